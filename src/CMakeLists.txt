@@ -1,0 +1,18 @@
+# The optimizer core. The layer, the command line and the tests link it, and see its inner headers.
+file(GLOB core_files CONFIGURE_DEPENDS
+    *.c *.h *.def base/* spv/* ir/* opt/* workaround/*)
+
+add_custom_command(OUTPUT build_id.h
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=build_id.h -DVERSION=${PROJECT_VERSION} "-DSOURCES=${core_files}"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/build_id.cmake
+    DEPENDS ${core_files} cmake/build_id.cmake
+    VERBATIM)
+
+add_library(vkhone_core STATIC ${core_files} build_id.h)
+target_include_directories(vkhone_core PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(part IN LISTS parts)
+    get_filename_component(folder ${part} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()

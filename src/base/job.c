@@ -1,0 +1,149 @@
+#include "base/job.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/*
+ * Small allocations are cut from chunks. Large ones get a block each, so that a growing vector can give
+ * its old storage back. Under AddressSanitizer all are large, so that it sees their bounds.
+ */
+enum {
+    CHUNK_SIZE = 512 << 10,
+    ALIGNMENT = 8
+};
+#ifdef VKHONE_SEPARATE_ALLOCATIONS
+static const size_t large_size = 1;
+#else
+static const size_t large_size = 96 << 10;
+#endif
+
+struct job_block {
+    struct job_block *previous, *next;
+};
+
+void *allocator_allocate(const vkhone_allocator *allocator, size_t size) {
+    return allocator && allocator->allocate ? allocator->allocate(allocator->user, size) : malloc(size);
+}
+
+void allocator_release(const vkhone_allocator *allocator, void *block) {
+    if (!allocator || !allocator->allocate)
+        free(block);
+    else if (allocator->release && block)
+        allocator->release(allocator->user, block);
+}
+
+void job_init(struct job *job, const vkhone_allocator *allocator) {
+    *job = (struct job){.fuel = INT64_MAX};
+    if (allocator)
+        job->allocator = *allocator;
+}
+
+void job_finish(struct job *job) {
+    while (job->blocks) {
+        struct job_block *block = job->blocks;
+        job->blocks = block->next;
+        allocator_release(&job->allocator, block);
+    }
+}
+
+bool job_try(struct job *job, void (*step)(struct job *job, void *context), void *context) {
+    jmp_buf *outer = job->on_failure;
+    jmp_buf here;
+    if (setjmp(here)) {
+        job->on_failure = outer;
+        return false;
+    }
+    job->on_failure = &here;
+    step(job, context);
+    job->on_failure = outer;
+    job->status = VKHONE_OK;
+    job->reason[0] = '\0';
+    return true;
+}
+
+static void format_line(char line[JOB_REASON_SIZE], const char *format, va_list arguments) {
+    if (vsnprintf(line, JOB_REASON_SIZE, format, arguments) < 0)
+        line[0] = '\0';
+    for (char *c = line; *c; c++)
+        if (*c < ' ' || *c > '~')
+            *c = '?';
+}
+
+void job_fail(struct job *job, vkhone_status status, const char *format, ...) {
+    char line[JOB_REASON_SIZE]; /* an argument may be the previous reason */
+    va_list arguments;
+    va_start(arguments, format);
+    format_line(line, format, arguments);
+    va_end(arguments);
+    memcpy(job->reason, line, sizeof line);
+    job->status = status;
+    longjmp(*job->on_failure, 1);
+}
+
+void job_warn(struct job *job, const char *format, ...) {
+    char line[JOB_REASON_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    format_line(line, format, arguments);
+    va_end(arguments);
+
+    size_t length = strlen(line);
+    char *all = job_alloc_zero(job, job->warnings_length + length + 2, 1);
+    if (job->warnings)
+        memcpy(all, job->warnings, job->warnings_length);
+    memcpy(all + job->warnings_length, line, length + 1);
+    all[job->warnings_length + length] = '\n';
+    job->warnings = all;
+    job->warnings_length += length + 1;
+}
+
+static void *new_block(struct job *job, size_t size) {
+    struct job_block *block = allocator_allocate(&job->allocator, sizeof *block + size);
+    if (!block)
+        job_fail(job, VKHONE_NO_MEMORY, "out of memory");
+    *block = (struct job_block){.next = job->blocks};
+    if (job->blocks)
+        job->blocks->previous = block;
+    job->blocks = block;
+    return block + 1;
+}
+
+void *job_alloc(struct job *job, size_t count, size_t item_size) {
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2)
+        job_fail(job, VKHONE_NO_MEMORY, "out of memory");
+    if (size >= large_size)
+        return new_block(job, size);
+
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size >= job->unused_size) {
+        job->unused = new_block(job, CHUNK_SIZE);
+        job->unused_size = CHUNK_SIZE;
+    }
+    void *memory = job->unused;
+    job->unused += size;
+    job->unused_size -= size;
+    return memory;
+}
+
+void *job_alloc_zero(struct job *job, size_t count, size_t item_size) {
+    void *memory = job_alloc(job, count, item_size);
+    return memset(memory, 0, count * item_size);
+}
+
+void *job_copy(struct job *job, const void *items, size_t count, size_t item_size) {
+    void *memory = job_alloc(job, count, item_size);
+    return count ? memcpy(memory, items, count * item_size) : memory;
+}
+
+void job_release(struct job *job, void *block, size_t size) {
+    if (size < large_size)
+        return;
+    struct job_block *header = (struct job_block *)block - 1;
+    if (header->next)
+        header->next->previous = header->previous;
+    *(header->previous ? &header->previous->next : &job->blocks) = header->next;
+    allocator_release(&job->allocator, header);
+}

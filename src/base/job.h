@@ -1,0 +1,68 @@
+/*
+ * A job is one request to the library: the memory it owns, the work it may still do, and the way out.
+ *
+ * Code that runs under job_try never checks for errors. Running out of memory or fuel, or meeting a
+ * fault, leaves by job_fail; the job owns every allocation, so nothing leaks on the way.
+ */
+#pragma once
+
+#include "vkhone.h"
+
+#include <setjmp.h>
+#include <stdbool.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+enum {
+    JOB_REASON_SIZE = 512
+};
+
+struct job {
+    vkhone_allocator allocator;
+    struct job_block *blocks;
+    char *unused; /* the part of the newest chunk that has not been handed out */
+    size_t unused_size;
+
+    int64_t fuel; /* units of work left, roughly one for each instruction visited */
+    jmp_buf *on_failure;
+    vkhone_status status;
+    char reason[JOB_REASON_SIZE];
+
+    char *warnings; /* lines, each ending in '\n'; NULL if there are none */
+    size_t warnings_length;
+};
+
+/* A job starts with unlimited fuel. `allocator` may be NULL. */
+void job_init(struct job *job, const vkhone_allocator *allocator);
+void job_finish(struct job *job);
+
+/* Runs a step, and returns false if it failed; `status` and `reason` then say why. Calls may nest. */
+bool job_try(struct job *job, void (*step)(struct job *job, void *context), void *context);
+
+_Noreturn void job_fail(struct job *job, vkhone_status status, const char *format, ...) PRINTF_LIKE(3);
+
+/* Adds a line to the warnings. Control characters, which may come from a shader's names, become '?'. */
+void job_warn(struct job *job, const char *format, ...) PRINTF_LIKE(2);
+
+/* Pays for work. Any loop that is not linear in the input must do so. */
+static inline void job_spend(struct job *job, uint32_t work) {
+    job->fuel -= work;
+    if (UNLIKELY(job->fuel < 0))
+        job_fail(job, VKHONE_OVER_LIMIT, "the work limit was reached");
+}
+
+/* Memory lives until job_finish, and is aligned to 8 bytes. */
+void *job_alloc(struct job *job, size_t count, size_t item_size);
+void *job_alloc_zero(struct job *job, size_t count, size_t item_size);
+void *job_copy(struct job *job, const void *items, size_t count, size_t item_size);
+
+/* Gives back `size` bytes early. Only large blocks are really freed. */
+void job_release(struct job *job, void *block, size_t size);
+
+#define JOB_NEW(job, type, count) ((type *)job_alloc_zero(job, count, sizeof(type)))
+
+/* Memory that outlives a job. Returns NULL on failure. */
+void *allocator_allocate(const vkhone_allocator *allocator, size_t size);
+void allocator_release(const vkhone_allocator *allocator, void *block);

@@ -1,0 +1,37 @@
+/* Pass lists: "default,-unroll,precise=total" as a set of passes with their arguments. */
+#pragma once
+
+#include "vkhone.h"
+
+#include <stdbool.h>
+
+enum pass {
+#define PASS(identifier, ...) PASS_##identifier,
+#include "passes.def"
+#undef PASS
+    PASS_COUNT
+};
+
+struct pass_set {
+    uint64_t enabled; /* bit n stands for pass n */
+    bool for_size;    /* the last preset was `size` */
+    struct pass_argument {
+        const char *text; /* points into the list, and is not terminated; NULL if none was given */
+        uint32_t length;
+        uint32_t number; /* its value, for a pass whose argument is N */
+    } arguments[PASS_COUNT];
+};
+
+static inline bool pass_set_has(const struct pass_set *set, enum pass pass) {
+    return set->enabled >> pass & 1;
+}
+
+/* Whether any optimization, or any workaround, is in the set. */
+bool pass_set_optimizes(const struct pass_set *set);
+bool pass_set_has_workarounds(const struct pass_set *set);
+
+/* On failure, returns false with a message as vkhone_check_passes describes it. NULL is "default". */
+bool pass_set_parse(struct pass_set *set, const char *list, char *message, size_t capacity);
+
+/* The pass with this name, or PASS_COUNT. */
+enum pass pass_named(const char *name, size_t length);

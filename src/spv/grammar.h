@@ -1,0 +1,80 @@
+/* The layout of every SPIR-V instruction. scripts/generate-grammar writes the tables. */
+#pragma once
+
+#include "spv/enums.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum spv_quantity {
+    SPV_ONE,
+    SPV_OPTIONAL,
+    SPV_ANY,
+};
+
+enum spv_category {
+    SPV_CATEGORY_ID,
+    SPV_CATEGORY_LITERAL,
+    SPV_CATEGORY_COMPOSITE,
+    SPV_CATEGORY_VALUE_ENUM,
+    SPV_CATEGORY_BIT_ENUM,
+};
+
+struct spv_operand_spec {
+    uint8_t kind;     /* enum spv_kind */
+    uint8_t quantity; /* enum spv_quantity */
+};
+
+/* What follows the fixed operands of an outline. */
+enum spv_tail {
+    SPV_TAIL_NONE,
+    SPV_TAIL_IDS,
+    SPV_TAIL_LITERALS,
+    SPV_TAIL_OPTIONAL, /* nothing, or something that takes the full grammar to read */
+    SPV_TAIL_REQUIRED, /* always something that takes the full grammar to read */
+};
+
+/* A summary of an opcode's operands that is enough to decode most instructions. */
+struct spv_outline {
+    uint16_t ids;  /* bit n is set if fixed operand n is an id */
+    uint8_t fixed; /* how many required one-word operands come first */
+    uint8_t tail;  /* enum spv_tail */
+};
+
+struct spv_opcode {
+    const char *name;
+    const struct spv_operand_spec *operands; /* those after the result type and the result */
+    uint8_t operand_count;
+    bool has_type, has_result;
+    struct spv_outline outline;
+};
+
+struct spv_enumerant {
+    const char *name;
+    const struct spv_operand_spec *parameters;
+    uint8_t parameter_count;
+    uint32_t value;
+};
+
+/* An operand kind, or an extended instruction set with its instructions as enumerants. */
+struct spv_kind_info {
+    const char *name;
+    const struct spv_enumerant *enumerants; /* sorted by value */
+    uint16_t enumerant_count;
+    uint8_t category; /* enum spv_category */
+};
+
+extern const struct spv_opcode spv_opcodes[];
+extern const uint16_t spv_opcode_rows[SPV_OPCODE_LIMIT];
+extern const struct spv_kind_info spv_kinds[]; /* indexed by enum spv_kind */
+extern const struct spv_kind_info spv_instruction_sets[];
+extern const unsigned spv_instruction_set_count;
+
+/* These return NULL for what the grammar does not know. */
+static inline const struct spv_opcode *spv_opcode(uint32_t opcode) {
+    return opcode < SPV_OPCODE_LIMIT && spv_opcode_rows[opcode] ? &spv_opcodes[spv_opcode_rows[opcode]]
+                                                                : NULL;
+}
+const struct spv_enumerant *spv_enumerant(const struct spv_kind_info *kind, uint32_t value);
+const struct spv_kind_info *spv_instruction_set(const char *name);

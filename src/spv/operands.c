@@ -1,0 +1,116 @@
+#include "spv/operands.h"
+
+#include <string.h>
+
+static const struct spv_operand_spec id_and_id[] = {{SpvKindIdRef, SPV_ONE}, {SpvKindIdRef, SPV_ONE}};
+static const struct spv_operand_spec id_and_literal[] = {{SpvKindIdRef, SPV_ONE},
+                                                         {SpvKindLiteralInteger, SPV_ONE}};
+static const struct spv_operand_spec case_and_id[] = {{SpvKindLiteralContextDependentNumber, SPV_ONE},
+                                                      {SpvKindIdRef, SPV_ONE}};
+
+const char *spv_string(struct job *job, const struct spv_inst *inst, uint32_t index) {
+    if (index >= inst->operand_count ||
+        !memchr(inst->operands + index, '\0', (inst->operand_count - index) * sizeof(uint32_t)))
+        spv_malformed(job, inst->offset, "%s has an unterminated string", inst->info->name);
+    return (const char *)(inst->operands + index);
+}
+
+uint32_t spv_string_words(const char *string) {
+    return (uint32_t)(strlen(string) / sizeof(uint32_t) + 1);
+}
+
+static void expect(struct spv_operands *operands, const struct spv_operand_spec *specs, uint32_t count) {
+    if (count == 0)
+        return;
+    if (operands->depth == COUNT_OF(operands->frames))
+        spv_malformed(operands->job, operands->inst->offset, "the operands of %s nest too deeply",
+                      operands->inst->info->name);
+    operands->frames[operands->depth++] = (struct spv_operand_frame){.next = specs, .end = specs + count};
+}
+
+struct spv_operands spv_operands_of(struct job *job, const struct spv_inst *inst) {
+    struct spv_operands operands = {.job = job, .inst = inst, .case_words = 1};
+    expect(&operands, inst->info->operands, inst->info->operand_count);
+    return operands;
+}
+
+static void expect_parameters(struct spv_operands *operands, enum spv_kind kind, uint32_t value) {
+    const struct spv_enumerant *enumerant = spv_enumerant(&spv_kinds[kind], value);
+    if (!enumerant)
+        job_fail(operands->job, VKHONE_UNSUPPORTED, "word %u: unknown %s %u", operands->inst->offset,
+                 spv_kinds[kind].name, value);
+    expect(operands, enumerant->parameters, enumerant->parameter_count);
+}
+
+/* The kind of the next operand, with pairs opened. Returns false when the grammar has no more. */
+static bool next_kind(struct spv_operands *operands, enum spv_kind *kind) {
+    while (operands->depth) {
+        struct spv_operand_frame *frame = &operands->frames[operands->depth - 1];
+        if (frame->mask_bits) {
+            uint32_t lowest = frame->mask_bits & -frame->mask_bits;
+            frame->mask_bits ^= lowest;
+            expect_parameters(operands, frame->mask_kind, lowest);
+            continue;
+        }
+        bool words_left = operands->index < operands->inst->operand_count;
+        if (frame->next == frame->end || (!words_left && frame->next->quantity != SPV_ONE)) {
+            operands->depth--;
+            continue;
+        }
+        *kind = frame->next->kind;
+        frame->next += frame->next->quantity != SPV_ANY;
+        if (spv_kinds[*kind].category != SPV_CATEGORY_COMPOSITE)
+            return true;
+        expect(operands,
+               *kind == SpvKindPairIdRefIdRef            ? id_and_id
+               : *kind == SpvKindPairIdRefLiteralInteger ? id_and_literal
+                                                         : case_and_id,
+               2);
+    }
+    return false;
+}
+
+static uint32_t width_of(const struct spv_operands *operands, enum spv_kind kind) {
+    const struct spv_inst *inst = operands->inst;
+    if (kind == SpvKindLiteralString)
+        return spv_string_words(spv_string(operands->job, inst, operands->index));
+    if (kind != SpvKindLiteralContextDependentNumber)
+        return 1;
+    return inst->opcode == SpvOpSwitch ? operands->case_words : inst->operand_count - operands->index;
+}
+
+bool spv_next_operand(struct spv_operands *operands, struct spv_operand *operand) {
+    const struct spv_inst *inst = operands->inst;
+    uint32_t words_left = inst->operand_count - operands->index;
+    enum spv_kind kind;
+    if (!next_kind(operands, &kind)) {
+        if (words_left)
+            spv_malformed(operands->job, inst->offset, "%s has too many operands", inst->info->name);
+        return false;
+    }
+    uint32_t width = width_of(operands, kind);
+    if (words_left == 0 || width > words_left)
+        spv_malformed(operands->job, inst->offset, "%s has too few operands", inst->info->name);
+    *operand = (struct spv_operand){kind, operands->index, width};
+    operands->index += width;
+
+    uint32_t value = inst->operands[operand->index];
+    if (spv_kinds[kind].category == SPV_CATEGORY_VALUE_ENUM) {
+        expect_parameters(operands, kind, value);
+    } else if (spv_kinds[kind].category == SPV_CATEGORY_BIT_ENUM) {
+        operands->frames[operands->depth - 1].mask_bits = value;
+        operands->frames[operands->depth - 1].mask_kind = (uint8_t)kind;
+    } else if (kind == SpvKindLiteralSpecConstantOpInteger) {
+        const struct spv_opcode *wrapped = spv_opcode(value);
+        if (!wrapped)
+            job_fail(operands->job, VKHONE_UNSUPPORTED, "word %u: unknown opcode %u", inst->offset, value);
+        expect(operands, wrapped->operands, wrapped->operand_count);
+    }
+    return true;
+}
+
+void spv_check_operands(struct job *job, const struct spv_inst *inst) {
+    struct spv_operands operands = spv_operands_of(job, inst);
+    for (struct spv_operand operand; spv_next_operand(&operands, &operand);)
+        continue;
+}
