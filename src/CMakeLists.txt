@@ -8,7 +8,11 @@ add_custom_command(OUTPUT build_id.h
     DEPENDS ${core_files} cmake/build_id.cmake
     VERBATIM)
 
-add_library(vkhone_core STATIC ${core_files} build_id.h)
+# What must exist before a linter can read the sources.
+add_custom_target(vkhone_generated DEPENDS build_id.h)
+
+add_library(vkhone_core STATIC ${core_files})
+add_dependencies(vkhone_core vkhone_generated)
 target_include_directories(vkhone_core PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it: installing packages, and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${VKHONE_BUILD:-$root/build}
+tools_home=${XDG_CACHE_HOME:-$HOME/.cache}/vkhone-development
+
+# Debian's names.
+build_packages=(gcc libc6-dev make cmake libvulkan-dev spirv-headers libxxhash-dev libcjson-dev)
+# shellcheck disable=SC2034
+{
+    workload_packages=("${build_packages[@]}" python3 libcmocka-dev glslang-tools spirv-tools mesa-vulkan-drivers)
+    test_packages=("${workload_packages[@]}" g++ clang libclang-rt-dev git pkgconf file dpkg-dev man-db xxhash
+        vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth)
+    if [[ $(uname -m) == x86_64 ]]; then
+        test_packages+=(gcc-multilib)
+    fi
+    lint_packages=("${test_packages[@]}" clang-format clang-tidy shellcheck)
+}
+
+say() {
+    echo "${0##*/}: $*" >&2
+}
+
+# Prints the comment that opens the running script.
+usage() {
+    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+}
+
+# install_packages NAME...: installs those that are missing, through sudo unless run by root.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        say "going on without apt-get; this needs the equivalents of Debian's $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    say "installing ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+    if ! "${apt[@]}" update || ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null; then
+        say "that failed; as root, run: apt-get install ${missing[*]}"
+        return 1
+    fi
+}
+
+# conda_prefix VARIABLE FOLDER PACKAGE...: unless VARIABLE names a prefix already, makes one of conda-forge's
+# packages and exports its path. Fails if there is no micromamba.
+conda_prefix() {
+    local variable=$1 prefix=$tools_home/$2
+    shift 2
+    [[ -z ${!variable:-} ]] || return 0
+    if [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]]; then
+        command -v micromamba >/dev/null || return 1
+        say "installing $* from conda-forge into $prefix"
+        rm -rf "$prefix"
+        micromamba create -y -q -p "$prefix" -c conda-forge "$@" >/dev/null || return 1
+        echo "$*" >"$prefix/.packages"
+    fi
+    export "$variable=$prefix"
+}
+
+install_new_tools() {
+    conda_prefix VKHONE_NEW_TOOLS new-tools python=3.11 'ruff=0.16.*' 'mypy=2.3.*' spirv-tools spirv-headers \
+        glslang libvulkan-headers libvulkan-loader vulkan-validation-layers mesa-lavapipe ||
+        say "no micromamba and no VKHONE_NEW_TOOLS: skipping what needs current Vulkan tools, ruff or mypy"
+}
+
+# configure [CMAKE_OPTION...]: quiet unless it fails.
+configure() {
+    local log
+    log=$(cmake -S "$root" -B "$build" -DBUILD_TESTING=ON "-DVKHONE_NEW_TOOLS=${VKHONE_NEW_TOOLS:-}" \
+        "-DVKHONE_CORPUS=${VKHONE_CORPUS:-}" -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF "$@" 2>&1) || {
+        echo "$log" >&2
+        return 1
+    }
+}
+
+# compile TARGET...
+compile() {
+    say "building in $build"
+    cmake --build "$build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
+}

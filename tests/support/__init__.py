@@ -1,0 +1,7 @@
+"""What the Python tests share.
+
+harness   where things are, running programs, skipping, and counting cases
+spirv     compiling, validating and optimizing modules
+shape     the language of "MUST:" lines
+drivers   the environments that select a CPU Vulkan driver
+"""
