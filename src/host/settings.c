@@ -1,0 +1,163 @@
+#include "host/settings.h"
+
+#include "base/spelling.h"
+#include "host/file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MESSAGE_SIZE = 1024,
+    MAX_KEY_LENGTH = 32,
+};
+
+const struct setting_info setting_table[SETTING_COUNT] = {
+#define SETTING(identifier, key, type, default_value, label, description)                                    \
+    {key, "VK_HONE_" #identifier, SETTING_TYPE_##type, default_value, description},
+#include "host/settings.def"
+#undef SETTING
+};
+
+enum setting setting_named(const char *key, size_t length) {
+    char plain[MAX_KEY_LENGTH];
+    if (length > sizeof plain)
+        return SETTING_COUNT;
+    for (size_t i = 0; i < length; i++)
+        plain[i] = (char)(key[i] == '-' ? '_' : key[i]);
+    enum setting setting = 0;
+    while (setting < SETTING_COUNT && !spelling_matches(plain, length, setting_table[setting].key))
+        setting++;
+    return setting;
+}
+
+static bool is_word(const char *text, const char *word) {
+    return spelling_matches(text, strlen(text), word);
+}
+
+static bool parse_level(const char *text, enum log_level *level) {
+    static const char *const names[] = {"off", "error", "warn", "info", "debug"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (is_word(text, names[i])) {
+            *level = (enum log_level)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* "4096", "500M", "1.5 GiB": every unit is a power of 1024. */
+static bool parse_size(const char *text, uint64_t *size) {
+    static const char units[] = "KkMmGgTt";
+    double number = 0, divisor = 1;
+    const char *next = text;
+    for (; *next >= '0' && *next <= '9'; next++)
+        number = number * 10 + (*next - '0');
+    if (next == text)
+        return false;
+    if (*next == '.') {
+        for (next++; *next >= '0' && *next <= '9' && divisor < 1e9; next++) {
+            number = number * 10 + (*next - '0');
+            divisor *= 10;
+        }
+    }
+    next += strspn(next, " ");
+    const char *unit = *next ? strchr(units, *next) : NULL;
+    if (unit) {
+        number *= (double)(UINT64_C(1024) << 10 * ((unit - units) / 2));
+        next++;
+    }
+    if (*next && !is_word(next, "B") && !(unit && is_word(next, "iB")))
+        return false;
+    if ((divisor > 1 && !unit) || number / divisor >= (double)(UINT64_C(1) << 62))
+        return false;
+    *size = (uint64_t)(number / divisor);
+    return true;
+}
+
+bool setting_check(enum setting setting, const char *value, char *message, size_t capacity) {
+    uint64_t size = 0;
+    enum log_level level = LOG_LEVEL_OFF;
+    const char *expected = NULL;
+    enum setting_type type = setting_table[setting].type;
+    if (type == SETTING_TYPE_PASS_LIST)
+        return vkhone_check_passes(value, message, capacity) == VKHONE_OK;
+    if (type == SETTING_TYPE_SIZE && !parse_size(value, &size))
+        expected = "a size; the choices are 0, or a number of bytes with K, M, G or T, such as 500M";
+    if (type == SETTING_TYPE_LEVEL && !parse_level(value, &level))
+        expected = "a log level; the choices are off, error, warn, info, debug";
+    if (expected)
+        (void)snprintf(message, capacity, "'%.100s' is not %s", value, expected);
+    return !expected;
+}
+
+static char *absolute_paths(char *list) {
+    struct buffer paths = {0};
+    char *rest = NULL;
+    for (const char *path = strtok_r(list, ":", &rest); path; path = strtok_r(NULL, ":", &rest)) {
+        char *absolute = path_absolute(path);
+        buffer_printf(&paths, "%s%s", paths.length ? ":" : "", absolute ? absolute : path);
+        free(absolute);
+    }
+    return buffer_take(&paths);
+}
+
+/* Paths are settled now, because the application may change its working folder. Frees `text`. */
+static char *settled(enum setting_type type, char *text) {
+    if (type != SETTING_TYPE_FILE && type != SETTING_TYPE_FOLDER && type != SETTING_TYPE_PATH_LIST)
+        return text;
+    char *value = type == SETTING_TYPE_PATH_LIST ? absolute_paths(text) : path_absolute(text);
+    free(text);
+    return value;
+}
+
+void settings_offer(struct settings *settings, enum setting setting, const char *value, const char *origin) {
+    value += strspn(value, " \t\r\n");
+    size_t length = strlen(value);
+    while (length && strchr(" \t\r\n", value[length - 1]))
+        length--;
+    char *text = length && !settings->values[setting] ? strndup(value, length) : NULL;
+    if (!text)
+        return;
+    char message[MESSAGE_SIZE];
+    if (setting_check(setting, text, message, sizeof message)) {
+        settings->values[setting] = settled(setting_table[setting].type, text);
+        return;
+    }
+    buffer_printf(&settings->faults, "%s: ignoring the setting %s: %s", origin, setting_table[setting].key,
+                  message);
+    buffer_append(&settings->faults, "", 1);
+    free(text);
+}
+
+void settings_offer_environment(struct settings *settings) {
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+        const char *value = secure_getenv(setting_table[setting].variable);
+        if (value)
+            settings_offer(settings, setting, value, setting_table[setting].variable);
+    }
+}
+
+void settings_finish(struct settings *settings) {
+    char **values = settings->values;
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        settings_offer(settings, setting, setting_table[setting].default_value, "default");
+    if (!values[SETTING_CACHE_DIR])
+        values[SETTING_CACHE_DIR] = path_in_user_folder("XDG_CACHE_HOME", ".cache", "vkhone");
+    if (values[SETTING_CACHE_SIZE])
+        (void)parse_size(values[SETTING_CACHE_SIZE], &settings->cache_size);
+    if (values[SETTING_LOG])
+        (void)parse_level(values[SETTING_LOG], &settings->log.level);
+
+    const struct buffer *faults = &settings->faults;
+    for (size_t i = 0; i < faults->length; i += strlen(faults->text + i) + 1)
+        log_warn(&settings->log, "%s", faults->text + i);
+    buffer_free(&settings->faults);
+}
+
+void settings_free(struct settings *settings) {
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        free(settings->values[setting]);
+    buffer_free(&settings->faults);
+    *settings = (struct settings){0};
+}

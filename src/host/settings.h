@@ -1,0 +1,68 @@
+/*
+ * The settings of settings.def. Offer values from the strongest source down, then finish:
+ *
+ *     struct settings settings = {0};
+ *     settings_offer_environment(&settings);
+ *     settings_finish(&settings);
+ *
+ * The first valid value of each setting wins.
+ */
+#pragma once
+
+#include "host/buffer.h"
+#include "host/log.h"
+
+#define LAYER_NAME "VK_LAYER_HONE_optimizer"
+
+/* Names a second report, so that `vkhone run` can sum up a run whatever the user's `report` is. */
+#define RUN_REPORT_VARIABLE "VKHONE_RUN_REPORT"
+
+enum setting {
+#define SETTING(identifier, ...) SETTING_##identifier,
+#include "host/settings.def"
+#undef SETTING
+    SETTING_COUNT
+};
+
+enum setting_type {
+    SETTING_TYPE_PASS_LIST,
+    SETTING_TYPE_SIZE,
+    SETTING_TYPE_LEVEL,
+    SETTING_TYPE_FILE,
+    SETTING_TYPE_FOLDER,
+    SETTING_TYPE_PATH_LIST,
+};
+
+struct setting_info {
+    const char *key;
+    const char *variable;
+    enum setting_type type;
+    const char *default_value; /* "" if it has none, or one that depends on the environment */
+    const char *description;
+};
+
+extern const struct setting_info setting_table[SETTING_COUNT];
+
+/* The setting with this key, in any letter case and with '-' for '_', or SETTING_COUNT. */
+enum setting setting_named(const char *key, size_t length);
+
+/* On failure, writes what is wrong and the valid choices to `message`. */
+bool setting_check(enum setting setting, const char *value, char *message, size_t capacity);
+
+struct settings {
+    /* Once finished: NULL for a setting without a value. Paths are absolute. */
+    char *values[SETTING_COUNT];
+    uint64_t cache_size;
+    struct log log;
+    struct buffer faults; /* terminated messages that wait until the log level is known */
+};
+
+/* An empty value counts as none. `origin` names the place for a warning. */
+void settings_offer(struct settings *settings, enum setting setting, const char *value, const char *origin);
+
+/* Offers nothing in a setuid or setgid program. */
+void settings_offer_environment(struct settings *settings);
+
+/* Fills in the defaults, and warns of the bad values. */
+void settings_finish(struct settings *settings);
+void settings_free(struct settings *settings);
