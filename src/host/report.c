@@ -70,6 +70,15 @@ void record_end_array(struct buffer *record) {
     buffer_append(record, "]", 1);
 }
 
+void record_begin_object(struct buffer *record, const char *key) {
+    begin_value(record, key);
+    buffer_append(record, "{", 1);
+}
+
+void record_end_object(struct buffer *record) {
+    buffer_append(record, "}", 1);
+}
+
 struct buffer record_begin(const char *event) {
     struct buffer record = {0};
     buffer_append(&record, "{", 1);

@@ -23,6 +23,8 @@ void record_number(struct buffer *record, const char *key, uint64_t value);
 void record_bool(struct buffer *record, const char *key, bool value);
 void record_begin_array(struct buffer *record, const char *key);
 void record_end_array(struct buffer *record);
+void record_begin_object(struct buffer *record, const char *key);
+void record_end_object(struct buffer *record);
 
 enum shader_result {
     SHADER_OPTIMIZED,

@@ -1,0 +1,63 @@
+/* The vkhone program: finds the command and runs it. */
+#include "base/spelling.h"
+#include "cli/console.h"
+#include "cli/help.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct process {
+    char **arguments;
+    int status;
+};
+
+static int run_command(struct job *job, const char *name, char **arguments) {
+    struct spelling_guess guess = {.word = name, .length = strlen(name)};
+    for (const struct command *const *command = commands; *command; command++) {
+        if (strcmp(name, (*command)->name) == 0)
+            return command_invoke(*command, job, arguments);
+        spelling_consider(&guess, (*command)->name);
+    }
+    if (name[0] == '-')
+        say("unknown option '%s'; a command comes first. Try 'vkhone --help'.", name);
+    else
+        say("unknown command '%s' (the nearest is '%s'). Try 'vkhone --help'.", name, guess.nearest);
+    return EXIT_USAGE;
+}
+
+static int dispatch(struct job *job, char **arguments) {
+    const char *first = arguments[0];
+    if (!first) {
+        help_overview(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(first, "--version") == 0) {
+        printf("vkhone %s (build %s)\n", vkhone_version(), vkhone_build_id());
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(first, "help") != 0 && strcmp(first, "--help") != 0 && strcmp(first, "-h") != 0)
+        return run_command(job, first, arguments + 1);
+    if (arguments[1])
+        return run_command(job, arguments[1], (char *[]){"--help", NULL});
+    help_overview(stdout);
+    return EXIT_SUCCESS;
+}
+
+static void run_process(struct job *job, void *context) {
+    struct process *process = context;
+    process->status = dispatch(job, process->arguments);
+}
+
+int main(int argc, char **argv) {
+    struct process process = {argv + (argc > 0), EXIT_FAILURE};
+    struct job job;
+    job_init(&job, NULL);
+    if (!job_try(&job, run_process, &process))
+        say_error("%s", job.reason);
+    job_finish(&job);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        say_error("cannot write to standard output: %s", strerror(errno));
+        return process.status ? process.status : EXIT_FAILURE;
+    }
+    return process.status;
+}

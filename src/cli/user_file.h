@@ -1,0 +1,15 @@
+/* Files named on the command line, where "-" is a standard stream. Any thread may call these. */
+#pragma once
+
+#include "host/file.h"
+
+#include <stdbool.h>
+
+/* The name to use for an input in messages. */
+const char *user_file_name(const char *path);
+
+/* These say what went wrong, and return false. */
+bool user_file_read(const char *path, struct file_contents *contents);
+
+/* A regular file is written whole or left as it was. Links are followed, and devices written in place. */
+bool user_file_write(const char *path, const void *bytes, size_t size);
