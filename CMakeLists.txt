@@ -1,8 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(vkhone VERSION 0.1.0 LANGUAGES C)
+project(vkhone VERSION 0.1.0 LANGUAGES C DESCRIPTION "A fast, exact optimizer for Vulkan's SPIR-V")
 
-include(CTest)
-
+option(BUILD_TESTING "Build the tests" ON)
 option(VKHONE_WERROR "Treat compiler warnings as errors" OFF)
 set(VKHONE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
@@ -32,5 +31,7 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/layer/CMakeLists.txt)
     add_subdirectory(layer)
 endif()
 if(BUILD_TESTING)
+    enable_testing()
     add_subdirectory(tests)
 endif()
+include(src/cmake/packages.cmake)

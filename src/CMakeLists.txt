@@ -15,6 +15,8 @@ add_library(vkhone_core STATIC ${core_files})
 add_dependencies(vkhone_core vkhone_generated)
 target_include_directories(vkhone_core PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+include(cmake/library.cmake)
+
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(part IN LISTS parts)
     get_filename_component(folder ${part} DIRECTORY)

@@ -1,8 +1,9 @@
 """Compiling, validating and optimizing modules."""
 
 import re
+from functools import partial
 
-from support.harness import VKHONE, require, run, shader_records, tool
+from support.harness import VKHONE, Failure, in_parallel, require, run, shader_records, tool
 
 TARGET = "vulkan1.2"
 
@@ -38,3 +39,34 @@ def directives(source, key):
     """The values of the "KEY: value" lines among the comments that open a shader."""
     head = re.match(r"(?:\s*(?://|;|#version).*\n)*", source.read_text()).group()
     return re.findall(rf"^(?://|;)\s*{key}:\s*(.*?)\s*$", head, re.MULTILINE)
+
+
+def module_sets(folders, assembled):
+    """Maps the name of each folder at or below `folders` to its modules, if it has any.
+
+    Assembly is assembled below `assembled`, for the version that its header names.
+    """
+
+    def binary(path, name):
+        if path.suffix == ".spv":
+            return path
+        version = re.search(r"^; Version: (\d\.\d)", path.read_text(errors="replace"), re.MULTILINE)
+        output = assembled / name / f"{path.stem}.spv"
+        output.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            return compile_shader(path, output, f"spv{version[1] if version else '1.6'}")
+        except Failure:
+            print(f"left out, since spirv-as refuses it: {path}")
+            return None
+
+    sets = {}
+    for top in folders:
+        require(top.is_dir(), f"{top} is not a folder")
+        paths = sorted(path for path in top.rglob("*") if path.suffix in (".spv", ".spvasm"))
+        for folder in dict.fromkeys(path.parent for path in paths):
+            name = str(folder.relative_to(top)) if folder != top else top.resolve().name
+            while name in sets:
+                name += "'"
+            members = [path for path in paths if path.parent == folder]
+            sets[name] = list(filter(None, in_parallel(partial(binary, name=name), members)))
+    return {name: modules for name, modules in sets.items() if modules}

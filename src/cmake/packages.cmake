@@ -1,0 +1,25 @@
+# The manual's place in the installed tree, and the .deb and tarball that `cpack` makes of that tree.
+
+install(FILES README.md DESTINATION share/doc/vkhone)
+install(DIRECTORY docs DESTINATION share/doc/vkhone)
+
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS)
+    list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_FILE_NAME vkhone-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The vkhone project")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A Vulkan layer that optimizes and repairs an unmodified application's shaders as
+they load, with its command line and C library. It does nothing until it is turned on.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_SOURCE_GENERATOR "")
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libvulkan1)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+include(CPack)
