@@ -1,0 +1,274 @@
+/*
+ * Pointers, loads, stores and atomics. Memory with an explicit layout is one sparse space of bytes, in which
+ * each descriptor has a range, so that blocks can alias. All other memory is cells.
+ */
+#include "interpreter/machine.h"
+
+enum {
+    ELEMENT_BITS = 12, /* an address is: set, binding, descriptor array element, offset */
+    BINDING_BITS = 14,
+    PUSH_CONSTANT_SET = 62,
+    GIVEN_BUFFER_SET = 61,
+    SEEDED_BUFFER_BYTES = 1 << 16, /* only OpArrayLength sees this bound */
+};
+
+static uint64_t descriptor_address(uint64_t set, uint64_t binding) {
+    return ((set + 1) << BINDING_BITS | binding) << ELEMENT_BITS << DESCRIPTOR_SHIFT;
+}
+
+uint64_t given_buffer_address(void) {
+    return descriptor_address(GIVEN_BUFFER_SET, 0);
+}
+
+void print_address(uint64_t address, char *text, size_t capacity) {
+    uint64_t element = address >> DESCRIPTOR_SHIFT;
+    uint64_t binding = element >> ELEMENT_BITS;
+    if (address - (uint32_t)address == given_buffer_address())
+        (void)snprintf(text, capacity, "buffer word %u", (uint32_t)address / 4);
+    else
+        (void)snprintf(text, capacity, "set %d binding %d[%d] byte %u", (int)(binding >> BINDING_BITS) - 1,
+                       (int)low_bits(binding, BINDING_BITS), (int)low_bits(element, ELEMENT_BITS),
+                       (uint32_t)address);
+}
+
+bool is_byte_memory(uint32_t storage_class) {
+    return storage_class == SpvStorageClassStorageBuffer || storage_class == SpvStorageClassUniform ||
+           storage_class == SpvStorageClassPushConstant || storage_class == SpvStorageClassUniformConstant ||
+           storage_class == SpvStorageClassPhysicalStorageBuffer || storage_class == SpvStorageClassImage;
+}
+
+uint64_t resource_address(const struct run *run, const struct id *variable) {
+    const struct id *pointer = variable->type;
+    if (pointer->storage_class == SpvStorageClassPushConstant)
+        return descriptor_address(PUSH_CONSTANT_SET, 0);
+    if (run->inputs.buffer && (pointer->storage_class == SpvStorageClassStorageBuffer ||
+                               decoration_of(pointer->element, NONE, SpvDecorationBufferBlock, 0)))
+        return given_buffer_address();
+    return descriptor_address(decoration_of(variable, NONE, SpvDecorationDescriptorSet, 0),
+                              decoration_of(variable, NONE, SpvDecorationBinding, 0));
+}
+
+static bool in_given_buffer(const struct run *run, uint64_t address) {
+    return run->inputs.buffer && address >> DESCRIPTOR_SHIFT == given_buffer_address() >> DESCRIPTOR_SHIFT;
+}
+
+static size_t bucket_of(uint64_t address) {
+    return mix(0, address / PAGE_BYTES) % PAGE_BUCKETS;
+}
+
+struct page *find_page(const struct run *run, uint64_t address) {
+    struct page *page = run->pages[bucket_of(address)];
+    while (page && page->address != address - address % PAGE_BYTES)
+        page = page->next;
+    return page;
+}
+
+static uint64_t initial_bits(struct run *run, uint64_t address, const struct id *scalar) {
+    uint32_t size = scalar->width / 8;
+    if (!size || address % size)
+        stop(run, RUN_UNDEFINED, "an access is misaligned");
+    if (!in_given_buffer(run, address))
+        return seeded_cell(mix(run->inputs.seed, address), scalar).bits;
+    uint32_t offset = (uint32_t)address;
+    if (offset / sizeof(uint32_t) + (size > sizeof(uint32_t)) >= run->inputs.buffer_words)
+        stop(run, RUN_UNDEFINED, "an access lies beyond the buffer");
+    const uint32_t *words = run->inputs.buffer + offset / sizeof(uint32_t);
+    if (size > sizeof(uint32_t))
+        return words[0] | (uint64_t)words[1] << 32;
+    return low_bits(words[0] >> offset % sizeof(uint32_t) * 8, scalar->width);
+}
+
+struct cell read_scalar(struct run *run, uint64_t address, const struct id *scalar) {
+    struct cell value = defined(initial_bits(run, address, scalar));
+    const struct page *page = find_page(run, address);
+    uint32_t size = scalar->width / 8;
+    uint32_t nan_bytes = 0;
+    for (uint32_t i = 0; page && i < size; i++) {
+        uint32_t at = address % PAGE_BYTES + i;
+        if (page->states[at] == BYTE_UNWRITTEN)
+            continue;
+        value.bits = (value.bits & ~(UINT64_C(0xff) << 8 * i)) | (uint64_t)page->bytes[at] << 8 * i;
+        nan_bytes += page->states[at] == BYTE_OF_NAN + size;
+        if (page->states[at] != BYTE_DEFINED)
+            value.state = nan_bytes == size ? CELL_SOME_NAN : CELL_UNDEFINED;
+    }
+    return value;
+}
+
+void write_scalar(struct run *run, uint64_t address, const struct id *scalar, struct cell value) {
+    uint64_t initial = initial_bits(run, address, scalar);
+    if (run->self->discarded)
+        return;
+    struct page *page = find_page(run, address);
+    if (!page) {
+        page = JOB_NEW(&run->job, struct page, 1);
+        page->address = address - address % PAGE_BYTES;
+        page->next = run->pages[bucket_of(address)];
+        run->pages[bucket_of(address)] = page;
+        VECTOR_PUSH(&run->job, run->written, page->address);
+    }
+    uint32_t size = scalar->width / 8;
+    const uint8_t states[] = {[CELL_UNDEFINED] = BYTE_UNDEFINED,
+                              [CELL_DEFINED] = BYTE_DEFINED,
+                              [CELL_SOME_NAN] = (uint8_t)(BYTE_OF_NAN + size)};
+    for (uint32_t i = 0; i < size; i++) {
+        uint32_t at = address % PAGE_BYTES + i;
+        page->bytes[at] = (uint8_t)(value.bits >> 8 * i);
+        page->initial[at] = (uint8_t)(initial >> 8 * i);
+        page->states[at] = states[value.state];
+    }
+}
+
+/* Moves a pointer into byte memory from a composite of `type` to one of its parts. */
+static struct cell byte_pointer_to_part(struct cell pointer, const struct id *type, uint64_t index) {
+    if (type->members) {
+        pointer.bits += type->members[index].byte_offset;
+        pointer.matrix_stride = type->members[index].matrix_stride;
+        pointer.row_major = type->members[index].row_major;
+    } else if (type->opcode == SpvOpTypeVector || type->opcode == SpvOpTypeMatrix) {
+        bool by_stride = (type->opcode == SpvOpTypeVector) == pointer.row_major;
+        pointer.bits += index * (by_stride ? pointer.matrix_stride : type->scalar->width / 8);
+    } else {
+        pointer.bits += type->array_stride ? index * type->array_stride : index << DESCRIPTOR_SHIFT;
+    }
+    return pointer;
+}
+
+static void transfer(struct run *run, struct cell pointer, const struct id *type, struct cell *value,
+                     bool writes) {
+    if (type->scalar == type && writes)
+        write_scalar(run, pointer.bits, type, *value);
+    else if (type->scalar == type)
+        *value = read_scalar(run, pointer.bits, type);
+    else if (!type->members && !type->element)
+        *value = defined(pointer.bits); /* a handle is its descriptor's address */
+    for (uint32_t i = 0; i < type->length; i++) {
+        const struct id *part = type->members ? type->members[i].type : type->element;
+        transfer(run, byte_pointer_to_part(pointer, type, i), part, value, writes);
+        value += part->cells;
+    }
+}
+
+static void access(struct run *run, uint32_t pointer_id, struct cell *value, bool writes) {
+    const struct id *type = run->ids[pointer_id].type;
+    struct cell pointer = *value_of(run, pointer_id);
+    if (pointer.state != CELL_DEFINED || (!is_byte_memory(type->storage_class) && !pointer.target))
+        stop(run, RUN_UNDEFINED, "%%%u points out of range", pointer_id);
+    if (is_byte_memory(type->storage_class))
+        transfer(run, pointer, type->element, value, writes);
+    else
+        copy_cells(writes ? pointer.target : value, writes ? value : pointer.target, type->element->cells);
+}
+
+void load(struct run *run, uint32_t pointer, struct cell *value) {
+    access(run, pointer, value, false);
+}
+
+void store(struct run *run, uint32_t pointer, struct cell *value) {
+    access(run, pointer, value, true);
+}
+
+/* An index out of range gives an undefined pointer, which does harm only once it is used. */
+static struct cell access_chain(struct run *run, const struct spv_inst *inst) {
+    const struct id *base = operand_type(run, inst, 0);
+    const struct id *type = base->element;
+    struct cell pointer = *operand(run, inst, 0);
+    bool in_bytes = is_byte_memory(base->storage_class);
+    bool steps_base = inst->opcode == SpvOpPtrAccessChain;
+    if (steps_base && !in_bytes)
+        unsupported(run, inst);
+    for (uint32_t i = 1; i < inst->operand_count; i++) {
+        struct cell index = *operand(run, inst, i);
+        int64_t position = sign_extend(index.bits, operand_type(run, inst, i)->width);
+        if (index.state != CELL_DEFINED || pointer.state != CELL_DEFINED)
+            return (struct cell){0};
+        if (steps_base && i == 1) {
+            pointer.bits += (uint64_t)position * base->array_stride;
+            continue;
+        }
+        if (position < 0 || position >= (type->opcode == SpvOpTypeRuntimeArray ? 1 << 24 : type->length))
+            return (struct cell){0};
+        if (in_bytes)
+            pointer = byte_pointer_to_part(pointer, type, index.bits);
+        else
+            pointer.target +=
+                type->members ? type->members[position].first_cell : position * type->element->cells;
+        type = type->members ? type->members[position].type : type->element;
+    }
+    return pointer;
+}
+
+static struct cell array_length(struct run *run, const struct spv_inst *inst) {
+    const struct member *array = &operand_type(run, inst, 0)->element->members[inst->operands[1]];
+    uint32_t bytes = run->inputs.buffer ? run->inputs.buffer_words * 4 : SEEDED_BUFFER_BYTES;
+    if (!array->type->array_stride)
+        unsupported(run, inst);
+    return defined((bytes - array->byte_offset) / array->type->array_stride);
+}
+
+static void copy_memory(struct run *run, const struct spv_inst *inst) {
+    VECTOR_RESET(&run->job, run->scratch, operand_type(run, inst, 0)->element->cells);
+    load(run, inst->operands[1], run->scratch.items);
+    store(run, inst->operands[0], run->scratch.items);
+}
+
+/* clang-format off */
+static struct cell atomic_update(struct run *run, const struct spv_inst *inst, struct cell old) {
+    const struct id *type = &run->ids[inst->type];
+    struct cell last = *operand(run, inst, inst->operand_count - 1);
+    switch (inst->opcode) {
+    case SpvOpAtomicExchange:   return last;
+    case SpvOpAtomicIIncrement: return compute_pair(SpvOpIAdd, type, old, defined(1));
+    case SpvOpAtomicIDecrement: return compute_pair(SpvOpISub, type, old, defined(1));
+    case SpvOpAtomicIAdd:       return compute_pair(SpvOpIAdd, type, old, last);
+    case SpvOpAtomicISub:       return compute_pair(SpvOpISub, type, old, last);
+    case SpvOpAtomicAnd:        return compute_pair(SpvOpBitwiseAnd, type, old, last);
+    case SpvOpAtomicOr:         return compute_pair(SpvOpBitwiseOr, type, old, last);
+    case SpvOpAtomicXor:        return compute_pair(SpvOpBitwiseXor, type, old, last);
+    case SpvOpAtomicSMin:       return first_if(SpvOpSLessThan, type, old, last);
+    case SpvOpAtomicUMin:       return first_if(SpvOpULessThan, type, old, last);
+    case SpvOpAtomicSMax:       return first_if(SpvOpSGreaterThan, type, old, last);
+    case SpvOpAtomicUMax:       return first_if(SpvOpUGreaterThan, type, old, last);
+    default:                    return choose(compute_pair(SpvOpIEqual, type, old, last),
+                                              *operand(run, inst, inst->operand_count - 2), old);
+    }
+}
+/* clang-format on */
+
+bool execute_memory(struct run *run, const struct spv_inst *inst, struct cell *result) {
+    switch (inst->opcode) {
+    case SpvOpLoad:
+    case SpvOpAtomicLoad:
+        load(run, inst->operands[0], result);
+        return true;
+    case SpvOpStore:
+        store(run, inst->operands[0], operand(run, inst, 1));
+        return true;
+    case SpvOpAtomicStore:
+        store(run, inst->operands[0], operand(run, inst, inst->operand_count - 1));
+        return true;
+    case SpvOpCopyMemory:
+        copy_memory(run, inst);
+        return true;
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpPtrAccessChain:
+        *result = access_chain(run, inst);
+        return true;
+    case SpvOpArrayLength:
+        *result = array_length(run, inst);
+        return true;
+    case SpvOpPtrEqual:
+    case SpvOpPtrNotEqual:
+        *result = compute_pair(inst->opcode == SpvOpPtrEqual ? SpvOpIEqual : SpvOpINotEqual,
+                               operand_type(run, inst, 0), *operand(run, inst, 0), *operand(run, inst, 1));
+        return true;
+    default:
+        if (inst->opcode < SpvOpAtomicExchange || inst->opcode > SpvOpAtomicXor)
+            return false;
+        load(run, inst->operands[0], result);
+        struct cell updated = atomic_update(run, inst, *result);
+        store(run, inst->operands[0], &updated);
+        return true;
+    }
+}
