@@ -1,0 +1,222 @@
+/*
+ * Pairs measurements and draws conclusions from them. The samples of one run share its luck (clock
+ * speeds, memory placement, other programs), so a run counts as one measurement, however many commands it
+ * timed. In a live run, neighbouring frames are merged into blocks for the same reason.
+ */
+#include "ab/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    LIVE_BLOCKS = 30,
+    LIVE_LEAST_COMMON_BLOCKS = 6, /* a pipeline with fewer would coarsen the whole, so it stays out of that */
+    TIGHT_LEAST_PAIRS = 6,        /* with fewer, an interval is too often tight by chance */
+};
+
+/*
+ * Bonferroni's bound: the whole may err with this chance, and the pipelines share as much again. That the
+ * whole and the pipelines tend to err together leaves room for stopping early.
+ */
+static const double half_risk = 0.025;
+
+/* A pipeline with less of the time does not prolong the experiment. */
+static const double notable_share = 0.01;
+
+struct pipeline *comparison_pipeline(struct comparison *comparison, const char *key) {
+    pipeline_vector *pipelines = &comparison->pipelines;
+    uint32_t low = 0;
+    for (uint32_t high = pipelines->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        int order = strcmp(pipelines->items[middle]->key, key);
+        if (order == 0)
+            return pipelines->items[middle];
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    struct pipeline *pipeline = JOB_NEW(comparison->job, struct pipeline, 1);
+    pipeline->key = job_copy(comparison->job, key, strlen(key) + 1, 1);
+    VECTOR_PUSH(comparison->job, *pipelines, NULL);
+    memmove(pipelines->items + low + 1, pipelines->items + low,
+            (pipelines->count - 1 - low) * sizeof *pipelines->items);
+    pipelines->items[low] = pipeline;
+    return pipeline;
+}
+
+static void add_time(struct gpu_time *sum, struct gpu_time time) {
+    sum->nanoseconds += time.nanoseconds;
+    sum->commands += time.commands;
+}
+
+static bool both_measured(const struct gpu_time times[SIDE_COUNT]) {
+    return times[SIDE_A].nanoseconds > 0 && times[SIDE_B].nanoseconds > 0;
+}
+
+static void close_pair(struct comparison *comparison, struct pipeline *pipeline) {
+    const struct gpu_time *times = pipeline->later_uses;
+    struct pair pair = {comparison->pair_count, {times[SIDE_A], times[SIDE_B]}};
+    if (both_measured(times))
+        VECTOR_PUSH(comparison->job, pipeline->pairs, pair);
+    memset(pipeline->later_uses, 0, sizeof pipeline->later_uses);
+}
+
+void comparison_add_time(struct comparison *comparison, struct pipeline *pipeline, enum side side,
+                         struct gpu_time time, bool first_use, double window) {
+    if (window < comparison->skip_seconds || time.commands <= 0)
+        return;
+    /* Ending a pair inside a window would favour the side whose record comes first. */
+    if (comparison->live && window != pipeline->window && both_measured(pipeline->later_uses))
+        close_pair(comparison, pipeline);
+    pipeline->window = window;
+    pipeline->was_used = true;
+    add_time(first_use ? &pipeline->first_use[side] : &pipeline->later_uses[side], time);
+}
+
+void comparison_end_pair(struct comparison *comparison) {
+    for (uint32_t i = 0; i < comparison->pipelines.count; i++) {
+        struct pipeline *pipeline = comparison->pipelines.items[i];
+        if (!comparison->live && !both_measured(pipeline->later_uses))
+            memcpy(pipeline->later_uses, pipeline->first_use, sizeof pipeline->first_use);
+        memset(pipeline->first_use, 0, sizeof pipeline->first_use);
+        close_pair(comparison, pipeline);
+    }
+    comparison->pair_count++;
+}
+
+/* The pipeline's independent pairs. Those of a live run are merged into at most `block_count` blocks. */
+static pair_vector independent_pairs(const struct comparison *comparison, const struct pipeline *pipeline,
+                                     uint32_t block_count) {
+    pair_vector frames = pipeline->pairs;
+    if (!comparison->live)
+        return frames;
+    pair_vector blocks = {0};
+    VECTOR_RESET_ZERO(comparison->job, blocks, frames.count < block_count ? frames.count : block_count);
+    for (uint32_t i = 0; i < frames.count; i++) {
+        uint32_t unit = (uint32_t)((uint64_t)i * blocks.count / frames.count);
+        blocks.items[unit].unit = unit;
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+            add_time(&blocks.items[unit].times[side], frames.items[i].times[side]);
+    }
+    return blocks;
+}
+
+/* The commands of the pair's unit. Both sides are weighed by it, as a faster one may get more work done. */
+static double pair_commands(const struct comparison *comparison, const struct pair *pair) {
+    double both = pair->times[SIDE_A].commands + pair->times[SIDE_B].commands;
+    return comparison->live ? both : both / SIDE_COUNT;
+}
+
+static struct result result_of(const struct comparison *comparison, pair_vector pairs, double risk) {
+    struct result result = {.pairs = pairs};
+    if (!result_has_estimate(&result))
+        return result;
+    double *values = JOB_NEW(comparison->job, double, pairs.count);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        for (uint32_t i = 0; i < pairs.count; i++)
+            values[i] = pair_nanoseconds(&pairs.items[i], side);
+        result.nanoseconds[side] = median(values, pairs.count);
+    }
+    for (uint32_t i = 0; i < pairs.count; i++)
+        values[i] =
+            log(pair_nanoseconds(&pairs.items[i], SIDE_A) / pair_nanoseconds(&pairs.items[i], SIDE_B));
+    result.estimate = estimate_speedup(values, pairs.count, risk);
+    return result;
+}
+
+static double stake_of(const struct comparison *comparison, const struct result *result) {
+    double commands = 0;
+    for (uint32_t i = 0; i < result->pairs.count; i++)
+        commands += pair_commands(comparison, &result->pairs.items[i]);
+    return fmax(result->nanoseconds[SIDE_A], result->nanoseconds[SIDE_B]) * commands / comparison->pair_count;
+}
+
+/* How many blocks the live pipelines of a group have in common. */
+static uint32_t common_block_count(pipeline_vector group) {
+    uint32_t most = 0;
+    uint32_t common = LIVE_BLOCKS;
+    for (uint32_t i = 0; i < group.count; i++) {
+        uint32_t count = group.items[i]->pairs.count;
+        if (count > most)
+            most = count;
+        if (count >= LIVE_LEAST_COMMON_BLOCKS && count < common)
+            common = count;
+    }
+    return most < common ? most : common;
+}
+
+/* For each unit, the time that each side would take over all the group's commands in it. */
+static pair_vector summed_pairs(const struct comparison *comparison, pipeline_vector group) {
+    uint32_t unit_count = comparison->live ? common_block_count(group) : comparison->pair_count;
+    struct pair *sums = JOB_NEW(comparison->job, struct pair, unit_count + 1);
+    for (uint32_t i = 0; i < group.count; i++) {
+        pair_vector pairs = independent_pairs(comparison, group.items[i], unit_count);
+        if (comparison->live && pairs.count < unit_count)
+            continue;
+        for (const struct pair *pair = pairs.items; pair != pairs.items + pairs.count; pair++)
+            for (enum side side = 0; side < SIDE_COUNT; side++) {
+                struct gpu_time *sum = &sums[pair->unit].times[side];
+                sum->nanoseconds += pair_nanoseconds(pair, side) * pair_commands(comparison, pair);
+                sum->commands = 1;
+            }
+    }
+    pair_vector measured = {0};
+    for (uint32_t unit = 0; unit < unit_count; unit++)
+        if (both_measured(sums[unit].times))
+            VECTOR_PUSH(comparison->job, measured, sums[unit]);
+    return measured;
+}
+
+struct result comparison_of_group(const struct comparison *comparison, pipeline_vector group,
+                                  uint32_t group_count) {
+    struct result result = result_of(comparison, summed_pairs(comparison, group), half_risk / group_count);
+    for (uint32_t i = 0; i < group.count; i++)
+        result.stake += group.items[i]->result.stake;
+    return result;
+}
+
+static int by_falling_stake(const void *left, const void *right) {
+    const struct pipeline *a = *(struct pipeline *const *)left;
+    const struct pipeline *b = *(struct pipeline *const *)right;
+    if (a->result.stake != b->result.stake)
+        return a->result.stake < b->result.stake ? 1 : -1;
+    return strcmp(a->key, b->key);
+}
+
+void comparison_analyze(struct comparison *comparison) {
+    pipeline_vector *compared = &comparison->compared;
+    compared->count = comparison->unpaired.count = 0;
+    for (uint32_t i = 0; i < comparison->pipelines.count; i++) {
+        struct pipeline *pipeline = comparison->pipelines.items[i];
+        if (pipeline->pairs.count >= ESTIMATE_LEAST_PAIRS)
+            VECTOR_PUSH(comparison->job, *compared, pipeline);
+        else if (pipeline->was_used)
+            VECTOR_PUSH(comparison->job, comparison->unpaired, pipeline);
+    }
+    for (uint32_t i = 0; i < compared->count; i++) {
+        struct pipeline *pipeline = compared->items[i];
+        pipeline->result = result_of(comparison, independent_pairs(comparison, pipeline, LIVE_BLOCKS),
+                                     half_risk / compared->count);
+        pipeline->result.stake = stake_of(comparison, &pipeline->result);
+    }
+    if (compared->count)
+        qsort(compared->items, compared->count, sizeof *compared->items, by_falling_stake);
+    comparison->whole = comparison_of_group(comparison, *compared, 1);
+}
+
+double comparison_share(const struct comparison *comparison, const struct pipeline *pipeline) {
+    return pipeline->result.stake / comparison->whole.stake;
+}
+
+bool comparison_is_tight(const struct comparison *comparison, double precision) {
+    if (comparison->whole.pairs.count < TIGHT_LEAST_PAIRS)
+        return false;
+    for (uint32_t i = 0; i < comparison->compared.count; i++) {
+        const struct pipeline *pipeline = comparison->compared.items[i];
+        if (comparison_share(comparison, pipeline) >= notable_share &&
+            !estimate_is_tight(pipeline->result.estimate, precision))
+            return false;
+    }
+    return estimate_is_tight(comparison->whole.estimate, precision);
+}

@@ -1,0 +1,122 @@
+/*
+ * The measurements of A and B, paired for each pipeline, and what follows from them.
+ *
+ * Across runs: comparison_read the records of one run of each side, then comparison_end_pair; repeat.
+ * Within a live run: comparison_read it as side A, then comparison_end_pair. Then comparison_analyze.
+ */
+#pragma once
+
+#include "ab/statistics.h"
+#include "base/vector.h"
+
+enum side {
+    SIDE_A,
+    SIDE_B,
+    SIDE_COUNT
+};
+
+typedef VECTOR(const char *) string_vector;
+
+/* A sum over draws or dispatches. */
+struct gpu_time {
+    double nanoseconds, commands;
+};
+
+struct pair {
+    uint32_t unit; /* pairs with the same unit were measured together, so they are not independent */
+    struct gpu_time times[SIDE_COUNT];
+};
+
+typedef VECTOR(struct pair) pair_vector;
+
+/* What a series of pairs shows. With fewer than ESTIMATE_LEAST_PAIRS, only `pairs` is set. */
+struct result {
+    pair_vector pairs;
+    struct estimate estimate;
+    double nanoseconds[SIDE_COUNT]; /* the median for one command; of several pipelines, for one unit */
+    double stake;                   /* the slower side's nanoseconds in a whole run */
+};
+
+/* A figure that the driver gives about its compiled code. */
+struct driver_statistic {
+    const char *executable, *name;
+    const char *values[SIDE_COUNT]; /* NULL where a side lacks it */
+};
+
+struct pipeline {
+    const char *key;  /* the same wherever the application's shaders and specialization values are */
+    const char *name; /* the application's debug name, or NULL */
+    const char *kind;
+    string_vector shaders, stages; /* parallel */
+    string_vector specialization;  /* "STAGE:ID=VALUE" */
+    VECTOR(struct driver_statistic) statistics;
+    VECTOR(double) creation_nanoseconds[SIDE_COUNT];
+    pair_vector pairs;
+    struct result result;
+    bool was_used;
+
+    /* The pair being gathered. A pipeline's first use is kept apart, since drivers may compile in it. */
+    struct gpu_time first_use[SIDE_COUNT], later_uses[SIDE_COUNT];
+    double window; /* live: when the last of it was recorded */
+};
+
+typedef VECTOR(struct pipeline *) pipeline_vector;
+
+/* In the words of a rule file's conditions. */
+struct device_description {
+    const char *name, *device, *driver, *driver_version, *driver_info;
+};
+
+struct untimed_work {
+    const char *reason;
+    double commands;
+};
+
+struct comparison {
+    struct job *job;
+    bool live;
+    double skip_seconds; /* measurements from this early in a run are set aside */
+
+    struct device_description device; /* all NULL until a record tells */
+    pipeline_vector pipelines;        /* ordered by key */
+    VECTOR(struct untimed_work) untimed;
+    uint32_t pair_count;
+
+    /* Set by comparison_analyze. */
+    pipeline_vector compared; /* those with an estimate, by falling stake */
+    pipeline_vector unpaired; /* those that ran, but too seldom on both sides */
+    struct result whole;
+};
+
+/* Adds the records of a timing file, which need not exist. Lines that make no sense are ignored. */
+void comparison_read(struct comparison *comparison, const char *path, enum side side);
+
+/* Finds or adds a pipeline. */
+struct pipeline *comparison_pipeline(struct comparison *comparison, const char *key);
+
+/* `window` is the time into the run, in seconds, at which the layer wrote the measurement. */
+void comparison_add_time(struct comparison *comparison, struct pipeline *pipeline, enum side side,
+                         struct gpu_time time, bool first_use, double window);
+
+void comparison_end_pair(struct comparison *comparison);
+
+/* All the intervals hold together with 95% confidence: the whole's, and every pipeline's. */
+void comparison_analyze(struct comparison *comparison);
+
+/* The result for several pipelines taken together, as one of `group_count` such groups. */
+struct result comparison_of_group(const struct comparison *comparison, pipeline_vector group,
+                                  uint32_t group_count);
+
+/* After comparison_analyze: whether more runs would add little for the pipelines that matter. */
+bool comparison_is_tight(const struct comparison *comparison, double precision);
+
+/* The pipeline's part of all the time at stake, from 0 to 1. */
+double comparison_share(const struct comparison *comparison, const struct pipeline *pipeline);
+
+static inline bool result_has_estimate(const struct result *result) {
+    return result->pairs.count >= ESTIMATE_LEAST_PAIRS;
+}
+
+static inline double pair_nanoseconds(const struct pair *pair, enum side side) {
+    return pair->times[side].nanoseconds / pair->times[side].commands;
+}

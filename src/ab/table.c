@@ -1,0 +1,57 @@
+/* The report as a table for a terminal. */
+#include "ab/wording.h"
+
+enum {
+    SHOWN_PIPELINES = 30, /* beyond these, only those with a verdict */
+};
+
+#define ROW_FORMAT "%6s %9s %9s %9s  %-17s %-13s %s\n"
+
+static void write_row(struct job *job, FILE *stream, const struct result *result, double share,
+                      const char *title) {
+    char percent[16];
+    char speedup[32];
+    char interval[64];
+    struct estimate estimate = result->estimate;
+    snprintf(percent, sizeof percent, "%.1f%%", 100 * share);
+    snprintf(speedup, sizeof speedup, "%sx", ratio_text(job, estimate.speedup));
+    snprintf(interval, sizeof interval, "%s to %s", ratio_text(job, estimate.low),
+             ratio_text(job, estimate.high));
+    fprintf(stream, ROW_FORMAT, percent, duration_text(job, result->nanoseconds[SIDE_A]),
+            duration_text(job, result->nanoseconds[SIDE_B]), speedup, interval,
+            verdict_name(estimate_verdict(estimate)), title);
+}
+
+static void write_rows(const struct comparison *comparison, FILE *stream) {
+    fprintf(stream, ROW_FORMAT, "share", "A", "B", "speed-up", "95% interval", "verdict", "pipeline");
+    uint32_t hidden = 0;
+    for (uint32_t i = 0; i < comparison->compared.count; i++) {
+        const struct pipeline *pipeline = comparison->compared.items[i];
+        if (i >= SHOWN_PIPELINES && estimate_verdict(pipeline->result.estimate) == VERDICT_INCONCLUSIVE)
+            hidden++;
+        else
+            write_row(comparison->job, stream, &pipeline->result, comparison_share(comparison, pipeline),
+                      pipeline_title(comparison->job, pipeline));
+    }
+    if (hidden)
+        fprintf(stream, "and %u more, all inconclusive: --json and --html list them\n", hidden);
+    fputc('\n', stream);
+}
+
+void report_write_table(const struct ab_report *report, FILE *stream) {
+    const struct comparison *comparison = &report->comparison;
+    struct job *job = comparison->job;
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        fprintf(stream, "%s: %s\n", side_name(side), plain_text(job, report->labels[side]));
+    if (comparison->device.name)
+        fprintf(stream, "On %s\n", plain_text(job, comparison->device.name));
+    fprintf(stream, "From %s\n\n", report_basis(report));
+    if (comparison->compared.count)
+        write_rows(comparison, stream);
+    fprintf(stream, "%s\n", report_conclusion(report));
+    if (report->output == OUTPUT_SAME)
+        fputs("A and B gave the same output.\n", stream);
+    string_vector caveats = report_caveats(report);
+    for (uint32_t i = 0; i < caveats.count; i++)
+        fprintf(stream, "%s\n", caveats.items[i]);
+}

@@ -1,0 +1,140 @@
+/* The words and numbers that reports share. */
+#include "ab/wording.h"
+
+#include "host/buffer.h"
+
+enum {
+    SHOWN_HASH_DIGITS = 8
+};
+
+static const char *finished(struct job *job, struct buffer *buffer) {
+    const char *text = buffer->text ? job_copy(job, buffer->text, buffer->length + 1, 1) : "";
+    buffer_free(buffer);
+    return text;
+}
+
+static PRINTF_LIKE(2) const char *sentence(struct job *job, const char *format, ...) {
+    struct buffer buffer = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&buffer, format, arguments);
+    va_end(arguments);
+    return finished(job, &buffer);
+}
+
+const char *side_name(enum side side) {
+    return side == SIDE_A ? "A" : "B";
+}
+
+static int decimals_for_three_digits(double value) {
+    return (value < 9.995) + (value < 99.95);
+}
+
+const char *duration_text(struct job *job, double nanoseconds) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    double value = nanoseconds;
+    for (; value >= 999.5 && unit + 1 < sizeof units / sizeof *units; unit++)
+        value /= 1000;
+    return sentence(job, "%.*f %s", decimals_for_three_digits(value), value, units[unit]);
+}
+
+const char *ratio_text(struct job *job, double ratio) {
+    return sentence(job, "%.*f", ratio < 2 ? 3 : decimals_for_three_digits(ratio), ratio);
+}
+
+const char *estimate_text(struct job *job, struct estimate estimate) {
+    return sentence(job, "%sx (%s to %s)", ratio_text(job, estimate.speedup), ratio_text(job, estimate.low),
+                    ratio_text(job, estimate.high));
+}
+
+/* The length of the control character that starts the text, or 0. */
+static size_t control_length(const unsigned char *text) {
+    if (text[0] < ' ' || text[0] == 0x7f)
+        return 1;
+    if (text[0] == 0xc2 && text[1] >= 0x80 && text[1] <= 0x9f) /* U+0080 to U+009F */
+        return 2;
+    if (text[0] != 0xe2)
+        return 0;
+    bool breaks_or_overrides = text[1] == 0x80 && text[2] >= 0xa8 && text[2] <= 0xae; /* U+2028 to U+202E */
+    bool isolates = text[1] == 0x81 && text[2] >= 0xa6 && text[2] <= 0xa9;            /* U+2066 to U+2069 */
+    return breaks_or_overrides || isolates ? 3 : 0;
+}
+
+const char *plain_text(struct job *job, const char *text) {
+    char *plain = JOB_NEW(job, char, strlen(text) + 1);
+    for (char *end = plain; *text; end++) {
+        size_t control = control_length((const unsigned char *)text);
+        *end = control ? '?' : *text;
+        text += control ? control : 1;
+    }
+    return plain;
+}
+
+const char *pipeline_title(struct job *job, const struct pipeline *pipeline) {
+    if (pipeline->name && *pipeline->name)
+        return plain_text(job, pipeline->name);
+    struct buffer title = {0};
+    for (uint32_t i = 0; i < pipeline->shaders.count; i++)
+        buffer_printf(&title, "%s%.4s %.*s", i ? " + " : "", pipeline->stages.items[i], SHOWN_HASH_DIGITS,
+                      pipeline->shaders.items[i]);
+    /* The key tells apart the specializations of the same shaders. */
+    if (pipeline->specialization.count || !pipeline->shaders.count)
+        buffer_printf(&title, "%s#%.4s", title.length ? " " : "", pipeline->key);
+    return plain_text(job, finished(job, &title));
+}
+
+double pipeline_creation_time(const struct pipeline *pipeline, enum side side) {
+    uint32_t count = pipeline->creation_nanoseconds[side].count;
+    return count ? median(pipeline->creation_nanoseconds[side].items, count) : -1;
+}
+
+const char *report_basis(const struct ab_report *report) {
+    const struct comparison *comparison = &report->comparison;
+    if (comparison->live)
+        return sentence(comparison->job, "one live run, in %u blocks of frames",
+                        comparison->whole.pairs.count);
+    return sentence(comparison->job, "%u pairs of runs; stopped because %s", comparison->pair_count,
+                    report->stop_reason);
+}
+
+const char *report_conclusion(const struct ab_report *report) {
+    const struct result *whole = &report->comparison.whole;
+    if (!result_has_estimate(whole))
+        return "Nothing was measured often enough on both sides to compare them.";
+    static const char *const openings[] = {
+        [VERDICT_INCONCLUSIVE] = "Inconclusive on the whole",
+        [VERDICT_FASTER] = "B is faster on the whole",
+        [VERDICT_SLOWER] = "B is slower on the whole",
+    };
+    struct job *job = report->comparison.job;
+    return sentence(job, "%s: %s.", openings[estimate_verdict(whole->estimate)],
+                    estimate_text(job, whole->estimate));
+}
+
+string_vector report_caveats(const struct ab_report *report) {
+    const struct comparison *comparison = &report->comparison;
+    struct job *job = comparison->job;
+    string_vector caveats = {0};
+    if (report->output == OUTPUT_DIFFERENT)
+        VECTOR_PUSH(job, caveats, "The output of A and B differs.");
+    if (report->output == OUTPUT_UNSTABLE)
+        VECTOR_PUSH(job, caveats, "The output differs between runs of the same side, so it proves nothing.");
+    for (uint32_t i = 0; i < report->failures.count; i++)
+        VECTOR_PUSH(job, caveats,
+                    sentence(job, "A run of %s failed and is left out: %s.",
+                             side_name(report->failures.items[i].side),
+                             plain_text(job, report->failures.items[i].reason)));
+    for (uint32_t i = 0; i < comparison->untimed.count; i++)
+        VECTOR_PUSH(job, caveats,
+                    sentence(job, "Commands not timed (%s): %.0f.",
+                             plain_text(job, comparison->untimed.items[i].reason),
+                             comparison->untimed.items[i].commands));
+    if (comparison->unpaired.count)
+        VECTOR_PUSH(
+            job, caveats,
+            sentence(job, "Pipelines that ran too seldom on both sides to compare: %u.%s",
+                     comparison->unpaired.count,
+                     comparison->live ? " Those not bound anew each frame need a test without --live." : ""));
+    return caveats;
+}

@@ -1,0 +1,33 @@
+/* The words and numbers that reports share. Strings live in the job's memory. */
+#pragma once
+
+#include "ab/report.h"
+
+const char *side_name(enum side side);
+
+/* Three digits and a unit: "41.3 us". */
+const char *duration_text(struct job *job, double nanoseconds);
+
+/* "1.104", "12.5": more digits near 1, where they decide. */
+const char *ratio_text(struct job *job, double ratio);
+
+/* "1.104x (1.081 to 1.127)" */
+const char *estimate_text(struct job *job, struct estimate estimate);
+
+/* UTF-8 text with '?' for each character that could steer a terminal or reorder its neighbours. */
+const char *plain_text(struct job *job, const char *text);
+
+/* The debug name as plain text, or else the stages with the start of their hashes. */
+const char *pipeline_title(struct job *job, const struct pipeline *pipeline);
+
+/* The median, or a negative number if the side never made the pipeline. */
+double pipeline_creation_time(const struct pipeline *pipeline, enum side side);
+
+/* "12 pairs of runs; stopped because the intervals were tight" */
+const char *report_basis(const struct ab_report *report);
+
+/* One sentence on the whole. */
+const char *report_conclusion(const struct ab_report *report);
+
+/* Sentences on all that the figures leave out: failed runs, differing output, untimed work. */
+string_vector report_caveats(const struct ab_report *report);
