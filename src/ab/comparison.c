@@ -15,10 +15,10 @@ enum {
 };
 
 /*
- * Bonferroni's bound: the whole may err with this chance, and the pipelines share as much again. That the
- * whole and the pipelines tend to err together leaves room for stopping early.
+ * Bonferroni's bound: the whole may err with this chance, and the pipelines share as much again. The rest
+ * of the 5% pays for stopping when the intervals look tight, and for noise that is not normal.
  */
-static const double half_risk = 0.025;
+static const double half_risk = 0.0175;
 
 /* A pipeline with less of the time does not prolong the experiment. */
 static const double notable_share = 0.01;

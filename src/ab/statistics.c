@@ -11,7 +11,7 @@
 enum {
     UNTRIMMED_PAIRS = 4, /* too few to spare any */
     PAIRS_PER_TRIM = 5,  /* beyond those, a fifth goes at each end */
-    BISECTION_STEPS = 60,
+    BISECTION_STEPS = 32,
 };
 
 /* Two pairs among many pipelines can give an interval too wide for a double. */
