@@ -18,7 +18,7 @@ enum {
  * Bonferroni's bound: the whole may err with this chance, and the pipelines share as much again. The rest
  * of the 5% pays for stopping when the intervals look tight, and for noise that is not normal.
  */
-static const double half_risk = 0.0175;
+static const double half_risk = 0.015;
 
 /* A pipeline with less of the time does not prolong the experiment. */
 static const double notable_share = 0.01;

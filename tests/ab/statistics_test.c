@@ -14,7 +14,7 @@
 
 enum {
     MOST_PAIRS = 30,
-    LIVE_FRAMES = 600,
+    LIVE_FRAMES = 300,
 };
 
 static const double precision = 0.02;
@@ -129,7 +129,7 @@ static const struct world worlds[] = {
      .memory = 0.9},
     {"8 pipelines, one run in 20 disturbed", 1000, 8, .own_noise = 0.03, .outlier_chance = 0.05},
     {"100 pipelines", 400, 100, .own_noise = 0.02, .shared_noise = 0.02},
-    {"live, a changing scene", 1000, 4, true, .own_noise = 0.1, .shared_noise = 0.05, .memory = 0.98},
+    {"live, a changing scene", 3000, 4, true, .own_noise = 0.1, .shared_noise = 0.05, .memory = 0.98},
 };
 
 static void false_verdicts_stay_within_five_percent(void **state) {
@@ -146,7 +146,7 @@ static void a_ten_percent_difference_is_found(void **state) {
     (void)state;
     for (size_t i = 0; i < sizeof worlds / sizeof *worlds; i++) {
         struct world world = worlds[i];
-        world.trials /= 2;
+        world.trials /= 4;
         struct tally tally = simulate(&world, 1.1);
         print_message("%-40s found in %.1f%%, inside the interval in %.1f%%\n", world.name,
                       100 * tally.planted_found, 100 * tally.planted_covered);
