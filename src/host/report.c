@@ -1,25 +1,9 @@
 #include "host/report.h"
 
+#include "host/text.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-/* The length of the well-formed UTF-8 sequence that starts the text, or 0. */
-static size_t sequence_length(const unsigned char *text, size_t available) {
-    if (text[0] < 0x80)
-        return 1;
-    size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    if (text[0] < 0xc2 || text[0] > 0xf4 || length > available)
-        return 0;
-    uint32_t code = text[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-    bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return overlong || surrogate || code > 0x10ffff ? 0 : length;
-}
 
 static void begin_value(struct buffer *record, const char *key) {
     if (record->length && !strchr("{[", record->text[record->length - 1]))
@@ -33,7 +17,8 @@ void record_text(struct buffer *record, const char *key, const char *value, size
     buffer_append(record, "\"", 1);
     for (size_t i = 0; i < length;) {
         const unsigned char *next = (const unsigned char *)value + i;
-        size_t size = sequence_length(next, length - i);
+        uint32_t character;
+        size_t size = text_utf8_character(next, length - i, &character);
         if (size == 0)
             buffer_printf(record, "\\ufffd");
         else if (*next == '"' || *next == '\\')

@@ -1,0 +1,105 @@
+#include "rules/facts.h"
+
+#include "host/report.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Spelled out here so that a build with old Vulkan headers still knows the newer drivers. */
+const char *const driver_names[] = {
+    "UNKNOWN",
+    "AMD_PROPRIETARY",
+    "AMD_OPEN_SOURCE",
+    "MESA_RADV",
+    "NVIDIA_PROPRIETARY",
+    "INTEL_PROPRIETARY_WINDOWS",
+    "INTEL_OPEN_SOURCE_MESA",
+    "IMAGINATION_PROPRIETARY",
+    "QUALCOMM_PROPRIETARY",
+    "ARM_PROPRIETARY",
+    "GOOGLE_SWIFTSHADER",
+    "GGP_PROPRIETARY",
+    "BROADCOM_PROPRIETARY",
+    "MESA_LLVMPIPE",
+    "MOLTENVK",
+    "COREAVI_PROPRIETARY",
+    "JUICE_PROPRIETARY",
+    "VERISILICON_PROPRIETARY",
+    "MESA_TURNIP",
+    "MESA_V3DV",
+    "MESA_PANVK",
+    "SAMSUNG_PROPRIETARY",
+    "MESA_VENUS",
+    "MESA_DOZEN",
+    "MESA_NVK",
+    "IMAGINATION_OPEN_SOURCE_MESA",
+    "MESA_HONEYKRISP",
+    "VULKAN_SC_EMULATION_ON_VULKAN",
+    "MESA_KOSMICKRISP",
+};
+const uint32_t driver_name_count = COUNT_OF(driver_names);
+
+enum {
+    DRIVER_NVIDIA_PROPRIETARY = 4,
+    DRIVER_INTEL_PROPRIETARY_WINDOWS = 5,
+    DRIVER_MOLTENVK = 14,
+};
+
+struct driver_version driver_version_of(const struct rule_facts *facts) {
+    uint32_t packed = facts->driver_version;
+    switch (facts->driver_id) {
+    case DRIVER_NVIDIA_PROPRIETARY:
+        return (struct driver_version){{packed >> 22, packed >> 14 & 0xff, packed >> 6 & 0xff, packed & 0x3f},
+                                       4};
+    case DRIVER_INTEL_PROPRIETARY_WINDOWS:
+        return (struct driver_version){{packed >> 14, packed & 0x3fff}, 2};
+    case DRIVER_MOLTENVK:
+        return (struct driver_version){{packed / 10000, packed / 100 % 100, packed % 100}, 3};
+    default: /* all ten top bits, where VK_API_VERSION_MAJOR has seven: Qualcomm's major is 512 */
+        return (struct driver_version){{packed >> 22, packed >> 12 & 0x3ff, packed & 0xfff}, 3};
+    }
+}
+
+struct fact_text fact_driver(const struct rule_facts *facts) {
+    struct fact_text fact;
+    if (facts->driver_id < driver_name_count)
+        (void)snprintf(fact.text, sizeof fact.text, "%s", driver_names[facts->driver_id]);
+    else
+        (void)snprintf(fact.text, sizeof fact.text, "%u", facts->driver_id);
+    return fact;
+}
+
+struct fact_text fact_driver_version(const struct rule_facts *facts) {
+    struct driver_version version = driver_version_of(facts);
+    struct fact_text fact;
+    size_t length = 0;
+    for (uint32_t i = 0; i < version.count; i++)
+        length += (size_t)snprintf(fact.text + length, sizeof fact.text - length, i ? ".%u" : "%u",
+                                   version.parts[i]);
+    return fact;
+}
+
+struct fact_text fact_device(const struct rule_facts *facts) {
+    struct fact_text fact;
+    (void)snprintf(fact.text, sizeof fact.text, "%04x:%04x", facts->vendor_id, facts->device_id);
+    return fact;
+}
+
+const char *fact_executable(const struct rule_facts *facts) {
+    const char *name = facts->executable ? facts->executable : program_invocation_name;
+    for (const char *separator; (separator = strpbrk(name, "/\\"));)
+        name = separator + 1;
+    return name;
+}
+
+void rule_facts_record(struct buffer *record, const struct rule_facts *facts) {
+    record_string(record, "driver", fact_driver(facts).text);
+    record_string(record, "driver_version", fact_driver_version(facts).text);
+    record_string(record, "driver_info", facts->driver_info ? facts->driver_info : "");
+    record_string(record, "device", fact_device(facts).text);
+    record_string(record, "device_name", facts->device_name ? facts->device_name : "");
+    record_string(record, "application", facts->application ? facts->application : "");
+    record_string(record, "engine", facts->engine ? facts->engine : "");
+    record_string(record, "executable", fact_executable(facts));
+}

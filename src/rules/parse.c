@@ -1,0 +1,169 @@
+/* Reads a rule file. A rule with any fault is dropped whole, so that a typo can never widen it. */
+#include "base/spelling.h"
+#include "host/file.h"
+#include "host/job_text.h"
+#include "host/text.h"
+#include "passes.h"
+#include "rules/rule.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+const char *const rule_keys[RULE_KEY_COUNT] = {
+    [RULE_DRIVER] = "driver",
+    [RULE_DRIVER_VERSION] = "driver_version",
+    [RULE_DRIVER_INFO] = "driver_info",
+    [RULE_DEVICE] = "device",
+    [RULE_DEVICE_NAME] = "device_name",
+    [RULE_APPLICATION] = "application",
+    [RULE_ENGINE] = "engine",
+    [RULE_EXECUTABLE] = "executable",
+    [RULE_SHADER] = "shader",
+    [RULE_STAGE] = "stage",
+    [RULE_USES] = "uses",
+    [RULE_PASSES] = "passes",
+    [RULE_REPLACE] = "replace",
+};
+
+struct parser {
+    struct rule_set *set;
+    struct text_line line;
+    struct rule rule; /* has no name before the first section */
+    bool faulty;
+};
+
+void rule_set_add_fault(struct job *job, struct rule_set *set, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *fault = job_vprintf(job, format, arguments);
+    va_end(arguments);
+    VECTOR_PUSH(job, set->faults, fault);
+}
+
+static enum rule_key key_named(struct job *job, const char *text) {
+    for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++)
+        if (name_matches(text, rule_keys[key]))
+            return key;
+    struct spelling_guess guess = {.word = text, .length = strlen(text)};
+    for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++)
+        spelling_consider(&guess, rule_keys[key]);
+    job_fail(job, VKHONE_BAD_OPTIONS, "unknown key '%.80s' (the nearest is '%s')", text, guess.nearest);
+}
+
+static void read_terms(struct job *job, enum rule_key key, char *list, struct clause *clause) {
+    size_t most = 1;
+    for (const char *c = list; *c; c++)
+        most += *c == ',';
+    clause->text = job_copy(job, list, strlen(list) + 1, 1);
+    clause->terms = JOB_NEW(job, union term, most);
+    for (const char *item; (item = text_next_item(&list));)
+        clause->terms[clause->term_count++] = term_parse(job, key, item);
+}
+
+static void read_passes(struct job *job, struct rule *rule, char *list, struct clause *clause) {
+    char *text = JOB_NEW(job, char, strlen(list) + 1);
+    char *end = text;
+    for (const char *item; (item = text_next_item(&list));)
+        end = stpcpy(end == text ? end : stpcpy(end, ","), item);
+    clause->text = text;
+
+    struct pass_set passes;
+    char message[JOB_REASON_SIZE];
+    if (!pass_set_parse(&passes, text, message, sizeof message))
+        job_fail(job, VKHONE_BAD_OPTIONS, "%.*s", (int)strcspn(message, ";"), message);
+    rule->enabled_passes = passes.enabled;
+}
+
+/* The path is made absolute, because the application may change its working folder. */
+static void read_replacement(struct job *job, struct parser *parser, char *name, struct clause *clause) {
+    clause->text = "";
+    if (name_matches(name, "none"))
+        return;
+    for (char *backslash; (backslash = strchr(name, '\\'));)
+        *backslash = '/';
+    const char *file = parser->rule.file;
+    int folder_length = *name == '/' || strncmp(name, "~/", 2) == 0 ? 0 : (int)(basename(file) - file);
+    clause->text = job_adopt_string(job, path_absolute(job_printf(job, "%.*s%s", folder_length, file, name)));
+
+    struct stat status;
+    if (stat(clause->text, &status) != 0)
+        job_fail(job, VKHONE_BAD_OPTIONS, "cannot read %s: %s", clause->text, error_text(errno));
+    if (!S_ISREG(status.st_mode))
+        job_fail(job, VKHONE_BAD_OPTIONS, "%s is not a file", clause->text);
+    int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    parser->set->fingerprint = hash_extend(parser->set->fingerprint, stamp, sizeof stamp);
+}
+
+static void read_assignment(struct job *job, void *context) {
+    struct parser *parser = context;
+    char *value = parser->line.value;
+    if (parser->line.kind != TEXT_ASSIGNMENT)
+        job_fail(job, VKHONE_BAD_OPTIONS, "expected 'key = value', not '%.80s'", parser->line.key);
+    enum rule_key key = key_named(job, parser->line.key);
+    if (parser->rule.clauses[key])
+        job_fail(job, VKHONE_BAD_OPTIONS, "'%s' is given twice", rule_keys[key]);
+    struct clause *clause = JOB_NEW(job, struct clause, 1);
+    parser->rule.clauses[key] = clause;
+
+    clause->text = value;
+    if (key == RULE_PASSES)
+        read_passes(job, &parser->rule, value, clause);
+    else if (key_has_terms(key))
+        read_terms(job, key, value, clause);
+    else if (text_starts_quoted(value))
+        job_fail(job, VKHONE_BAD_OPTIONS, "the quotes do not enclose the value of '%s'", rule_keys[key]);
+    if (!*clause->text || (key_has_terms(key) && clause->term_count == 0))
+        job_fail(job, VKHONE_BAD_OPTIONS, "'%s' has no value", rule_keys[key]);
+    if (key == RULE_REPLACE)
+        read_replacement(job, parser, value, clause);
+}
+
+static void drop_rule(struct job *job, struct parser *parser, unsigned line, const char *reason) {
+    rule_set_add_fault(job, parser->set, "%s:%u: %s; the rule [%.80s] is ignored", parser->rule.file, line,
+                       reason, parser->rule.name);
+    parser->faulty = true;
+}
+
+static void end_rule(struct job *job, struct parser *parser) {
+    const struct rule *rule = &parser->rule;
+    if (!rule->name || parser->faulty)
+        return;
+    if (rule->clauses[RULE_PASSES] || rule->clauses[RULE_REPLACE])
+        VECTOR_PUSH(job, parser->set->rules, *rule);
+    else
+        drop_rule(job, parser, rule->line, "there is no action: give 'passes' or 'replace'");
+}
+
+/* A broken heading starts a rule too, so that its lines do not join the one above. */
+static void begin_rule(struct job *job, struct parser *parser) {
+    char *name = parser->line.key;
+    parser->rule = (struct rule){.name = name, .file = parser->rule.file, .line = parser->line.number};
+    parser->faulty = false;
+    if (parser->line.kind == TEXT_BROKEN_SECTION) {
+        name[strcspn(name, "]")] = '\0';
+        parser->rule.name += *name == '[';
+    }
+    if (parser->line.kind == TEXT_BROKEN_SECTION || !*name)
+        drop_rule(job, parser, parser->line.number, "a rule starts with its [name], alone on a line");
+}
+
+void rule_set_parse(struct job *job, struct rule_set *set, const char *path, char *text) {
+    set->fingerprint = hash_extend_string(set->fingerprint, text);
+    struct parser parser = {.set = set, .rule.file = path};
+    for (struct text_reader reader = {.rest = text}; text_next_line(&reader, &parser.line);) {
+        if (parser.line.kind == TEXT_SECTION || parser.line.kind == TEXT_BROKEN_SECTION) {
+            end_rule(job, &parser);
+            begin_rule(job, &parser);
+        } else if (!parser.rule.name) {
+            if (!parser.faulty)
+                rule_set_add_fault(job, set, "%s:%u: '%.80s' comes before any [name], and is ignored", path,
+                                   parser.line.number, parser.line.key);
+            parser.faulty = true;
+        } else if (!job_try(job, read_assignment, &parser)) {
+            if (job->status != VKHONE_BAD_OPTIONS)
+                job_fail(job, job->status, "%s", job->reason);
+            drop_rule(job, &parser, parser.line.number, job->reason);
+        }
+    }
+    end_rule(job, &parser);
+}

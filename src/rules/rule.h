@@ -1,0 +1,116 @@
+/* Rules as they are held once read. */
+#pragma once
+
+#include "base/vector.h"
+#include "host/hash.h"
+#include "rules/facts.h"
+#include "spv/enums.h"
+
+/* Conditions are tested in this order, and the first that fails is the one reported. */
+enum rule_key {
+    RULE_DRIVER,
+    RULE_DRIVER_VERSION,
+    RULE_DRIVER_INFO,
+    RULE_DEVICE,
+    RULE_DEVICE_NAME,
+    RULE_APPLICATION,
+    RULE_ENGINE,
+    RULE_EXECUTABLE,
+    RULE_SHADER, /* the first that depends on the shader */
+    RULE_STAGE,
+    RULE_USES,
+    RULE_PASSES, /* the first action */
+    RULE_REPLACE,
+    RULE_KEY_COUNT,
+};
+
+extern const char *const rule_keys[RULE_KEY_COUNT];
+
+enum ordering {
+    ORDER_LESS = 1 << 0,
+    ORDER_EQUAL = 1 << 1,
+    ORDER_GREATER = 1 << 2,
+};
+
+/* What `uses` can name: the opcodes, and after them the functions of GLSL.std.450. */
+enum {
+    USE_FIRST_FUNCTION = SPV_OPCODE_LIMIT,
+    USE_LIMIT = USE_FIRST_FUNCTION + 128,
+};
+
+/* One item of a condition's list. */
+union term {
+    uint32_t number; /* a VkDriverId, a stage's bit, or a use */
+    struct {
+        struct driver_version version;
+        unsigned orderings; /* those of the driver's version to this one that satisfy the term */
+    } comparison;
+    struct {
+        uint32_t vendor, id;
+        bool any_id;
+    } device;
+    struct {
+        struct hash bits; /* zero past the prefix */
+        uint32_t digits;
+    } prefix;
+};
+
+struct clause {
+    const char *text; /* as written; for an action, ready to use */
+    union term *terms;
+    uint32_t term_count;
+};
+
+struct rule {
+    const char *name, *file;
+    unsigned line;
+    const struct clause *clauses[RULE_KEY_COUNT]; /* NULL for a key that it lacks */
+    uint64_t enabled_passes;
+};
+
+struct rule_set {
+    VECTOR(struct rule) rules;
+    VECTOR(const char *) faults; /* each names its file and line */
+    struct hash fingerprint;
+};
+
+/* What rules_load makes. */
+struct rules {
+    struct job job; /* owns the set */
+    struct rule_set set;
+};
+
+/* ---- load.c: all memory is the job's ---- */
+
+typedef VECTOR(const char *) path_vector;
+
+/* The standard folders, from the weakest to the strongest. They need not exist. */
+path_vector rule_standard_folders(struct job *job);
+
+/* Adds the rules of the standard folders and then of the setting, which may be NULL. */
+void rule_set_load_all(struct job *job, struct rule_set *set, const char *setting);
+
+/* Adds the rules of files and folders. A file that is named twice counts in its last place. */
+void rule_set_load(struct job *job, struct rule_set *set, const char *const *paths, uint32_t count);
+
+/* ---- parse.c ---- */
+
+/* Adds the rules of a decoded text, which it cuts up and keeps, as it does `path`. */
+void rule_set_parse(struct job *job, struct rule_set *set, const char *path, char *text);
+
+void rule_set_add_fault(struct job *job, struct rule_set *set, const char *format, ...) PRINTF_LIKE(3);
+
+/* ---- terms.c ---- */
+
+/* Compares with a name of letters, digits and '_', in any letter case and with '-' or ' ' for '_'. */
+bool name_matches(const char *text, const char *name);
+
+/* Whether the key's value is a list of terms, and not one text. */
+bool key_has_terms(enum rule_key key);
+
+/* Reads one item of the key's list, or fails the job with what is wrong. */
+union term term_parse(struct job *job, enum rule_key key, const char *text);
+
+/* The bit that stands for a shader stage, or 0. */
+uint32_t stage_bit(uint32_t execution_model);
+const char *stage_name(uint32_t execution_model);

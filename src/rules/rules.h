@@ -1,0 +1,58 @@
+/*
+ * Rules, as the layer uses them: loaded for an instance, narrowed for a device, decided for a shader.
+ * Every function accepts NULL for "no rules", and may be called on any thread. None takes a lock.
+ */
+#pragma once
+
+#include "host/buffer.h"
+#include "host/hash.h"
+#include "host/log.h"
+#include "passes.h"
+#include "rules/facts.h"
+
+struct rules;
+
+/*
+ * Loads the standard folders, and then the files and folders of the `rules` setting, which may be NULL.
+ * Warns of each fault. Returns NULL if there is no rule.
+ */
+struct rules *rules_load(const char *setting, const struct log *log);
+void rules_free(struct rules *rules);
+
+/* Changes when the rules or their replacements do: for salting the identifiers of drivers' caches. */
+struct hash rules_fingerprint(const struct rules *rules);
+
+struct device_rules;
+
+/* Borrows `rules`, but not `facts`. Returns NULL if there is no rule, or no memory. */
+struct device_rules *device_rules_create(const struct rules *rules, const struct rule_facts *facts);
+void device_rules_free(struct device_rules *device);
+
+/* Whether a rule may turn this pass on for some shader: for enabling the features that it needs. */
+bool device_rules_may_enable(const struct device_rules *device, enum pass pass);
+
+/* What the rules want for one shader. All zero if none matches. */
+struct rule_decision {
+    char *passes;            /* the whole pass list to use; NULL leaves the one in force */
+    const char *replacement; /* the path of a module to check with replacement_fits, or NULL */
+    const char **names;      /* the rules that fired, in order */
+    size_t name_count;
+};
+
+/*
+ * `passes` is the list in force. The code is read only if a rule asks about its stage or opcodes, and
+ * may be malformed. The decision borrows from `rules`. Returns false, and no rule, if memory ran out.
+ */
+bool device_rules_decide(struct device_rules *device, const char *passes, struct hash hash, const void *code,
+                         size_t size, struct rule_decision *decision);
+void rule_decision_free(struct rule_decision *decision);
+
+/*
+ * A "rule" record for each rule, for the caller to append to the report and free: how often it fired, or
+ * on what condition it never did. For when the device is destroyed, or the process ends without that.
+ */
+struct buffer device_rules_report(const struct device_rules *device);
+
+/* Whether a pipeline made for `original` can take `replacement`. If not, writes the difference. */
+bool replacement_fits(const void *original, size_t original_size, const void *replacement,
+                      size_t replacement_size, char *difference, size_t capacity);
