@@ -4,4 +4,5 @@ harness   where things are, running programs, skipping, and counting cases
 spirv     compiling, validating and optimizing modules
 shape     the language of "MUST:" lines
 drivers   the environments that select a CPU Vulkan driver
+growth    shaders of any size, which strain an optimizer
 """

@@ -79,12 +79,12 @@ def shader_records(report):
     return [record for record in map(json.loads, lines) if record["event"] == "shader"]
 
 
-def in_parallel(function, items):
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+def in_parallel(function, items, workers=None):
+    with ThreadPoolExecutor(workers or len(os.sched_getaffinity(0))) as pool:
         return list(pool.map(function, items))
 
 
-def check_all(cases):
+def check_all(cases, workers=None):
     """Runs {name: function} on every core, prints what the functions return or raise, and exits."""
 
     def outcome(name):
@@ -98,7 +98,7 @@ def check_all(cases):
             print(f"{name}: {verdict}: {note}", flush=True)
         return verdict
 
-    verdicts = in_parallel(outcome, cases)
+    verdicts = in_parallel(outcome, cases, workers)
     passed, failed, skipped = map(verdicts.count, ("passed", "failed", "skipped"))
     print(f"{passed} passed, {failed} failed, {skipped} skipped")
     sys.exit(1 if failed else 0 if passed else SKIPPED)

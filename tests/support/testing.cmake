@@ -10,6 +10,8 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 set(VKHONE_NEW_TOOLS "$ENV{VKHONE_NEW_TOOLS}" CACHE PATH "A prefix with current Vulkan and SPIR-V tools")
 set(VKHONE_CORPUS "$ENV{VKHONE_CORPUS}" CACHE PATH "Folders of modules from elsewhere, separated by ':'")
 
+set(VKHONE_CASE_MODULES ${PROJECT_BINARY_DIR}/cases) # where the target vkhone_case_modules compiles them to
+
 set(VKHONE_TEST_ENVIRONMENT
     VKHONE_BUILD=${PROJECT_BINARY_DIR}
     VKHONE_SANITIZE=${VKHONE_SANITIZE}
@@ -37,7 +39,10 @@ function(vkhone_unit_test name)
     get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
     set(program test_${folder}_${name})
     add_executable(${program} ${test_UNPARSED_ARGUMENTS})
-    target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-    target_link_libraries(${program} PRIVATE ${test_LIBRARIES} vkhone_core ${CMOCKA_LIBRARY})
+    target_link_libraries(${program} PRIVATE ${test_LIBRARIES} vkhone_test_support ${CMOCKA_LIBRARY})
     vkhone_test(${name} ${program})
 endfunction()
+
+add_library(vkhone_test_support STATIC ${CMAKE_CURRENT_LIST_DIR}/file.c ${CMAKE_CURRENT_LIST_DIR}/ledger.c)
+target_include_directories(vkhone_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(vkhone_test_support PUBLIC vkhone_core)

@@ -1,0 +1,2 @@
+vkhone_python_test(default check.py)
+vkhone_python_test(size check.py --passes size,strip-debug)
