@@ -9,9 +9,9 @@ tools_home=${XDG_CACHE_HOME:-$HOME/.cache}/vkhone-development
 build_packages=(gcc libc6-dev make cmake libvulkan-dev spirv-headers libxxhash-dev libcjson-dev)
 # shellcheck disable=SC2034
 {
-    workload_packages=("${build_packages[@]}" python3 libcmocka-dev glslang-tools spirv-tools mesa-vulkan-drivers)
-    test_packages=("${workload_packages[@]}" g++ clang libclang-rt-dev git pkgconf file dpkg-dev man-db xxhash
-        vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth)
+    workload_packages=("${build_packages[@]}" glslang-tools mesa-vulkan-drivers)
+    test_packages=("${workload_packages[@]}" python3 libcmocka-dev spirv-tools g++ clang libclang-rt-dev git
+        pkgconf file dpkg-dev man-db xxhash vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth)
     if [[ $(uname -m) == x86_64 ]]; then
         test_packages+=(gcc-multilib)
     fi
@@ -83,4 +83,19 @@ configure() {
 compile() {
     say "building in $build"
     cmake --build "$build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
+}
+
+# The programs of tests/apps that Debian 12 lacks.
+install_new_apps() {
+    conda_prefix VKHONE_APPS apps 'ffmpeg=9.*' gtk4 ||
+        say "no micromamba and no VKHONE_APPS: skipping FFmpeg 9 and GTK"
+}
+
+# run_python SCRIPT [ARGUMENT...]: a script below tests/, set up as CTest would.
+run_python() {
+    VKHONE_BUILD=$build PYTHONPATH=$root/tests PYTHONDONTWRITEBYTECODE=1 python3 "$root/tests/$1" "${@:2}"
+}
+
+wants_help() {
+    [[ " $* " == *" --help "* || " $* " == *" -h "* ]]
 }

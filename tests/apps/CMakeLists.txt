@@ -1,0 +1,1 @@
+vkhone_python_test(quick compare.py --quick)

@@ -1,0 +1,63 @@
+"""Runs real programs without the layer, with it, and with it again.
+
+The results must be the same, every shader must be optimized, and the last run must find them all in
+the cache. A program that fails on a driver without the layer is skipped there.
+"""
+
+import argparse
+import re
+from functools import partial
+from pathlib import Path
+
+from apps.programs import private_display, programs
+from support.drivers import DRIVERS
+from support.harness import VKHONE, Failure, Skip, check_all, require, scratch, shader_records
+
+QUICK = r"^(ffmpeg-5/(gblur|libplacebo).*|vkcube|piglit.*) on lavapipe$"
+
+
+def compare(program, driver_name, settings):
+    driver = DRIVERS[driver_name]()
+    with scratch() as folder:
+        try:
+            expected = program.run(folder, driver)
+        except Failure as failure:
+            raise Skip(f"it fails without the layer: {str(failure).splitlines()[0][:120]}") from None
+
+        for cache in ("cold", "warm"):
+            report = folder / f"{cache}.jsonl"
+            layer = (VKHONE, "run", "--cache-dir", folder / "cache", "--report", report, *settings, "--")
+            result = program.run(folder, driver, layer)
+            require(result == expected, f"with a {cache} cache the result is {result}, not {expected}")
+            records = shader_records(report)
+            require(records, "the layer saw no shader")
+            for record in records:
+                require(record["result"] == "optimized", f"not optimized: {record}")
+                require(cache == "cold" or record["cache"] == "hit", f"not in the cache: {record}")
+    return f"{len(records)} shaders"
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="scripts/apps", description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="chooses among names like 'gtk on lavapipe'")
+    parser.add_argument("--quick", action="store_true", help="a few seconds' worth")
+    parser.add_argument("--piglit", type=int, default=150, metavar="N", help="how many of its tests to run")
+    parser.add_argument("--passes", default="default")
+    parser.add_argument("--dump-dir", type=Path, help="keeps the shaders, as given and as optimized")
+    arguments = parser.parse_args()
+    settings = ["--passes", arguments.passes]
+    if arguments.dump_dir:
+        settings += ["--dump-dir", arguments.dump_dir.resolve()]
+
+    cases = {
+        f"{program.name} on {driver}": partial(compare, program, driver, settings)
+        for program in programs(3 if arguments.quick else arguments.piglit)
+        for driver in program.drivers
+    }
+    pattern = QUICK if arguments.quick else arguments.pattern
+    with private_display():
+        check_all({name: case for name, case in cases.items() if re.search(pattern, name)})
+
+
+if __name__ == "__main__":
+    main()

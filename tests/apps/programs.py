@@ -1,0 +1,151 @@
+"""Real Vulkan programs, none of which knows of vkhone, and how to get a comparable result from each.
+
+VKHONE_APPS names a prefix with FFmpeg 9 and GTK 4, and VKHONE_NODE_MODULES a node_modules folder with
+`three` and `webgpu`. The other programs are the system's.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sysconfig
+from collections.abc import Callable
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from support.harness import Skip, environment, require, run, tool
+
+HERE = Path(__file__).resolve().parent
+APPS = Path(os.environ.get("VKHONE_APPS") or os.devnull)
+NODE_MODULES = Path(os.environ.get("VKHONE_NODE_MODULES") or os.devnull)
+PIGLIT = Path(f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/piglit")
+
+FILTERS = (
+    "gblur_vulkan=sigma=3",
+    "avgblur_vulkan",
+    "scale_vulkan=w=160:h=120",
+    "transpose_vulkan",
+    "flip_vulkan",
+    "libplacebo=w=640:h=480:upscaler=ewa_lanczos:deband=1",
+)
+ZINK = {
+    "MESA_LOADER_DRIVER_OVERRIDE": "zink",
+    "GALLIUM_DRIVER": "zink",
+    "LIBGL_ALWAYS_SOFTWARE": "1",
+    "PIGLIT_PLATFORM": "surfaceless_egl",
+}
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    drivers: tuple[str, ...]  # those that it runs on
+    command: tuple
+    result: Callable  # of its standard output and its working folder
+    variables: dict = field(default_factory=dict)
+    needs: tuple[Path, ...] = ()
+    needs_display: bool = False
+
+    def check_installed(self):
+        missing = [path for path in self.needs if not path.exists()]
+        if missing or not shutil.which(self.command[0]):
+            raise Skip(f"{Path((missing or self.command)[0]).name} is not installed; see scripts/apps")
+        if self.needs_display and "DISPLAY" not in os.environ:
+            raise Skip("Xvfb is not installed")
+
+    def run(self, folder, driver, wrapper=()):
+        """Runs in `folder`, with a driver's variables, behind a wrapper such as `vkhone run --`."""
+        self.check_installed()
+        # A program may outlive SIGTERM, and its wrapper.
+        command = ("timeout", "-s", "KILL", "300", *wrapper, *self.command)
+        done = run(*command, cwd=folder, env=environment(**driver, **self.variables), timeout=None)
+        return self.result(done.stdout, folder)
+
+
+def frame_checksums(output, _):
+    frames = [line for line in output.splitlines() if not line.startswith("#")]
+    require(frames, "no frames")
+    return frames
+
+
+def ffmpeg(name, program, drivers, filters):
+    device = ("-init_hw_device", "vulkan=vk:0", "-filter_hw_device", "vk")
+    for text in filters:
+        graph = f"format=yuv420p,hwupload,{text},hwdownload,format=yuv420p"
+        video = ("-f", "lavfi", "-i", "testsrc2=s=320x240:d=0.12", "-filter_complex", graph)
+        command = (program, "-nostdin", "-v", "error", *device, *video, "-f", "framemd5", "-")
+        yield Program(f"{name}/{text.partition('=')[0]}", drivers, command, frame_checksums)
+
+
+def piglit_verdict(output, _):
+    require('"result": "pass"' in output, output.strip()[-500:])
+    return "pass"
+
+
+def piglit(count):
+    """An even sample of the tests that run a shader and check its pixels."""
+    tests = sorted(PIGLIT.glob("tests/spec/glsl-[1-4]*/execution/**/*.shader_test"))
+    tests += sorted(PIGLIT.glob("tests/spec/arb_*_shader/execution/**/*.shader_test"))
+    tests += sorted(PIGLIT.glob("tests/shaders/**/*.shader_test"))
+    for test in tests[:: max(1, len(tests) // count)][:count] or [PIGLIT / "tests/all"]:
+        command = (PIGLIT / "bin/shader_runner", test, "-auto", "-fbo")
+        name = f"piglit/{test.relative_to(PIGLIT / 'tests').with_suffix('')}"
+        yield Program(name, ("lavapipe", "new-lavapipe"), command, piglit_verdict, ZINK)
+
+
+def picture_checksum(_, folder):
+    picture = folder / "scene.png"
+    checksum = hashlib.sha256(picture.read_bytes()).hexdigest()
+    picture.unlink()
+    return checksum
+
+
+def printed_checksum(output, _):
+    require(output.startswith("checksum "), output)
+    return output
+
+
+def programs(piglit_count=150):
+    every_driver = ("lavapipe", "new-lavapipe", "swiftshader")
+    old_filters = (*FILTERS, "chromaber_vulkan=dist_x=5:dist_y=5")
+    new_filters = (*FILTERS, "nlmeans_vulkan=r=5:p=3", "bwdif_vulkan")
+    render = (
+        APPS / "bin/gtk4-rendernode-tool",
+        "render",
+        "--renderer=vulkan",
+        HERE / "scene.node",
+        "scene.png",
+    )
+    three = ("node", HERE / "spheres.mjs", NODE_MODULES)
+    return [
+        *ffmpeg("ffmpeg-5", "ffmpeg", ("lavapipe", "swiftshader"), old_filters),
+        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", ("new-lavapipe",), new_filters),
+        Program("gtk", ("lavapipe", "new-lavapipe"), render, picture_checksum, needs_display=True),
+        Program("vkcube", every_driver, ("vkcube", "--c", "20"), lambda *_: "ran", needs_display=True),
+        Program(
+            "three.js",
+            ("new-lavapipe", "swiftshader"),
+            three,
+            printed_checksum,
+            needs=(NODE_MODULES / "webgpu",),
+        ),
+        *piglit(piglit_count),
+    ]
+
+
+@contextmanager
+def private_display():
+    """Points DISPLAY at a new Xvfb, or at nothing if that is not installed."""
+    for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
+        os.environ.pop(variable, None)
+    if not shutil.which("Xvfb"):
+        yield
+        return
+    command = (tool("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
+            yield
+        finally:
+            server.terminate()
