@@ -1,0 +1,88 @@
+"""Measures vkhone beside spirv-opt, in the same run, and with the layer beside without it."""
+
+import argparse
+import re
+import sys
+from functools import cache
+from pathlib import Path
+
+from bench import layer, optimizer
+from support.drivers import DRIVERS
+from support.harness import BUILD, Failure, Skip, scratch
+from support.spirv import module_sets
+
+TABLES = {
+    "speed": "time beside spirv-opt -O, in process and with its validator off",
+    "size": "instructions beside spirv-opt -O",
+    "small": "bytes with -Os",
+    "passes": "how often each pass fires",
+    "scaling": "time and memory for ten times the input",
+    "cache": "a cache hit beside optimizing",
+    "kernels": "run time and pipeline creation, with the layer and without",
+    "startup": "cold start-up of FFmpeg and GTK, with the layer and without",
+}
+USUAL = ("speed", "size")
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument(
+        "folders",
+        nargs="*",
+        type=Path,
+        metavar="DIR",
+        help="each folder of .spv or .spvasm files in it is a set (default: the tests' shaders, "
+        "and those captured from FFmpeg and GTK)",
+    )
+    tables = parser.add_argument_group("tables", f"The default is --{' --'.join(USUAL)}.")
+    for name, summary in TABLES.items():
+        tables.add_argument(f"--{name}", dest="tables", action="append_const", const=name, help=summary)
+    tables.add_argument("--all", dest="tables", action="store_const", const=list(TABLES), help="every table")
+    parser.add_argument(
+        "--rounds", type=int, default=5, metavar="N", help="for --cache, --kernels, --startup"
+    )
+    parser.add_argument(
+        "--driver", choices=DRIVERS, help="for --kernels (default: the GPU, or else lavapipe)"
+    )
+    parser.add_argument("--out-dir", type=Path, metavar="DIR", help="keeps both optimizers' outputs")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return arguments
+
+
+def find_sets(folders, work):
+    if not folders:
+        (work / "captured").mkdir()
+        layer.capture(work / "captured")
+        folders = [BUILD / "kernels", BUILD / "cases", work / "captured"]
+    return module_sets(folders, work / "assembled") or sys.exit("scripts/bench: found no module")
+
+
+def main():
+    arguments = parse_arguments()
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(f"{processor[1] if processor else 'Unknown processor'}; SPIRV-Tools {optimizer.peer_version()}")
+    with scratch() as work:
+        # Finding the modules may take seconds, and not every table needs them.
+        sets = cache(lambda: find_sets(arguments.folders, work))
+        optimizers = cache(lambda: optimizer.Optimizers(sets(), arguments.out_dir or work))
+        printers = {
+            "speed": lambda: optimizer.speed(optimizers()),
+            "size": lambda: optimizer.size(optimizers()),
+            "small": lambda: optimizer.small(optimizers()),
+            "passes": lambda: optimizer.passes(optimizers()),
+            "scaling": lambda: optimizer.scaling(optimizer.Optimizers({}, work)),
+            "cache": lambda: layer.cache(sets(), arguments.rounds),
+            "kernels": lambda: layer.kernels(arguments.driver, arguments.rounds),
+            "startup": lambda: layer.startup(arguments.rounds),
+        }
+        for name in arguments.tables or USUAL:
+            printers[name]()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (Failure, Skip) as trouble:
+        sys.exit(f"scripts/bench: {trouble}")

@@ -1,0 +1,169 @@
+"""The optimizer alone, beside spirv-opt: speed, size, what fires, and how it scales."""
+
+import array
+import json
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.table import print_table, ratio
+from support.growth import SHAPES, grow
+from support.harness import BUILD, run
+
+MEASURE = BUILD / "tests/bench/vkhone_measure"
+MAGIC, HEADER_WORDS, OP_FUNCTION = 0x07230203, 5, 54
+MIB = 1 << 20
+
+
+@dataclass
+class Measurement:
+    given: Path
+    output: Path
+    first: float  # microseconds
+    best: float
+    peak: int = 0  # bytes
+    rewrites: dict = field(default_factory=dict)
+
+
+def count_instructions(module):
+    """Those inside functions, and all."""
+    words = array.array("I", module.read_bytes())
+    if words[0] != MAGIC:
+        words.byteswap()
+    offset, inside, total = HEADER_WORDS, 0, 0
+    while offset < len(words):
+        length, opcode = divmod(words[offset], 1 << 16)
+        inside += bool(inside or opcode == OP_FUNCTION)
+        total += 1
+        offset += length
+    return inside, total
+
+
+def total_instructions(modules):
+    counts = [count_instructions(module) for module in modules]
+    return sum(inside for inside, _ in counts), sum(total for _, total in counts)
+
+
+class Optimizers:
+    """Measures each set once with each pass list, and keeps the outputs in FOLDER/PASSES/SET."""
+
+    def __init__(self, sets, folder):
+        self.sets, self.folder, self._known = sets, folder, {}
+
+    def measure_modules(self, modules, passes, name):
+        """A measurement of each module, or None where the optimizer refuses it or crashes."""
+        outputs = self.folder / (f"spirv-opt{passes}" if passes[0] == "-" else passes) / name
+        outputs.mkdir(parents=True, exist_ok=True)
+        figures = []
+        while len(figures) < len(modules):
+            done = run(MEASURE, passes, outputs, *modules[len(figures) :], status=None, timeout=None)
+            figures += map(json.loads, done.stdout.splitlines()[1:])
+            if done.returncode:
+                print(f"{passes} crashed on {modules[len(figures)]}", file=sys.stderr)
+                figures.append({})
+        return [
+            Measurement(m, outputs / m.name, **f) if f else None
+            for m, f in zip(modules, figures, strict=True)
+        ]
+
+    def measure(self, name, passes):
+        if (name, passes) not in self._known:
+            self._known[name, passes] = self.measure_modules(self.sets[name], passes, name)
+        return self._known[name, passes]
+
+    def pairs(self, name, passes, flag):
+        """Our measurements and spirv-opt's, of the modules that both accept."""
+        both = [
+            pair
+            for pair in zip(self.measure(name, passes), self.measure(name, flag), strict=True)
+            if all(pair)
+        ]
+        return [ours for ours, _ in both], [theirs for _, theirs in both]
+
+
+def peer_version():
+    return run(MEASURE, "-O", ".").stdout.strip()
+
+
+def speed(optimizers):
+    rows = []
+    for name, modules in optimizers.sets.items():
+        ours, theirs = optimizers.pairs(name, "default", "-O")
+        first, peer_first = (sum(m.first for m in side) for side in (ours, theirs))
+        best, peer_best = (sum(m.best for m in side) for side in (ours, theirs))
+        _, instructions = total_instructions(m.given for m in ours)
+        times = (f"{first / 1e3:.2f}", f"{peer_first / 1e3:.1f}", ratio(first * 1e3, instructions, 0))
+        speedups = (ratio(peer_first, first, 1), ratio(peer_best, best, 1))
+        rows.append((name, f"{len(ours)} of {len(modules)}", *times, *speedups))
+    header = ("Set", "Modules", "vkhone ms", "spirv-opt ms", "ns/instruction", "Speed-up", "Best of 5")
+    print_table("Speed of `default` and of `spirv-opt -O`, on each module's first run", header, rows)
+
+
+def size(optimizers):
+    rows = []
+    for name in optimizers.sets:
+        ours, theirs = optimizers.pairs(name, "default,-unroll", "-O")
+        given, _ = total_instructions(m.given for m in ours)
+        (inside, total), (peer_inside, peer_total) = (
+            total_instructions(m.output for m in side) for side in (ours, theirs)
+        )
+        rows.append(
+            (name, given, inside, peer_inside, ratio(inside, peer_inside, 3), ratio(total, peer_total, 3))
+        )
+    header = ("Set", "Given", "vkhone", "spirv-opt", "Ratio", "Ratio of all instructions")
+    print_table(
+        "Instructions inside functions after `default,-unroll` and after `spirv-opt -O`", header, rows
+    )
+
+
+def small(optimizers):
+    rows = []
+    for name in optimizers.sets:
+        ours, theirs = optimizers.pairs(name, "size", "-Os")
+        outputs = (sum(m.output.stat().st_size for m in side) for side in (ours, theirs))
+        rows.append((name, sum(m.given.stat().st_size for m in ours), *outputs))
+    rows.append(("all", *(sum(column) for column in list(zip(*rows, strict=True))[1:])))
+    header = ("Set", "Given", "vkhone", "spirv-opt", "Ratio")
+    print_table("Bytes after `-Os`", header, [(*row, ratio(*row[-2:], 3)) for row in rows])
+
+
+def passes(optimizers):
+    sets = {name: [m.rewrites for m in optimizers.measure(name, "default") if m] for name in optimizers.sets}
+    fired = dict.fromkeys(
+        p for all_counts in sets.values() for counts in all_counts for p, n in counts.items() if n
+    )
+    rows = [
+        (name, *(f"{sum(c[p] for c in counts):,} in {sum(c[p] > 0 for c in counts)}" for p in fired))
+        for name, counts in sets.items()
+    ]
+    print_table(
+        "Rewrites by each pass of `default` that fired, and in how many modules", ("Set", *fired), rows
+    )
+
+
+def scaling(optimizers):
+    def share_of_allowance(m):
+        return m.peak / (20 * (m.given.stat().st_size + m.output.stat().st_size) + MIB)
+
+    rows = []
+    for shape in SHAPES:
+        sizes = {"nest": (100, 1000), "dag": (24, 240)}.get(shape, (500, 5000))
+        modules = [grow(shape, n, optimizers.folder) for n in sizes]
+        one, ten = optimizers.measure_modules(modules, "default", "shapes")
+        name = f"{shape} {sizes[0]}, {sizes[1]}"
+        if one and ten:
+            times = (f"{one.best / 1e3:.2f}", f"{ten.best / 1e3:.2f}", ratio(ten.best, one.best, 1))
+            share = max(map(share_of_allowance, (one, ten)))
+            rows.append((name, *times, ten.peak >> 10, ratio(ten.peak, one.peak, 1), f"{share:.2f}"))
+        else:
+            rows.append((name, "skipped", *"-----"))
+    header = (
+        "Shape",
+        "ms",
+        "ms at 10x",
+        "Ratio",
+        "Peak KiB at 10x",
+        "Ratio",
+        "Peak / (20 (in + out) + 1 MiB)",
+    )
+    print_table("Ten times the input, with `default`", header, rows)

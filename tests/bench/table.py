@@ -1,0 +1,14 @@
+"""Prints results as Markdown tables, which read as well in a terminal as in docs/."""
+
+
+def print_table(title, header, rows):
+    cells = [header, *([f"{cell:,}" if isinstance(cell, int) else cell for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
+    print(f"\n{title}\n")
+    for name, *figures in cells:
+        print("|", " | ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]), "|", flush=True)
+
+
+def ratio(a, b, digits=2):
+    return f"{a / b:.{digits}f}" if b else "-"
