@@ -1,0 +1,40 @@
+"""This build, installed and then moved; its .deb; and its tarball."""
+
+from install.installed import check_example, check_ffmpeg, check_files, check_symbols
+from support.harness import BUILD, check_all, require, run, scratch, tool
+
+
+def moved():
+    with scratch() as folder:
+        run("cmake", "--install", BUILD, "--prefix", folder / "first")
+        prefix = (folder / "first").rename(folder / "second")
+        for check in (check_files, check_symbols, check_example, check_ffmpeg):
+            check(prefix)
+
+
+def package(generator, folder):
+    run("cpack", "-G", generator, "--config", BUILD / "CPackConfig.cmake", "-B", folder, cwd=folder)
+    (file,) = folder.glob("vkhone*")
+    return file
+
+
+def tarball():
+    with scratch() as folder:
+        run("tar", "-xf", package("TGZ", folder), "--one-top-level=root", "--strip-components=1", cwd=folder)
+        for check in (check_files, check_symbols, check_ffmpeg):
+            check(folder / "root")
+
+
+def deb():
+    tool("dpkg-shlibdeps")
+    with scratch() as folder:
+        file = package("DEB", folder)
+        depends = run("dpkg-deb", "--field", file, "Depends").stdout
+        require("libc6" in depends and "libvulkan1" in depends, f"it depends on {depends}")
+        run("dpkg-deb", "--extract", file, folder / "root")
+        for check in (check_files, check_ffmpeg):
+            check(folder / "root/usr")
+
+
+# Installing and packaging write to the build folder, so they take turns.
+check_all({"moved": moved, "tarball": tarball, "deb": deb}, workers=1)
