@@ -22,10 +22,11 @@ struct cache_entry *cache_entry_allocate(size_t file_size) {
     return entry;
 }
 
-struct cache_entry *cache_entry_create(struct hash key, const vkhone_result *result, const char *warnings) {
+struct cache_entry *cache_entry_create(struct hash key, const vkhone_result *result) {
     size_t code_size = 0;
     const uint32_t *code = vkhone_result_code(result, &code_size);
     const char *reason = vkhone_result_reason(result);
+    const char *warnings = vkhone_result_warnings(result);
     size_t reason_size = strlen(reason) + 1;
     size_t warnings_size = strlen(warnings) + 1;
 

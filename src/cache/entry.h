@@ -26,7 +26,7 @@ struct cache_entry {
 };
 
 /* These return an entry with one reference, or NULL without memory. */
-struct cache_entry *cache_entry_create(struct hash key, const vkhone_result *result, const char *warnings);
+struct cache_entry *cache_entry_create(struct hash key, const vkhone_result *result);
 struct cache_entry *cache_entry_allocate(size_t file_size); /* for a file to be read into */
 
 /* Whether the bytes read into an entry are a whole, unaltered file for this key. */

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define VARIABLE_PREFIX "VK_HONE_"
+
 enum {
     MESSAGE_SIZE = 1024,
     MAX_KEY_LENGTH = 32,
@@ -14,7 +16,7 @@ enum {
 
 const struct setting_info setting_table[SETTING_COUNT] = {
 #define SETTING(identifier, key, type, default_value, label, description)                                    \
-    {key, "VK_HONE_" #identifier, SETTING_TYPE_##type, default_value, description},
+    {key, VARIABLE_PREFIX #identifier, SETTING_TYPE_##type, default_value, description},
 #include "host/settings.def"
 #undef SETTING
 };
@@ -111,6 +113,31 @@ static char *settled(enum setting_type type, char *text) {
     return value;
 }
 
+void settings_complain(struct settings *settings, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&settings->faults, format, arguments);
+    va_end(arguments);
+    buffer_append(&settings->faults, "", 1);
+}
+
+enum setting settings_look_up(struct settings *settings, const char *key, size_t length, const char *origin) {
+    enum setting setting = setting_named(key, length);
+    if (setting != SETTING_COUNT)
+        return setting;
+    struct spelling_guess guess = {.word = key, .length = length < MAX_KEY_LENGTH ? length : MAX_KEY_LENGTH};
+    struct buffer choices = {0};
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        spelling_consider(&guess, setting_table[i].key);
+        buffer_printf(&choices, "%s%s", i ? ", " : "", setting_table[i].key);
+    }
+    if (!choices.failed)
+        settings_complain(settings, "%s: unknown setting '%.*s' (the nearest is '%s'); the choices are %s",
+                          origin, (int)guess.length, key, guess.nearest, choices.text);
+    buffer_free(&choices);
+    return SETTING_COUNT;
+}
+
 void settings_offer(struct settings *settings, enum setting setting, const char *value, const char *origin) {
     value += strspn(value, " \t\r\n");
     size_t length = strlen(value);
@@ -124,17 +151,22 @@ void settings_offer(struct settings *settings, enum setting setting, const char 
         settings->values[setting] = settled(setting_table[setting].type, text);
         return;
     }
-    buffer_printf(&settings->faults, "%s: ignoring the setting %s: %s", origin, setting_table[setting].key,
-                  message);
-    buffer_append(&settings->faults, "", 1);
+    settings_complain(settings, "%s: ignoring the setting %s: %s", origin, setting_table[setting].key,
+                      message);
     free(text);
 }
 
 void settings_offer_environment(struct settings *settings) {
+    static const char *const prefixes[] = {VARIABLE_PREFIX, "VK_HONE_OPTIMIZER_", "VK_OPTIMIZER_", "VK_"};
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
-        const char *value = secure_getenv(setting_table[setting].variable);
-        if (value)
-            settings_offer(settings, setting, value, setting_table[setting].variable);
+        for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+            char name[2 * MAX_KEY_LENGTH];
+            (void)snprintf(name, sizeof name, "%s%s", prefixes[i],
+                           setting_table[setting].variable + strlen(VARIABLE_PREFIX));
+            const char *value = secure_getenv(name);
+            if (value)
+                settings_offer(settings, setting, value, name);
+        }
     }
 }
 

@@ -60,7 +60,12 @@ struct settings {
 /* An empty value counts as none. `origin` names the place for a warning. */
 void settings_offer(struct settings *settings, enum setting setting, const char *value, const char *origin);
 
-/* Offers nothing in a setuid or setgid program. */
+/* Like setting_named, and complains of an unknown key. */
+enum setting settings_look_up(struct settings *settings, const char *key, size_t length, const char *origin);
+void settings_complain(struct settings *settings, const char *format, ...) PRINTF_LIKE(2);
+
+/* Reads VK_HONE_<KEY>, then the names that Khronos derives from the layer's. Offers nothing in a setuid or
+ * setgid program. */
 void settings_offer_environment(struct settings *settings);
 
 /* Fills in the defaults, and warns of the bad values. */

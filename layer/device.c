@@ -1,0 +1,85 @@
+#include "device.h"
+
+#include "chain.h"
+#include "device_features.h"
+#include "hooks.h"
+#include "plan.h"
+#include "records.h"
+
+#include <stdlib.h>
+
+static void device_destroy(struct device *device) {
+    if (device->slot)
+        registry_release(device->slot);
+    module_table_finish(&device->modules);
+    free(device);
+}
+
+static struct device *device_create(VkPhysicalDevice physical, const VkDeviceCreateInfo *info) {
+    struct device *device = calloc(1, sizeof *device);
+    if (!device)
+        return NULL;
+    device->instance = instance_of(physical);
+    module_table_init(&device->modules);
+    if (!device->instance->disabled)
+        physical_device_describe(&device->physical, physical);
+    const VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT *identifiers =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT);
+    device->uses_module_identifiers = identifiers && identifiers->shaderModuleIdentifier;
+
+    device->slot = registry_reserve(device);
+    if (device->slot)
+        return device;
+    device_destroy(device);
+    return NULL;
+}
+
+static const VkLayerDeviceLink *advance_link(const VkDeviceCreateInfo *info) {
+    VkLayerDeviceCreateInfo *link = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    while (link && link->function != VK_LAYER_LINK_INFO)
+        link = chain_find(link->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    if (!link)
+        return NULL;
+    const VkLayerDeviceLink *next = link->u.pLayerInfo;
+    link->u.pLayerInfo = next->pNext;
+    return next;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                                 const VkAllocationCallbacks *allocator, VkDevice *handle) {
+    const VkLayerDeviceLink *link = advance_link(info);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct device *device = device_create(physical, info);
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    struct device_features features;
+    uint64_t passes = device->instance->disabled ? 0 : plan_possible_passes(device);
+    device_features_enable(&features, &device->physical, info, passes);
+    device->missing_features = features.missing;
+    VkResult result = device->instance->next.CreateDevice(physical, &features.info, allocator, handle);
+    device_features_finish(&features);
+    if (result != VK_SUCCESS) {
+        device_destroy(device);
+        return result;
+    }
+
+    device->handle = *handle;
+    PFN_vkGetDeviceProcAddr get_command = device->next.GetDeviceProcAddr = link->pfnNextGetDeviceProcAddr;
+#define DEVICE_CALL(name) device->next.name = (PFN_vk##name)get_command(*handle, "vk" #name);
+#include "commands.def"
+    registry_bind(device->slot, *handle);
+    report_device(device);
+    return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator) {
+    struct device *device = device_of(handle);
+    if (!device)
+        return;
+    /* Another thread may be given the same address as soon as the device is gone. */
+    PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
+    device_destroy(device);
+    destroy(handle, allocator);
+}

@@ -1,0 +1,28 @@
+/* What the layer keeps for a VkDevice. */
+#pragma once
+
+#include "instance.h"
+#include "module_table.h"
+#include "physical_device.h"
+
+struct device {
+    VkDevice handle;
+    struct registry_slot *slot;
+    struct instance *instance;
+    struct {
+        PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
+#define DEVICE_CALL(name) PFN_vk##name name;
+#include "commands.def"
+    } next;
+
+    struct physical_device physical;
+    uint32_t missing_features;
+    /* Pipelines may be asked for by a module's identifier, so they must be built from that very module. */
+    bool uses_module_identifiers;
+    struct module_table modules;
+};
+
+/* Takes a VkDevice, a VkQueue or a VkCommandBuffer. */
+static inline struct device *device_of(const void *handle) {
+    return registry_find(handle);
+}

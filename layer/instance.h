@@ -1,0 +1,30 @@
+/* What the layer keeps for a VkInstance. Each has its own settings, which never change. */
+#pragma once
+
+#include "api.h"
+#include "cache/cache.h"
+#include "host/settings.h"
+#include "registry.h"
+
+struct instance {
+    VkInstance handle;
+    struct registry_slot *slot;
+    struct {
+        PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+#define INSTANCE_CALL(name) PFN_vk##name name;
+#include "commands.def"
+    } next;
+
+    bool disabled; /* by DISABLE_VKHONE: there are no settings, and no shader comes by */
+    uint32_t api_version;
+    char *application, *engine; /* NULL if not given */
+    struct settings settings;
+    char *run_report;
+    struct cache cache;
+    struct hash salt; /* see salt.h */
+};
+
+/* Takes a VkInstance or a VkPhysicalDevice. */
+static inline struct instance *instance_of(const void *handle) {
+    return registry_find(handle);
+}

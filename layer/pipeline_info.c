@@ -1,0 +1,79 @@
+#include "pipeline_info.h"
+
+#include "chain.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* Three kinds begin like a graphics pipeline; a compute pipeline does so up to its flags. */
+#define ALIKE(type, member) (offsetof(type, member) == offsetof(VkGraphicsPipelineCreateInfo, member))
+static_assert(ALIKE(VkComputePipelineCreateInfo, flags), "flags");
+static_assert(ALIKE(VkRayTracingPipelineCreateInfoKHR, stageCount) &&
+                  ALIKE(VkRayTracingPipelineCreateInfoKHR, pStages),
+              "stages");
+static_assert(ALIKE(VkRayTracingPipelineCreateInfoNV, stageCount) &&
+                  ALIKE(VkRayTracingPipelineCreateInfoNV, pStages),
+              "stages");
+
+enum {
+    COMMON_SIZE = offsetof(VkGraphicsPipelineCreateInfo, pVertexInputState)
+};
+
+static VkGraphicsPipelineCreateInfo common_part(const void *info) {
+    VkGraphicsPipelineCreateInfo common = {0};
+    memcpy(&common, info, COMMON_SIZE);
+    return common;
+}
+
+size_t pipeline_info_size(const void *info) {
+    switch (((const VkBaseInStructure *)info)->sType) {
+    case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
+        return sizeof(VkGraphicsPipelineCreateInfo);
+    case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
+        return sizeof(VkComputePipelineCreateInfo);
+    case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR:
+        return sizeof(VkRayTracingPipelineCreateInfoKHR);
+    case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV:
+        return sizeof(VkRayTracingPipelineCreateInfoNV);
+    default:
+        return 0;
+    }
+}
+
+VkFlags64 pipeline_info_flags(const void *info) {
+    const VkPipelineCreateFlags2CreateInfoKHR *wide =
+        chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
+    return wide ? wide->flags : common_part(info).flags;
+}
+
+/* A library holds the parts that it names. Unless it names some, a library or a link holds none. */
+static bool holds_shader_state(const VkGraphicsPipelineCreateInfo *info) {
+    const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
+        chain_find(info, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+    if (parts)
+        return parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                               VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
+    const VkPipelineLibraryCreateInfoKHR *linked =
+        chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+    return !(pipeline_info_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
+           !(linked && linked->libraryCount);
+}
+
+struct pipeline_stages pipeline_info_stages(const void *info) {
+    VkGraphicsPipelineCreateInfo common = common_part(info);
+    const VkPipelineBinaryInfoKHR *binaries = chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
+    if (binaries && binaries->binaryCount)
+        return (struct pipeline_stages){0};
+    if (common.sType == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO)
+        return (struct pipeline_stages){&((const VkComputePipelineCreateInfo *)info)->stage, 1};
+    if (common.sType == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO && !holds_shader_state(info))
+        return (struct pipeline_stages){0};
+    return (struct pipeline_stages){common.pStages, common.pStages ? common.stageCount : 0};
+}
+
+void pipeline_info_set_stages(void *info, const VkPipelineShaderStageCreateInfo *stages) {
+    if (common_part(info).sType == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO)
+        ((VkComputePipelineCreateInfo *)info)->stage = *stages;
+    else
+        memcpy((char *)info + offsetof(VkGraphicsPipelineCreateInfo, pStages), &stages, sizeof stages);
+}

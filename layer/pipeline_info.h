@@ -1,0 +1,23 @@
+/* Reads the create infos of graphics, compute and ray tracing pipelines alike. */
+#pragma once
+
+#include "api.h"
+
+#include <stdbool.h>
+
+struct pipeline_stages {
+    const VkPipelineShaderStageCreateInfo *items;
+    uint32_t count;
+};
+
+/* The size of the struct, or 0 for a kind of pipeline that the other functions do not take. */
+size_t pipeline_info_size(const void *info);
+
+/* Its VkPipelineCreateFlags2, wherever they are given. */
+VkFlags64 pipeline_info_flags(const void *info);
+
+/* None where Vulkan ignores them, since their pointers may then be anything. */
+struct pipeline_stages pipeline_info_stages(const void *info);
+
+/* Puts as many stages in the place of the present ones. A compute pipeline takes a copy. */
+void pipeline_info_set_stages(void *info, const VkPipelineShaderStageCreateInfo *stages);
