@@ -3,8 +3,8 @@
 #include "chain.h"
 #include "device_features.h"
 #include "hooks.h"
-#include "plan.h"
 #include "records.h"
+#include "rule_report.h"
 
 #include <stdlib.h>
 
@@ -12,6 +12,7 @@ static void device_destroy(struct device *device) {
     if (device->slot)
         registry_release(device->slot);
     module_table_finish(&device->modules);
+    device_rules_free(device->rules);
     free(device);
 }
 
@@ -21,8 +22,11 @@ static struct device *device_create(VkPhysicalDevice physical, const VkDeviceCre
         return NULL;
     device->instance = instance_of(physical);
     module_table_init(&device->modules);
-    if (!device->instance->disabled)
+    if (!device->instance->disabled) {
         physical_device_describe(&device->physical, physical);
+        struct rule_facts facts = physical_device_facts(&device->physical);
+        device->rules = device_rules_create(device->instance->rules, &facts);
+    }
     const VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT *identifiers =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT);
     device->uses_module_identifiers = identifiers && identifiers->shaderModuleIdentifier;
@@ -55,8 +59,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, cons
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     struct device_features features;
-    uint64_t passes = device->instance->disabled ? 0 : plan_possible_passes(device);
-    device_features_enable(&features, &device->physical, info, passes);
+    device_features_enable(&features, device, info);
     device->missing_features = features.missing;
     VkResult result = device->instance->next.CreateDevice(physical, &features.info, allocator, handle);
     device_features_finish(&features);
@@ -71,6 +74,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, cons
 #include "commands.def"
     registry_bind(device->slot, *handle);
     report_device(device);
+    rule_report_expect(device);
     return VK_SUCCESS;
 }
 
@@ -80,6 +84,7 @@ VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAllocatio
         return;
     /* Another thread may be given the same address as soon as the device is gone. */
     PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
+    rule_report_write(device);
     device_destroy(device);
     destroy(handle, allocator);
 }

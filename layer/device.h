@@ -16,6 +16,8 @@ struct device {
     } next;
 
     struct physical_device physical;
+    struct device_rules *rules;
+    struct device *next_unreported; /* see rule_report.h */
     uint32_t missing_features;
     /* Pipelines may be asked for by a module's identifier, so they must be built from that very module. */
     bool uses_module_identifiers;

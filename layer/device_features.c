@@ -144,16 +144,16 @@ static void enable_group(struct job *job, void *context) {
     *missing &= ~wanted;
 }
 
-void device_features_enable(struct device_features *features, const struct physical_device *physical,
-                            const VkDeviceCreateInfo *info, uint64_t passes) {
+void device_features_enable(struct device_features *features, const struct device *device,
+                            const VkDeviceCreateInfo *info) {
     *features = (struct device_features){.info = *info};
     job_init(&features->job, NULL);
     for (const struct feature_group *group = groups; group < groups + COUNT_OF(groups); group++) {
-        if (!(passes >> group->pass & 1))
+        if (!plan_may_enable(device, group->pass))
             continue;
         features->missing |= (group->first_bit << group->count) - group->first_bit;
-        if (!job_try(&features->job, enable_group, &(struct request){features, physical, group}))
-            log_warn(&physical->instance->settings.log, "cannot enable the device features for %s: %s",
+        if (!job_try(&features->job, enable_group, &(struct request){features, &device->physical, group}))
+            log_warn(&device->instance->settings.log, "cannot enable the device features for %s: %s",
                      vkhone_pass(group->pass)->name, features->job.reason);
     }
 }

@@ -1,7 +1,7 @@
 /* Turns on the device features that workarounds need, in a copy of the application's create info. */
 #pragma once
 
-#include "physical_device.h"
+#include "device.h"
 
 struct device_features {
     VkDeviceCreateInfo info;
@@ -9,8 +9,7 @@ struct device_features {
     struct job job;   /* owns what was copied */
 };
 
-/* `passes` has the bit of each pass that may run on the device. Never fails: it can leave features missing.
- */
-void device_features_enable(struct device_features *features, const struct physical_device *physical,
-                            const VkDeviceCreateInfo *info, uint64_t passes);
+/* Covers every pass that may run on the device. It never fails, but it can leave features missing. */
+void device_features_enable(struct device_features *features, const struct device *device,
+                            const VkDeviceCreateInfo *info);
 void device_features_finish(struct device_features *features);

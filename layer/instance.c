@@ -24,6 +24,7 @@ static void configure(struct instance *instance, const VkInstanceCreateInfo *inf
     }
     instance->run_report = copy_string(secure_getenv(RUN_REPORT_VARIABLE));
     layer_settings_read(&instance->settings, info);
+    instance->rules = rules_load(instance->settings.values[SETTING_RULES], &instance->settings.log);
     instance->salt = salt_compute(instance);
 }
 
@@ -31,6 +32,7 @@ static void instance_destroy(struct instance *instance) {
     if (instance->slot)
         registry_release(instance->slot);
     cache_finish(&instance->cache);
+    rules_free(instance->rules);
     settings_free(&instance->settings);
     free(instance->run_report);
     free(instance->application);

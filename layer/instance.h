@@ -5,6 +5,7 @@
 #include "cache/cache.h"
 #include "host/settings.h"
 #include "registry.h"
+#include "rules/rules.h"
 
 struct instance {
     VkInstance handle;
@@ -20,6 +21,7 @@ struct instance {
     char *application, *engine; /* NULL if not given */
     struct settings settings;
     char *run_report;
+    struct rules *rules;
     struct cache cache;
     struct hash salt; /* see salt.h */
 };

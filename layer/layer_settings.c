@@ -69,6 +69,7 @@ void layer_settings_read(struct settings *settings, const VkInstanceCreateInfo *
     /* Whoever starts a setuid program must not choose the files that it reads and writes. */
     if (!getauxval(AT_SECURE)) {
         settings_offer_environment(settings);
+        settings_offer_file(settings);
         offer_chain(settings, info->pNext);
     }
     settings_finish(settings);

@@ -40,6 +40,19 @@ void physical_device_describe(struct physical_device *physical, VkPhysicalDevice
         get(handle, &properties);
 }
 
+struct rule_facts physical_device_facts(const struct physical_device *physical) {
+    return (struct rule_facts){
+        .driver_id = physical->driver.driverID,
+        .driver_version = physical->properties.driverVersion,
+        .vendor_id = physical->properties.vendorID,
+        .device_id = physical->properties.deviceID,
+        .driver_info = physical->driver.driverInfo,
+        .device_name = physical->properties.deviceName,
+        .application = physical->instance->application,
+        .engine = physical->instance->engine,
+    };
+}
+
 void physical_device_get_features(const struct physical_device *physical, void *features) {
     const struct instance *instance = physical->instance;
     PFN_vkGetPhysicalDeviceFeatures2 get = instance->api_version >= VK_API_VERSION_1_1

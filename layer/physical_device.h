@@ -12,6 +12,7 @@ struct physical_device {
 };
 
 void physical_device_describe(struct physical_device *physical, VkPhysicalDevice handle);
+struct rule_facts physical_device_facts(const struct physical_device *physical);
 bool physical_device_has_extension(const struct physical_device *physical, const char *name);
 
 /* Fills in one struct that extends VkPhysicalDeviceFeatures2. */

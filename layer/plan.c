@@ -1,28 +1,76 @@
 #include "plan.h"
 
 #include "device.h"
-#include "passes.h"
 #include "spv/module.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
+
+/* Returns 0 or an errno value. A file that does not fit is no error, but leaves a warning. */
+static int take_replacement(struct plan *plan, const char *path, const void *code, size_t size) {
+    struct file_contents file;
+    int error = file_read(path, SPV_MAX_BYTES, &file);
+    if (error)
+        return error;
+    char difference[JOB_REASON_SIZE];
+    if (replacement_fits(code, size, file.bytes, file.size, difference, sizeof difference)) {
+        plan->replacement = file;
+    } else {
+        buffer_printf(&plan->warnings, "the replacement %s is refused: %s\n", path, difference);
+        free(file.bytes);
+    }
+    return 0;
+}
+
+/* A file in `replace_dir` is somebody's experiment of the moment, so it beats a rule's. */
+static void find_replacement(struct plan *plan, const char *folder, const void *code, size_t size,
+                             struct hash hash) {
+    char *in_folder = folder ? string_printf("%s/%s.spv", folder, hash_text(hash).digits) : NULL;
+    const char *path = in_folder;
+    int error = path ? take_replacement(plan, path, code, size) : ENOENT;
+    if (error == ENOENT || error == ENOTDIR) {
+        path = plan->decision.replacement;
+        error = path ? take_replacement(plan, path, code, size) : 0;
+    }
+    if (error)
+        buffer_printf(&plan->warnings, "cannot read the replacement %s: %s\n", path, error_text(error));
+    free(in_folder);
+}
+
+/* The author of a replacement means the driver to get those very instructions, but for workarounds. */
+static void drop_optimizations(struct plan *plan) {
+    struct buffer list = {0};
+    buffer_printf(&list, "%s", plan->passes);
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
+        if (!(vkhone_pass(pass)->flags & VKHONE_PASS_WORKAROUND))
+            buffer_printf(&list, ",-%s", vkhone_pass(pass)->name);
+    }
+    free(plan->decision.passes);
+    plan->passes = plan->decision.passes = buffer_take(&list);
+}
 
 void plan_decide(struct plan *plan, const struct device *device, const void *code, size_t size,
                  struct hash hash) {
-    (void)code, (void)size, (void)hash;
-    const char *passes = device->instance->settings.values[SETTING_PASSES];
-    *plan = (struct plan){.passes = passes ? strdup(passes) : NULL};
+    *plan = (struct plan){0};
+    char *const *settings = device->instance->settings.values;
+    if (!settings[SETTING_PASSES] ||
+        !device_rules_decide(device->rules, settings[SETTING_PASSES], hash, code, size, &plan->decision))
+        return;
+    plan->passes = plan->decision.passes ? plan->decision.passes : settings[SETTING_PASSES];
+    find_replacement(plan, settings[SETTING_REPLACE_DIR], code, size, hash);
+    if (plan->replacement.bytes)
+        drop_optimizations(plan);
 }
 
 void plan_free(struct plan *plan) {
-    free(plan->passes);
-    free(plan->rules);
+    rule_decision_free(&plan->decision);
     free(plan->replacement.bytes);
     buffer_free(&plan->warnings);
 }
 
-uint64_t plan_possible_passes(const struct device *device) {
+bool plan_may_enable(const struct device *device, enum pass pass) {
     struct pass_set set;
-    return pass_set_parse(&set, device->instance->settings.values[SETTING_PASSES], NULL, 0) ? set.enabled : 0;
+    return device_rules_may_enable(device->rules, pass) ||
+           (pass_set_parse(&set, device->instance->settings.values[SETTING_PASSES], NULL, 0) &&
+            pass_set_has(&set, pass));
 }

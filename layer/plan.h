@@ -1,16 +1,14 @@
 /* Decides what is to be done with a shader on a device, from the settings and the rules. */
 #pragma once
 
-#include "host/buffer.h"
 #include "host/file.h"
-#include "host/hash.h"
+#include "rules/rules.h"
 
 struct device;
 
 struct plan {
-    char *passes; /* NULL without memory */
-    const char **rules;
-    size_t rule_count;
+    const char *passes; /* NULL if memory ran out */
+    struct rule_decision decision;
     struct file_contents replacement; /* stands in for the shader, if it has bytes */
     struct buffer warnings;           /* lines */
 };
@@ -19,5 +17,5 @@ void plan_decide(struct plan *plan, const struct device *device, const void *cod
                  struct hash hash);
 void plan_free(struct plan *plan);
 
-/* The bits of all passes that some shader on this device may get. */
-uint64_t plan_possible_passes(const struct device *device);
+/* Whether some shader on this device may get the pass. */
+bool plan_may_enable(const struct device *device, enum pass pass);

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_reporting(const struct instance *instance) {
+bool is_reporting(const struct instance *instance) {
     return instance->settings.values[SETTING_REPORT] || instance->run_report;
 }
 
@@ -21,17 +21,21 @@ static int append_to_report(const char *path, const struct buffer *record) {
     return error;
 }
 
-void report_write(const struct instance *instance, struct buffer *record) {
-    record_number(record, "pid", (uint64_t)getpid());
-    record_end(record);
+void report_append(const struct instance *instance, struct buffer *records) {
     const char *path = instance->settings.values[SETTING_REPORT];
-    int error = path && !record->failed ? append_to_report(path, record) : 0;
+    int error = path && !records->failed ? append_to_report(path, records) : 0;
     if (error)
         log_warn(&instance->settings.log, "cannot write the report %s: %s", path, error_text(error));
     /* An application may outlive the `vkhone run` that started it, and with it this file's folder. */
-    if (instance->run_report && !record->failed)
-        (void)file_append(instance->run_report, record->text, record->length);
-    buffer_free(record);
+    if (instance->run_report && !records->failed)
+        (void)file_append(instance->run_report, records->text, records->length);
+    buffer_free(records);
+}
+
+void report_write(const struct instance *instance, struct buffer *record) {
+    record_number(record, "pid", (uint64_t)getpid());
+    record_end(record);
+    report_append(instance, record);
 }
 
 static const char *or_empty(const char *text) {
@@ -53,13 +57,16 @@ void report_instance(const struct instance *instance) {
 }
 
 void report_device(const struct device *device) {
-    const struct physical_device *physical = &device->physical;
-    log_info(&device->instance->settings.log, "device '%s'", physical->properties.deviceName);
+    if (device->instance->disabled)
+        return;
+    struct rule_facts facts = physical_device_facts(&device->physical);
+    log_info(&device->instance->settings.log, "device %s (%s), driver %s %s (%s)", fact_device(&facts).text,
+             facts.device_name, fact_driver(&facts).text, fact_driver_version(&facts).text,
+             facts.driver_info);
     if (!is_reporting(device->instance))
         return;
     struct buffer record = record_begin("device");
-    record_string(&record, "name", physical->properties.deviceName);
-    record_string(&record, "driver_info", physical->driver.driverInfo);
+    rule_facts_record(&record, &facts);
     report_write(device->instance, &record);
 }
 

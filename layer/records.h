@@ -4,6 +4,11 @@
 #include "device.h"
 #include "shader.h"
 
+bool is_reporting(const struct instance *instance);
+
+/* Appends finished records to the reports, and frees them. */
+void report_append(const struct instance *instance, struct buffer *records);
+
 /* Ends the record, appends it to the reports and frees it. */
 void report_write(const struct instance *instance, struct buffer *record);
 

@@ -3,7 +3,7 @@
  * to its dispatch table, which an instance shares with its physical devices, and a device with its queues
  * and command buffers.
  *
- * This is the layer's only global state. It takes no lock, so a fork cannot leave it locked.
+ * It takes no lock, so a fork cannot leave it locked.
  */
 #pragma once
 

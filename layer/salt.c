@@ -29,8 +29,10 @@ struct hash salt_compute(const struct instance *instance) {
     const char *passes = instance->settings.values[SETTING_PASSES];
     struct hash salt = folder_state(instance->settings.values[SETTING_REPLACE_DIR]);
     struct pass_set set;
-    if (pass_set_parse(&set, passes, NULL, 0) && !set.enabled && salt_is_zero(salt))
+    if (pass_set_parse(&set, passes, NULL, 0) && !set.enabled && !instance->rules && salt_is_zero(salt))
         return salt;
+    struct hash rules = rules_fingerprint(instance->rules);
+    salt = hash_extend(salt, &rules, sizeof rules);
     return hash_extend_string(hash_extend_string(salt, passes ? passes : ""), vkhone_build_id());
 }
 

@@ -105,8 +105,8 @@ struct rewrite shader_skip(const struct shader *shader, const char *reason) {
                    .reason = reason,
                    .bytes_in = shader->size,
                    .bytes_out = shader->size,
-                   .rules = shader->plan.rules,
-                   .rule_count = shader->plan.rule_count},
+                   .rules = shader->plan.decision.names,
+                   .rule_count = shader->plan.decision.name_count},
     };
 }
 

@@ -12,6 +12,7 @@
 enum {
     MESSAGE_SIZE = 1024,
     MAX_KEY_LENGTH = 32,
+    MAX_FAULTS_SIZE = 16384,
 };
 
 const struct setting_info setting_table[SETTING_COUNT] = {
@@ -114,6 +115,8 @@ static char *settled(enum setting_type type, char *text) {
 }
 
 void settings_complain(struct settings *settings, const char *format, ...) {
+    if (settings->faults.length > MAX_FAULTS_SIZE)
+        return;
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&settings->faults, format, arguments);

@@ -3,6 +3,7 @@
  *
  *     struct settings settings = {0};
  *     settings_offer_environment(&settings);
+ *     settings_offer_file(&settings);
  *     settings_finish(&settings);
  *
  * The first valid value of each setting wins.
@@ -67,6 +68,10 @@ void settings_complain(struct settings *settings, const char *format, ...) PRINT
 /* Reads VK_HONE_<KEY>, then the names that Khronos derives from the layer's. Offers nothing in a setuid or
  * setgid program. */
 void settings_offer_environment(struct settings *settings);
+
+/* Reads vk_layer_settings.txt, but not in a setuid or setgid program. A key's last line wins. */
+void settings_offer_file(struct settings *settings);
+void settings_offer_text(struct settings *settings, char *text, const char *path); /* cuts `text` up */
 
 /* Fills in the defaults, and warns of the bad values. */
 void settings_finish(struct settings *settings);
