@@ -260,6 +260,8 @@ uint64_t softfloat_round(struct softfloat *state, uint64_t a, enum softfloat_rou
 
 uint64_t softfloat_to_integer(struct softfloat *state, uint64_t a, unsigned integer_width, bool is_signed) {
     struct unpacked x = unpack(state, state->width, a);
+    if (is_zero(x))
+        return 0;
     if (x.infinite || x.exponent >= (int)integer_width)
         return invalid(state);
     uint64_t size = x.exponent < 0 ? 0 : x.significand >> (TOP_BIT - x.exponent);

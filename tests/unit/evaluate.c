@@ -211,13 +211,14 @@ static void results_stay_within_their_width(void **unused) {
     uint64_t state = 1;
     for (uint32_t operation = 0; operation < SPV_OPERATION_LIMIT; operation++) {
         unsigned accepted = 0;
-        for (unsigned trial = 0; trial < 20000 && evaluate_knows(operation); trial++) {
+        for (unsigned trial = 0; trial < 60000 && evaluate_knows(operation); trial++) {
             struct number numbers[1 + EVALUATE_MAX_OPERANDS];
             for (unsigned i = 0; i < COUNT_OF(numbers); i++) {
                 state = state * 6364136223846793005U + 1;
                 uint8_t width = widths[(state >> 63 ? state >> 32 : trial / 5) % COUNT_OF(widths)];
                 uint64_t value = values[(state >> 40) % COUNT_OF(values)] & UINT64_MAX >> (64 - width);
-                numbers[i] = (struct number){width, (uint8_t)(1 << (state >> 48) % 3), {value, value}};
+                numbers[i] = (struct number){
+                    width, (uint8_t)(1 << (state >> 62 & 1 ? state >> 48 : trial) % 3), {value, value}};
             }
             if (!evaluate(operation, numbers + 1, trial % 5, false, numbers))
                 continue;
