@@ -2,7 +2,7 @@
 
 #include "base/job.h"
 #include "passes.h"
-#include "spv/module.h"
+#include "workaround/workaround.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +12,8 @@ struct vkhone_result {
     struct spv_module module;
     const void *code;
     size_t size;
+    const vkhone_options *options;
+    uint32_t rewrites[PASS_COUNT];
 };
 struct vkhone_module {
     size_t size;
@@ -23,13 +25,21 @@ static void copy(struct job *job, void *context) {
     r->module = spv_open(job, job_copy(job, r->code, r->size, 1), r->size);
     for (struct spv_inst inst = {0}; spv_next(job, &r->module, &inst);)
         continue;
+    struct pass_set passes;
+    char fault[JOB_REASON_SIZE];
+    if (!pass_set_parse(&passes, r->options ? r->options->passes : NULL, fault, sizeof fault))
+        job_fail(job, VKHONE_BAD_OPTIONS, "%s", fault);
+    struct workaround_request request = {&passes, r->options ? r->options->missing_features : 0, r->rewrites};
+    workarounds_before(job, &request, &r->module);
+    workarounds_after(job, &request, &r->module);
+    r->size = r->module.word_count * sizeof(uint32_t);
 }
 vkhone_result *vkhone_optimize(const void *code, size_t size, const vkhone_options *options) {
-    (void)options;
     vkhone_result *r = calloc(1, sizeof *r);
     if (!r)
         return NULL;
     job_init(&r->job, NULL);
+    r->options = options;
     r->code = code;
     r->size = size;
     job_try(&r->job, copy, r);
@@ -49,8 +59,8 @@ const char *vkhone_result_warnings(const vkhone_result *r) {
     return r && r->job.warnings ? r->job.warnings : "";
 }
 uint32_t vkhone_result_rewrites(const vkhone_result *r, const char *pass) {
-    (void)r, (void)pass;
-    return 0;
+    enum pass named = pass_named(pass, strlen(pass));
+    return r && named < PASS_COUNT ? r->rewrites[named] : 0;
 }
 void vkhone_result_destroy(vkhone_result *r) {
     if (r)

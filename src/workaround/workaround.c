@@ -1,16 +1,104 @@
+/* Runs the chosen workarounds in turn, each on a fresh view of the module. */
 #include "workaround/workaround.h"
 
+#include "workaround/rewrite.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum phase {
+    BEFORE = 1 << 0,
+    AFTER = 1 << 1,
+};
+
+/* Each workaround has its own fuel, so that it runs even when the optimizer has used up the job's. */
+enum {
+    BASE_FUEL = 16 << 20,
+    FUEL_PER_WORD = 64,
+};
+
+static const struct {
+    void (*apply)(struct workaround *workaround);
+    unsigned phases;
+} workarounds[PASS_COUNT] = {
+#define WORKAROUND(identifier, function, when) [PASS_##identifier] = {workaround_##function, when},
+#include "workaround/workarounds.def"
+#undef WORKAROUND
+};
+
+struct attempt {
+    struct workaround workaround;
+    struct spv_module module;
+};
+
+static void warn_once(struct job *job, enum pass pass, const char *verdict, const char *text) {
+    char line[JOB_REASON_SIZE];
+    if (snprintf(line, sizeof line, "%s%s: %s", vkhone_pass(pass)->name, verdict, text) >= 0 &&
+        !(job->warnings && strstr(job->warnings, line)))
+        job_warn(job, "%s", line);
+}
+
+void workaround_warn(const struct workaround *workaround, const char *format, ...) {
+    char text[JOB_REASON_SIZE] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    warn_once(workaround->edit->job, workaround->pass, "", text);
+}
+
+static void apply(struct job *job, void *context) {
+    struct attempt *attempt = context;
+    struct workaround *workaround = &attempt->workaround;
+    workaround->edit = edit_open(job, &attempt->module);
+    workarounds[workaround->pass].apply(workaround);
+    if (workaround->rewrites)
+        attempt->module = edit_write(workaround->edit);
+}
+
+static bool runs_in(const struct pass_set *passes, enum pass pass, enum phase phase) {
+    return pass_set_has(passes, pass) && workarounds[pass].phases & phase;
+}
+
+static void run_phase(struct job *job, const struct workaround_request *request, struct spv_module *module,
+                      enum phase phase) {
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
+        if (!runs_in(request->passes, pass, phase))
+            continue;
+        struct attempt attempt = {{.pass = pass,
+                                   .argument = request->passes->arguments[pass],
+                                   .missing_features = request->missing_features},
+                                  *module};
+        int64_t fuel = job->fuel;
+        job->fuel = BASE_FUEL + (int64_t)FUEL_PER_WORD * module->word_count;
+        bool applied = job_try(job, apply, &attempt);
+        job->fuel = fuel;
+        if (attempt.workaround.edit)
+            edit_close(attempt.workaround.edit);
+
+        if (applied) {
+            *module = attempt.module;
+            request->rewrites[pass] += attempt.workaround.rewrites;
+        } else if (job->status == VKHONE_NO_MEMORY || job->status == VKHONE_MALFORMED) {
+            job_fail(job, job->status, "%s", job->reason);
+        } else {
+            warn_once(job, pass, " was not applied", job->reason);
+        }
+    }
+}
+
 bool workarounds_bind_optimizer(const struct pass_set *passes) {
-    return pass_set_has_workarounds(passes);
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++)
+        if (runs_in(passes, pass, BEFORE))
+            return true;
+    return false;
 }
 
 void workarounds_before(struct job *job, const struct workaround_request *request,
                         struct spv_module *module) {
-    (void)job, (void)request, (void)module;
+    run_phase(job, request, module, BEFORE);
 }
 
 void workarounds_after(struct job *job, const struct workaround_request *request, struct spv_module *module) {
-    (void)module;
-    if (pass_set_has_workarounds(request->passes))
-        job_warn(job, "workarounds were not applied: this build has none");
+    run_phase(job, request, module, AFTER);
 }

@@ -1,0 +1,21 @@
+/*
+ * Limits the levels that a tessellation control shader asks for:
+ *
+ *     gl_TessLevelOuter[0] = level;    =>    gl_TessLevelOuter[0] = level > N ? N : level;
+ *
+ * A level that is NaN discards the patch. It must stay NaN, which min() does not promise.
+ */
+#include "workaround/rewrite.h"
+
+static uint32_t limit_level(struct workaround *workaround, uint32_t type, uint32_t level) {
+    struct edit *edit = workaround->edit;
+    uint32_t limit = edit_float(edit, type, (float)workaround->argument.number);
+    uint32_t too_high = EDIT_EMIT(edit, SpvOpFOrdGreaterThan, edit_bool_type(edit, 1), level, limit);
+    return EDIT_EMIT(edit, SpvOpSelect, type, too_high, limit, level);
+}
+
+void workaround_clamp_tessellation(struct workaround *workaround) {
+    struct output_choice levels = {SpvExecutionModelTessellationControl,
+                                   EDIT_WORDS(SpvBuiltInTessLevelOuter, SpvBuiltInTessLevelInner)};
+    filter_outputs(workaround, levels, limit_level);
+}

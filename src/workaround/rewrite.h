@@ -1,0 +1,44 @@
+/* What one workaround is given, and the steps that several of them share. */
+#pragma once
+
+#include "passes.h"
+#include "spv/edit.h"
+
+/*
+ * A workaround edits the module and counts its rewrites; if it counts none, its edits are dropped. One that
+ * cannot go on calls job_fail with VKHONE_UNSUPPORTED, which drops its edits and becomes a warning.
+ */
+struct workaround {
+    struct edit *edit;
+    enum pass pass;
+    struct pass_argument argument;
+    uint32_t missing_features;
+    uint32_t rewrites;
+};
+
+#define WORKAROUND(identifier, function, when) void workaround_##function(struct workaround *workaround);
+#include "workaround/workarounds.def"
+#undef WORKAROUND
+
+/* Says what the workaround leaves undone. A line that the job has given already is not repeated. */
+void workaround_warn(const struct workaround *workaround, const char *format, ...) PRINTF_LIKE(2);
+
+/* ---- no_contraction.c ---- */
+
+bool is_float_arithmetic(uint32_t opcode);
+
+/* Forbids fusing or reordering the operation. Returns false if that was forbidden already. */
+bool forbid_contraction(struct edit *edit, uint32_t operation);
+
+/* ---- outputs.c ---- */
+
+/* Emits code that computes a new value from a 32-bit float scalar or vector, and returns it. */
+typedef uint32_t output_filter(struct workaround *workaround, uint32_t type, uint32_t value);
+
+struct output_choice {
+    uint32_t execution_model;
+    struct edit_words built_ins; /* EDIT_NONE stands for the outputs that are no built-ins */
+};
+
+/* Puts the final values of the chosen float outputs through the filter, once the shader has finished. */
+void filter_outputs(struct workaround *workaround, struct output_choice choice, output_filter *filter);
