@@ -63,23 +63,11 @@ void progress_end(void) {
     funlockfile(stderr);
 }
 
-char *formatted(struct job *job, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *text = job_alloc(job, size, 1);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
-}
-
 const char *formatted_size(struct job *job, uint64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
     double size = (double)bytes;
     size_t unit = 0;
     for (; size >= KIBI && unit + 1 < COUNT_OF(units); unit++)
         size /= KIBI;
-    return formatted(job, "%.*f %s", unit ? 1 : 0, size, units[unit]);
+    return job_printf(job, "%.*f %s", unit ? 1 : 0, size, units[unit]);
 }

@@ -8,14 +8,14 @@
 static void print_pass(struct job *job, const vkhone_pass_info *pass) {
     const char *term = pass->name;
     if (pass->argument)
-        term = formatted(job, pass->flags & VKHONE_PASS_NEEDS_ARGUMENT ? "%s=%s" : "%s[=%s]", pass->name,
+        term = job_printf(job, pass->flags & VKHONE_PASS_NEEDS_ARGUMENT ? "%s=%s" : "%s[=%s]", pass->name,
                          pass->argument);
     bool in_default = pass->flags & VKHONE_PASS_IN_DEFAULT;
     bool in_size = pass->flags & VKHONE_PASS_IN_SIZE;
     const char *presets = in_size ? " (size)" : "";
     if (in_default)
         presets = in_size ? " (default, size)" : " (default)";
-    help_row(term, formatted(job, "%s%s", pass->summary, presets));
+    help_row(term, job_printf(job, "%s%s", pass->summary, presets));
 }
 
 static int print_all(struct job *job) {

@@ -47,7 +47,7 @@ static const struct command_option options[] = {
 };
 
 static const char *joined(struct job *job, const char *list, const char *passes) {
-    return list ? formatted(job, "%s,%s", list, passes) : passes;
+    return list ? job_printf(job, "%s,%s", list, passes) : passes;
 }
 
 static int take_foreign_flag(const struct invocation *invocation, const char *argument,
@@ -153,7 +153,7 @@ static int name_files(const struct invocation *invocation, struct opt_batch *bat
             return usage_error(invocation, "standard input has no name to keep; use -o");
         batch->files[i].input = input;
         batch->files[i].output =
-            folder ? formatted(invocation->job, "%s/%s", folder, basename(input)) : output;
+            folder ? job_printf(invocation->job, "%s/%s", folder, basename(input)) : output;
     }
     return reject_shared_outputs(invocation, batch);
 }

@@ -1,0 +1,54 @@
+/* Runs a program under the layer that belongs with this vkhone, and reads what the layer reported. */
+#pragma once
+
+#include "cli/command.h"
+
+#include <cjson/cJSON.h>
+
+struct launch {
+    char *const *program;                /* with its arguments; ends with NULL */
+    const char *settings[SETTING_COUNT]; /* NULL leaves a setting to the environment and the settings file */
+    const char *const *environment;      /* further "NAME=value", ending with NULL; or NULL */
+    bool without_layer;
+    bool unattended;          /* it gets no input, and its output is kept in the outcome */
+    unsigned timeout_seconds; /* after which it is killed; 0 for never */
+};
+
+struct launch_outcome {
+    int status; /* as a shell gives it: 128 + the signal, or 126 or 127 if it could not start */
+    int signal; /* that ended it, or 0 */
+    bool timed_out;
+    bool interrupted; /* the user asked vkhone itself to stop */
+    double seconds;
+    cJSON *records;     /* an array of the report's records, from every process of the program */
+    const char *output; /* of an unattended program */
+};
+
+/* The invocation's program and settings. */
+struct launch launch_of(const struct invocation *invocation);
+
+/* Waits for the program and passes signals on. Returns false, having said why, if it could not start. */
+bool launch_run(struct job *job, const struct launch *launch, struct launch_outcome *outcome);
+void launch_outcome_free(struct launch_outcome *outcome);
+
+/* If the layer left no record, says that it never loaded and the likely cause, and returns false. */
+bool launch_check_layer_loaded(const struct launch *launch, const struct launch_outcome *outcome);
+
+/* The outcome's status, for exiting as the program did. If a signal ended it, this raises that signal. */
+int launch_exit_status(const struct launch_outcome *outcome);
+
+/* The folder above this program's own: the installed prefix, or the build tree. */
+const char *own_prefix(struct job *job);
+
+/* A new private folder, or NULL after saying why not. Removing it takes the files directly in it along. */
+const char *scratch_folder_make(struct job *job);
+void scratch_folder_remove(const char *folder);
+
+/* A record's field, or "" or 0 if it has none of that type. */
+const char *field_text(const cJSON *record, const char *key);
+double field_number(const cJSON *record, const char *key);
+bool field_is(const cJSON *record, const char *key, const char *text);
+
+#define FOR_EACH_RECORD(record, outcome, event)                                                              \
+    for (const cJSON *(record) = (outcome)->records->child; (record); (record) = (record)->next)             \
+        if (field_is(record, "event", event))
