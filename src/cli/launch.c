@@ -55,7 +55,8 @@ const char *own_prefix(struct job *job) {
 const char *scratch_folder_make(struct job *job) {
     const char *parents[] = {getenv("TMPDIR"), "/tmp", getenv("XDG_RUNTIME_DIR")};
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
-        char *folder = parents[i] && *parents[i] == '/' ? job_printf(job, "%s/vkhone-XXXXXX", parents[i]) : NULL;
+        char *folder =
+            parents[i] && *parents[i] == '/' ? job_printf(job, "%s/vkhone-XXXXXX", parents[i]) : NULL;
         if (folder && mkdtemp(folder))
             return folder;
     }
@@ -81,6 +82,17 @@ struct launch launch_of(const struct invocation *invocation) {
 }
 
 /* ---- The environment ---- */
+
+struct settings launch_settings(const struct launch *launch) {
+    struct settings settings = {0};
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        if (launch->settings[setting])
+            settings_offer(&settings, setting, launch->settings[setting], "the command line");
+    settings_offer_environment(&settings);
+    settings_offer_file(&settings);
+    settings_finish(&settings);
+    return settings;
+}
 
 static void set_variable(struct job *job, struct start *start, const char *name, const char *value) {
     char *variable = job_printf(job, "%s=%s", name, value);
@@ -116,9 +128,11 @@ static void prepare_variables(struct job *job, struct start *start) {
         set_variable(job, start, "DISABLE_VKHONE", "1");
         return;
     }
-    add_to_search_path(job, start, "XDG_DATA_DIRS", "/usr/local/share:/usr/share", job_printf(job, "%s/share", prefix));
+    add_to_search_path(job, start, "XDG_DATA_DIRS", "/usr/local/share:/usr/share",
+                       job_printf(job, "%s/share", prefix));
     /* Where it is set, newer loaders search this instead. */
-    add_to_search_path(job, start, "VK_IMPLICIT_LAYER_PATH", NULL, job_printf(job, "%s/" IMPLICIT_LAYERS, prefix));
+    add_to_search_path(job, start, "VK_IMPLICIT_LAYER_PATH", NULL,
+                       job_printf(job, "%s/" IMPLICIT_LAYERS, prefix));
     set_variable(job, start, "ENABLE_VKHONE", "1");
     set_variable(job, start, RUN_REPORT_VARIABLE, start->report);
     pass_settings_on(job, start);
@@ -182,7 +196,8 @@ static void await_program(const struct launch *launch, pid_t child, const sigset
             /* What the terminal sends has reached a program in our own group already. */
             if (launch->unattended || info.si_code != SI_KERNEL)
                 kill(target, launch->unattended ? SIGKILL : number);
-            outcome->interrupted |= number != SIGUSR1 && number != SIGUSR2;
+            if (launch->unattended || (number != SIGUSR1 && number != SIGUSR2))
+                outcome->interruption = number;
         }
     }
     alarm(0);
@@ -210,7 +225,8 @@ static int run_program(struct start *start, struct launch_outcome *outcome) {
         await_program(start->launch, child, &signals, outcome);
     outcome->seconds = (double)(clock_nanoseconds() - began) * 1e-9;
     for (int late; (late = sigtimedwait(&signals, NULL, &(struct timespec){0})) > 0;)
-        outcome->interrupted |= late == SIGINT || late == SIGTERM;
+        if (late == SIGINT || late == SIGTERM)
+            outcome->interruption = late;
     sigprocmask(SIG_SETMASK, &start->signal_mask, NULL);
     return error;
 }
@@ -257,9 +273,7 @@ void launch_outcome_free(struct launch_outcome *outcome) {
     outcome->records = NULL;
 }
 
-bool launch_check_layer_loaded(const struct launch *launch, const struct launch_outcome *outcome) {
-    if (outcome->records->child)
-        return true;
+void launch_explain_absence(const struct launch *launch) {
     if (getenv("DISABLE_VKHONE"))
         say("the layer never loaded, because DISABLE_VKHONE is set");
     else if (getenv("VK_LOADER_LAYERS_DISABLE"))
@@ -268,7 +282,6 @@ bool launch_check_layer_loaded(const struct launch *launch, const struct launch_
         say("the layer never loaded: %s made no Vulkan instance, or its loader cannot find the layer "
             "('vkhone doctor' checks that)",
             launch->program[0]);
-    return false;
 }
 
 int launch_exit_status(const struct launch_outcome *outcome) {

@@ -18,7 +18,7 @@ struct launch_outcome {
     int status; /* as a shell gives it: 128 + the signal, or 126 or 127 if it could not start */
     int signal; /* that ended it, or 0 */
     bool timed_out;
-    bool interrupted; /* the user asked vkhone itself to stop */
+    int interruption; /* the signal by which the user asked vkhone itself to stop, or 0 */
     double seconds;
     cJSON *records;     /* an array of the report's records, from every process of the program */
     const char *output; /* of an unattended program */
@@ -27,12 +27,19 @@ struct launch_outcome {
 /* The invocation's program and settings. */
 struct launch launch_of(const struct invocation *invocation);
 
+/* The settings that the layer will end up with, but for the program's own. Free them with settings_free. */
+struct settings launch_settings(const struct launch *launch);
+
 /* Waits for the program and passes signals on. Returns false, having said why, if it could not start. */
 bool launch_run(struct job *job, const struct launch *launch, struct launch_outcome *outcome);
 void launch_outcome_free(struct launch_outcome *outcome);
 
-/* If the layer left no record, says that it never loaded and the likely cause, and returns false. */
-bool launch_check_layer_loaded(const struct launch *launch, const struct launch_outcome *outcome);
+static inline bool launch_loaded_layer(const struct launch_outcome *outcome) {
+    return outcome->records->child != NULL;
+}
+
+/* Says that the layer never loaded, and the likely cause. */
+void launch_explain_absence(const struct launch *launch);
 
 /* The outcome's status, for exiting as the program did. If a signal ended it, this raises that signal. */
 int launch_exit_status(const struct launch_outcome *outcome);

@@ -9,7 +9,7 @@ static void print_pass(struct job *job, const vkhone_pass_info *pass) {
     const char *term = pass->name;
     if (pass->argument)
         term = job_printf(job, pass->flags & VKHONE_PASS_NEEDS_ARGUMENT ? "%s=%s" : "%s[=%s]", pass->name,
-                         pass->argument);
+                          pass->argument);
     bool in_default = pass->flags & VKHONE_PASS_IN_DEFAULT;
     bool in_size = pass->flags & VKHONE_PASS_IN_SIZE;
     const char *presets = in_size ? " (size)" : "";

@@ -11,7 +11,7 @@ struct process {
     int status;
 };
 
-static int run_command(struct job *job, const char *name, char **arguments) {
+static int run_named(struct job *job, const char *name, char **arguments) {
     struct spelling_guess guess = {.word = name, .length = strlen(name)};
     for (const struct command *const *command = commands; *command; command++) {
         if (strcmp(name, (*command)->name) == 0)
@@ -36,9 +36,9 @@ static int dispatch(struct job *job, char **arguments) {
         return EXIT_SUCCESS;
     }
     if (strcmp(first, "help") != 0 && strcmp(first, "--help") != 0 && strcmp(first, "-h") != 0)
-        return run_command(job, first, arguments + 1);
+        return run_named(job, first, arguments + 1);
     if (arguments[1])
-        return run_command(job, arguments[1], (char *[]){"--help", NULL});
+        return run_named(job, arguments[1], (char *[]){"--help", NULL});
     help_overview(stdout);
     return EXIT_SUCCESS;
 }

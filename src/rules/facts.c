@@ -93,6 +93,21 @@ const char *fact_executable(const struct rule_facts *facts) {
     return name;
 }
 
+const char *glob_for_text(struct job *job, const char *text) {
+    char *glob = job_copy(job, text, strlen(text) + 1, 1);
+    char *out = glob;
+    for (const char *c = text; *c; c++) {
+        bool is_outer_space = *c == ' ' && (c == text || !c[1]);
+        if ((unsigned char)*c <= '~')
+            *out++ = (char)(*c < ' ' || is_outer_space || strchr("*?[\\#;\"'", *c) ? '?' : *c);
+        else if (out == glob ||
+                 out[-1] != '*') /* how many characters these bytes are depends on the locale */
+            *out++ = '*';
+    }
+    *out = '\0';
+    return glob;
+}
+
 void rule_facts_record(struct buffer *record, const struct rule_facts *facts) {
     record_string(record, "driver", fact_driver(facts).text);
     record_string(record, "driver_version", fact_driver_version(facts).text);

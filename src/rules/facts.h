@@ -47,5 +47,8 @@ struct fact_text fact_driver(const struct rule_facts *facts);
 struct fact_text fact_driver_version(const struct rule_facts *facts);
 struct fact_text fact_device(const struct rule_facts *facts);
 
+/* A glob that matches the text, and that a rule file can hold without quotes. */
+const char *glob_for_text(struct job *job, const char *text);
+
 /* The name that the program was started by, without its folder. Under Wine, that of the .exe. */
 const char *fact_executable(const struct rule_facts *facts);

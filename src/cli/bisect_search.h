@@ -1,0 +1,14 @@
+/* Finds a smallest set of items that is enough, in about log2(count) trials for each item that it needs. */
+#pragma once
+
+#include "base/vector.h"
+
+typedef VECTOR(const char *) name_vector;
+
+typedef bool is_enough_function(void *context, const name_vector *chosen);
+
+/*
+ * All of `items` must be enough, and none of them must not be. No item of the result can be left out, and
+ * of several such sets it prefers the one whose items come early.
+ */
+name_vector search_needed(struct job *job, name_vector items, is_enough_function *is_enough, void *context);
