@@ -103,6 +103,15 @@ size_t text_utf8_character(const unsigned char *text, size_t available, uint32_t
     return overlong || code - HIGH_SURROGATES < 2 * SURROGATE_COUNT || code > LAST_CHARACTER ? 0 : length;
 }
 
+size_t text_printable_length(const char *text, size_t available) {
+    uint32_t code;
+    size_t length = text_utf8_character((const unsigned char *)text, available, &code);
+    bool control = code < ' ' || (code >= 0x7f && code < NO_BREAK_SPACE);
+    bool breaks_or_overrides = code >= LINE_SEPARATOR && code < NARROW_NO_BREAK_SPACE;
+    bool isolates = code >= 0x2066 && code <= 0x2069;
+    return control || breaks_or_overrides || isolates ? 0 : length;
+}
+
 static char *put_utf8(char *out, uint32_t character) {
     if (character < 0x80) {
         *out++ = (char)character;

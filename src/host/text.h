@@ -21,6 +21,9 @@ char *text_decode(const void *bytes, size_t size);
 /* The length of the well-formed UTF-8 sequence that starts the text, or 0. */
 size_t text_utf8_character(const unsigned char *text, size_t available, uint32_t *character);
 
+/* The same, but also 0 for a character that could steer a terminal or reorder its neighbours. */
+size_t text_printable_length(const char *text, size_t available);
+
 /* Reads a file and decodes it. Returns 0 or an errno value. */
 int text_read_file(const char *path, char **text);
 
