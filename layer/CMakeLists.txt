@@ -2,9 +2,9 @@
 option(VKHONE_32_BIT_LAYER "Also build a 32-bit layer, for 32-bit games (needs gcc-multilib)" OFF)
 
 find_package(Vulkan REQUIRED)
-include(device_structs.cmake)
+include(chained_structs.cmake)
 include(${PROJECT_SOURCE_DIR}/manifest/manifests.cmake)
-write_device_structs(${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h ${CMAKE_CURRENT_BINARY_DIR}/device_structs.inc)
+write_chained_structs(${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h ${CMAKE_CURRENT_BINARY_DIR}/chained_structs.inc)
 file(GLOB_RECURSE layer_files CONFIGURE_DEPENDS *.c *.h *.def)
 set(layer_libraries vkhone_cache vkhone_rules vkhone_host vkhone_core)
 

@@ -60,6 +60,8 @@ typedef VkResult(VKAPI_PTR *PFN_vkCreateShadersEXT)(VkDevice, uint32_t, const Vk
                                                     const VkAllocationCallbacks *, VkShaderEXT *);
 typedef void(VKAPI_PTR *PFN_vkDestroyShaderEXT)(VkDevice, VkShaderEXT, const VkAllocationCallbacks *);
 typedef VkResult(VKAPI_PTR *PFN_vkGetShaderBinaryDataEXT)(VkDevice, VkShaderEXT, size_t *, void *);
+typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
+                                                 const VkShaderEXT *);
 #elif VK_HEADER_VERSION < 283 && !defined(VK_INCOMPATIBLE_SHADER_BINARY_EXT)
 #define VK_INCOMPATIBLE_SHADER_BINARY_EXT VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT
 #endif

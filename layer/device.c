@@ -2,13 +2,15 @@
 
 #include "chain.h"
 #include "device_features.h"
+#include "final_report.h"
 #include "hooks.h"
 #include "records.h"
-#include "rule_report.h"
+#include "timing/timing.h"
 
 #include <stdlib.h>
 
 static void device_destroy(struct device *device) {
+    timing_destroy(device->timing);
     if (device->slot)
         registry_release(device->slot);
     module_table_finish(&device->modules);
@@ -32,7 +34,9 @@ static struct device *device_create(VkPhysicalDevice physical, const VkDeviceCre
     device->uses_module_identifiers = identifiers && identifiers->shaderModuleIdentifier;
 
     device->slot = registry_reserve(device);
-    if (device->slot)
+    if (timing_is_wanted(device->instance))
+        device->timing = timing_create(device, info);
+    if (device->slot && (device->timing || !timing_is_wanted(device->instance)))
         return device;
     device_destroy(device);
     return NULL;
@@ -61,6 +65,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, cons
     struct device_features features;
     device_features_enable(&features, device, info);
     device->missing_features = features.missing;
+    bool has_statistics = device->timing && device_features_enable_statistics(&features, device);
     VkResult result = device->instance->next.CreateDevice(physical, &features.info, allocator, handle);
     device_features_finish(&features);
     if (result != VK_SUCCESS) {
@@ -73,8 +78,10 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, cons
 #define DEVICE_CALL(name) device->next.name = (PFN_vk##name)get_command(*handle, "vk" #name);
 #include "commands.def"
     registry_bind(device->slot, *handle);
+    if (device->timing)
+        timing_start(device->timing, has_statistics);
     report_device(device);
-    rule_report_expect(device);
+    final_report_expect(device);
     return VK_SUCCESS;
 }
 
@@ -84,7 +91,7 @@ VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAllocatio
         return;
     /* Another thread may be given the same address as soon as the device is gone. */
     PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
-    rule_report_write(device);
+    final_report_write(device);
     device_destroy(device);
     destroy(handle, allocator);
 }

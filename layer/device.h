@@ -17,12 +17,18 @@ struct device {
 
     struct physical_device physical;
     struct device_rules *rules;
-    struct device *next_unreported; /* see rule_report.h */
+    struct device *next_unreported; /* see final_report.h */
     uint32_t missing_features;
     /* Pipelines may be asked for by a module's identifier, so they must be built from that very module. */
     bool uses_module_identifiers;
     struct module_table modules;
+
+    struct timing *timing; /* NULL unless the setting asks for it */
+    bool is_twin;          /* a copy that timing keeps, to build shaders under the `live_` settings */
 };
+
+/* A command as it is without timing: the layer's hook, or else the next layer's. */
+PFN_vkVoidFunction device_command(const struct device *device, const char *name);
 
 /* Takes a VkDevice, a VkQueue or a VkCommandBuffer. */
 static inline struct device *device_of(const void *handle) {

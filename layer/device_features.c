@@ -43,13 +43,15 @@ static const struct feature_group {
     },
 };
 
-/* The structs that can extend VkDeviceCreateInfo, as far as the build's headers know them. */
-static const struct known_struct {
-    VkStructureType type;
-    size_t size;
-} known_structs[] = {
-    {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
-#include "device_structs.inc"
+/* For timing. It has no core version, and its bit is none of the VKHONE_FEATURE_ ones. */
+static const struct feature_group statistics_group = {
+    .first_bit = 1U << 31,
+    .count = 1,
+    .core_version = UINT32_MAX,
+    .extension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+    .own = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+            offsetof(VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR, pipelineExecutableInfo)},
+    .core = {.type = VK_STRUCTURE_TYPE_MAX_ENUM},
 };
 
 struct request {
@@ -58,32 +60,10 @@ struct request {
     const struct feature_group *group;
 };
 
-static size_t struct_size(struct job *job, VkStructureType type) {
-    for (size_t i = 0; i < COUNT_OF(known_structs); i++) {
-        if (known_structs[i].type == type)
-            return known_structs[i].size;
-    }
-    job_fail(job, VKHONE_UNSUPPORTED, "the application's features follow a struct of unknown type %u",
-             (unsigned)type);
-}
-
 static VkBaseOutStructure *new_struct(struct job *job, VkStructureType type) {
-    VkBaseOutStructure *made = job_alloc_zero(job, 1, struct_size(job, type));
+    VkBaseOutStructure *made = job_alloc_zero(job, 1, chain_struct_size(job, type));
     made->sType = type;
     return made;
-}
-
-/* The application's chain is const, so all that leads to the struct is copied. The rest is shared. */
-static void *make_writable(struct job *job, VkDeviceCreateInfo *info, VkStructureType type) {
-    for (void *link = &info->pNext;;) {
-        VkBaseOutStructure *next = NULL;
-        memcpy(&next, link, sizeof next);
-        next = job_copy(job, next, 1, struct_size(job, next->sType));
-        memcpy(link, &next, sizeof next);
-        if (next->sType == type)
-            return next;
-        link = &next->pNext;
-    }
 }
 
 static VkBool32 *members(void *holder, const struct feature_holder *layout) {
@@ -130,7 +110,7 @@ static void enable_group(struct job *job, void *context) {
     if (!wanted)
         return;
     if (holder) {
-        holder = make_writable(job, &info, layout->type);
+        holder = chain_make_writable(job, &info, layout->type);
     } else {
         VkBaseOutStructure *added = new_struct(job, layout->type);
         added->pNext = (VkBaseOutStructure *)info.pNext;
@@ -156,6 +136,16 @@ void device_features_enable(struct device_features *features, const struct devic
             log_warn(&device->instance->settings.log, "cannot enable the device features for %s: %s",
                      vkhone_pass(group->pass)->name, features->job.reason);
     }
+}
+
+bool device_features_enable_statistics(struct device_features *features, const struct device *device) {
+    uint32_t missing = features->missing;
+    features->missing = statistics_group.first_bit;
+    (void)job_try(&features->job, enable_group,
+                  &(struct request){features, &device->physical, &statistics_group});
+    bool enabled = !features->missing;
+    features->missing = missing;
+    return enabled;
 }
 
 void device_features_finish(struct device_features *features) {

@@ -12,4 +12,7 @@ struct device_features {
 /* Covers every pass that may run on the device. It never fails, but it can leave features missing. */
 void device_features_enable(struct device_features *features, const struct device *device,
                             const VkDeviceCreateInfo *info);
+
+/* Adds VK_KHR_pipeline_executable_properties, and returns whether that could be done. */
+bool device_features_enable_statistics(struct device_features *features, const struct device *device);
 void device_features_finish(struct device_features *features);

@@ -1,6 +1,7 @@
 /* The layer's one export, and the look-up of commands by which the loader finds all the others. */
 #include "device.h"
 #include "hooks.h"
+#include "timing/timing.h"
 
 #include <string.h>
 
@@ -35,16 +36,20 @@ static PFN_vkVoidFunction intercept(const struct hook *hooks, size_t count, cons
     return next;
 }
 
+PFN_vkVoidFunction device_command(const struct device *device, const char *name) {
+    PFN_vkVoidFunction next = device->next.GetDeviceProcAddr(device->handle, name);
+    if (device->instance->disabled && strcmp(name, "vkDestroyDevice") != 0)
+        return next;
+    return intercept(device_hooks, COUNT_OF(device_hooks), name, next);
+}
+
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_command(VkDevice handle, const char *name) {
     if (strcmp(name, "vkGetDeviceProcAddr") == 0)
         return (PFN_vkVoidFunction)get_device_command;
     const struct device *device = device_of(handle);
     if (!device)
         return NULL;
-    PFN_vkVoidFunction next = device->next.GetDeviceProcAddr(handle, name);
-    if (device->instance->disabled && strcmp(name, "vkDestroyDevice") != 0)
-        return next;
-    return intercept(device_hooks, COUNT_OF(device_hooks), name, next);
+    return timing_intercept(device->instance, name, device_command(device, name));
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_command(VkInstance handle, const char *name) {
@@ -61,7 +66,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_command(VkInstance 
         return NULL;
     PFN_vkVoidFunction next = instance->next.GetInstanceProcAddr(handle, name);
     next = intercept(instance_hooks, COUNT_OF(instance_hooks), name, next);
-    return instance->disabled ? next : intercept(device_hooks, COUNT_OF(device_hooks), name, next);
+    if (instance->disabled)
+        return next;
+    return timing_intercept(instance, name, intercept(device_hooks, COUNT_OF(device_hooks), name, next));
 }
 
 VKHONE_API VKAPI_ATTR VkResult VKAPI_CALL

@@ -3,6 +3,15 @@
 
 #include "api.h"
 
+struct device;
+
+/* The work of two hooks, for a device that cannot be found from its handle: timing's twin. */
+VkResult module_create(struct device *device, const VkShaderModuleCreateInfo *info,
+                       const VkAllocationCallbacks *allocator, VkShaderModule *module);
+VkResult shader_objects_create(const struct device *device, uint32_t count,
+                               const VkShaderCreateInfoEXT *infos, const VkAllocationCallbacks *allocator,
+                               VkShaderEXT *handles);
+
 #define DECLARE_HOOK(name) __typeof__(*(PFN_vk##name)0) hook_##name;
 
 DECLARE_HOOK(CreateInstance)

@@ -10,10 +10,9 @@ static VkShaderModuleCreateInfo with_code(const VkShaderModuleCreateInfo *info,
     return copy;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
-                                                       const VkAllocationCallbacks *allocator,
-                                                       VkShaderModule *module) {
-    struct device *device = device_of(handle);
+VkResult module_create(struct device *device, const VkShaderModuleCreateInfo *info,
+                       const VkAllocationCallbacks *allocator, VkShaderModule *module) {
+    VkDevice handle = device->handle;
     if (!info->pCode)
         return device->next.CreateShaderModule(handle, info, allocator, module);
     struct shader shader;
@@ -38,6 +37,12 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, const Vk
     else
         shader_close(&shader);
     return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
+                                                       const VkAllocationCallbacks *allocator,
+                                                       VkShaderModule *module) {
+    return module_create(device_of(handle), info, allocator, module);
 }
 
 VKAPI_ATTR void VKAPI_CALL hook_DestroyShaderModule(VkDevice handle, VkShaderModule module,

@@ -46,6 +46,15 @@ VkFlags64 pipeline_info_flags(const void *info) {
     return wide ? wide->flags : common_part(info).flags;
 }
 
+void pipeline_info_set_flags(struct job *job, void *info, VkFlags64 flags) {
+    const VkStructureType wide = VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR;
+    VkPipelineCreateFlags narrow = (VkPipelineCreateFlags)flags;
+    if (chain_find(info, wide))
+        ((VkPipelineCreateFlags2CreateInfoKHR *)chain_make_writable(job, info, wide))->flags = flags;
+    else
+        memcpy((char *)info + offsetof(VkGraphicsPipelineCreateInfo, flags), &narrow, sizeof narrow);
+}
+
 /* A library holds the parts that it names. Unless it names some, a library or a link holds none. */
 static bool holds_shader_state(const VkGraphicsPipelineCreateInfo *info) {
     const VkGraphicsPipelineLibraryCreateInfoEXT *parts =

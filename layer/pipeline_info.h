@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api.h"
+#include "base/job.h"
 
 #include <stdbool.h>
 
@@ -15,6 +16,9 @@ size_t pipeline_info_size(const void *info);
 
 /* Its VkPipelineCreateFlags2, wherever they are given. */
 VkFlags64 pipeline_info_flags(const void *info);
+
+/* For a copy of the application's struct. Fails the job if they lie behind an unknown struct. */
+void pipeline_info_set_flags(struct job *job, void *info, VkFlags64 flags);
 
 /* None where Vulkan ignores them, since their pointers may then be anything. */
 struct pipeline_stages pipeline_info_stages(const void *info);

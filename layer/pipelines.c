@@ -4,6 +4,7 @@
 #include "hooks.h"
 #include "pipeline_batch.h"
 #include "salt.h"
+#include "timing/timing.h"
 
 static VkResult call_driver(const struct pipeline_call *call, const void *infos) {
     const struct device *device = call->device;
@@ -50,14 +51,17 @@ VkResult pipelines_create(struct pipeline_call call) {
     return asked_to_defer && !call.deferred && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 
+static VkResult create(struct pipeline_call call) {
+    return call.device->timing ? timing_create_pipelines(call) : pipelines_create(call);
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL hook_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache,
                                                             uint32_t count,
                                                             const VkGraphicsPipelineCreateInfo *infos,
                                                             const VkAllocationCallbacks *allocator,
                                                             VkPipeline *pipelines) {
-    return pipelines_create(
-        (struct pipeline_call){device_of(device), VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                               VK_NULL_HANDLE, cache, count, infos, allocator, pipelines});
+    return create((struct pipeline_call){device_of(device), VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                         VK_NULL_HANDLE, cache, count, infos, allocator, pipelines});
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_CreateComputePipelines(VkDevice device, VkPipelineCache cache,
@@ -65,9 +69,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateComputePipelines(VkDevice device, VkPi
                                                            const VkComputePipelineCreateInfo *infos,
                                                            const VkAllocationCallbacks *allocator,
                                                            VkPipeline *pipelines) {
-    return pipelines_create(
-        (struct pipeline_call){device_of(device), VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                               VK_NULL_HANDLE, cache, count, infos, allocator, pipelines});
+    return create((struct pipeline_call){device_of(device), VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                         VK_NULL_HANDLE, cache, count, infos, allocator, pipelines});
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_CreateRayTracingPipelinesNV(VkDevice device, VkPipelineCache cache,
@@ -75,18 +78,18 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateRayTracingPipelinesNV(VkDevice device,
                                                                 const VkRayTracingPipelineCreateInfoNV *infos,
                                                                 const VkAllocationCallbacks *allocator,
                                                                 VkPipeline *pipelines) {
-    return pipelines_create(
-        (struct pipeline_call){device_of(device), VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV,
-                               VK_NULL_HANDLE, cache, count, infos, allocator, pipelines});
+    return create((struct pipeline_call){device_of(device),
+                                         VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV,
+                                         VK_NULL_HANDLE, cache, count, infos, allocator, pipelines});
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
 hook_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR deferred, VkPipelineCache cache,
                                   uint32_t count, const VkRayTracingPipelineCreateInfoKHR *infos,
                                   const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {
-    return pipelines_create((struct pipeline_call){device_of(device),
-                                                   VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
-                                                   deferred, cache, count, infos, allocator, pipelines});
+    return create((struct pipeline_call){device_of(device),
+                                         VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR, deferred,
+                                         cache, count, infos, allocator, pipelines});
 }
 
 /* The queries below must see the pipeline as the driver would be asked to create it. */

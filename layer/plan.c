@@ -53,11 +53,12 @@ void plan_decide(struct plan *plan, const struct device *device, const void *cod
                  struct hash hash) {
     *plan = (struct plan){0};
     char *const *settings = device->instance->settings.values;
-    if (!settings[SETTING_PASSES] ||
-        !device_rules_decide(device->rules, settings[SETTING_PASSES], hash, code, size, &plan->decision))
+    const char *passes = settings[device->is_twin ? SETTING_LIVE_PASSES : SETTING_PASSES];
+    const char *replace_dir = settings[device->is_twin ? SETTING_LIVE_REPLACE_DIR : SETTING_REPLACE_DIR];
+    if (!passes || !device_rules_decide(device->rules, passes, hash, code, size, &plan->decision))
         return;
-    plan->passes = plan->decision.passes ? plan->decision.passes : settings[SETTING_PASSES];
-    find_replacement(plan, settings[SETTING_REPLACE_DIR], code, size, hash);
+    plan->passes = plan->decision.passes ? plan->decision.passes : passes;
+    find_replacement(plan, replace_dir, code, size, hash);
     if (plan->replacement.bytes)
         drop_optimizations(plan);
 }
@@ -68,9 +69,13 @@ void plan_free(struct plan *plan) {
     buffer_free(&plan->warnings);
 }
 
-bool plan_may_enable(const struct device *device, enum pass pass) {
+static bool list_has(const char *list, enum pass pass) {
     struct pass_set set;
-    return device_rules_may_enable(device->rules, pass) ||
-           (pass_set_parse(&set, device->instance->settings.values[SETTING_PASSES], NULL, 0) &&
-            pass_set_has(&set, pass));
+    return list && pass_set_parse(&set, list, NULL, 0) && pass_set_has(&set, pass);
+}
+
+bool plan_may_enable(const struct device *device, enum pass pass) {
+    char *const *settings = device->instance->settings.values;
+    return device_rules_may_enable(device->rules, pass) || list_has(settings[SETTING_PASSES], pass) ||
+           list_has(settings[SETTING_LIVE_PASSES], pass);
 }

@@ -106,11 +106,9 @@ static VkResult create_objects(const struct object_call *call) {
     return result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShadersEXT(VkDevice handle, uint32_t count,
-                                                     const VkShaderCreateInfoEXT *infos,
-                                                     const VkAllocationCallbacks *allocator,
-                                                     VkShaderEXT *handles) {
-    const struct device *device = device_of(handle);
+VkResult shader_objects_create(const struct device *device, uint32_t count,
+                               const VkShaderCreateInfoEXT *infos, const VkAllocationCallbacks *allocator,
+                               VkShaderEXT *handles) {
     for (uint32_t i = 0; i < count; i++)
         handles[i] = VK_NULL_HANDLE;
     struct object_call call = {device, count_usable(device, count, infos), NULL, NULL, allocator, handles};
@@ -123,12 +121,19 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShadersEXT(VkDevice handle, uint32_t c
             result = create_objects(&call);
         } else {
             /* SPIR-V goes through as it is, and the driver finds a salted binary incompatible. */
-            result = device->next.CreateShadersEXT(handle, call.count, infos, allocator, handles);
+            result = device->next.CreateShadersEXT(device->handle, call.count, infos, allocator, handles);
         }
     }
     free(call.infos);
     free(call.objects);
     return result == VK_SUCCESS && call.count < count ? VK_INCOMPATIBLE_SHADER_BINARY_EXT : result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShadersEXT(VkDevice handle, uint32_t count,
+                                                     const VkShaderCreateInfoEXT *infos,
+                                                     const VkAllocationCallbacks *allocator,
+                                                     VkShaderEXT *handles) {
+    return shader_objects_create(device_of(handle), count, infos, allocator, handles);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT shader, size_t *size,

@@ -1,9 +1,9 @@
-# Lists the type and size of each struct in vulkan_core.h that may extend VkDeviceCreateInfo.
+# Lists the type and size of each struct in vulkan_core.h that may extend a device's or a pipeline's create info.
 # A struct and its VkStructureType have the same name, but for letter case and underscores.
-function(write_device_structs header output)
-    set(names "(PhysicalDevice[A-Za-z0-9]*Features[A-Za-z0-9]*|Device[A-Za-z0-9]+Info[A-Z]*)")
+function(write_chained_structs header output)
+    set(names "(PhysicalDevice[A-Za-z0-9]*Features[A-Za-z0-9]*|[A-Za-z]*(Device|Pipeline|Rendering)[A-Za-z0-9]*Info[A-Z]*)")
     file(STRINGS ${header} structs REGEX "^typedef struct Vk${names} {")
-    file(STRINGS ${header} types REGEX "^ +VK_STRUCTURE_TYPE_(PHYSICAL_)?DEVICE_[A-Z0-9_]+ = [0-9]")
+    file(STRINGS ${header} types REGEX "^ +VK_STRUCTURE_TYPE_[A-Z0-9_]+ = [0-9]")
     foreach(line IN LISTS types)
         string(REGEX MATCH "VK_STRUCTURE_TYPE_([A-Z0-9_]+)" type "${line}")
         string(REPLACE "_" "" key ${CMAKE_MATCH_1})

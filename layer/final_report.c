@@ -1,6 +1,7 @@
-#include "rule_report.h"
+#include "final_report.h"
 
 #include "records.h"
+#include "timing/timing.h"
 
 /* Held while writing too, so that no thread destroys a device that the exiting thread is reading. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -9,12 +10,14 @@ static struct device *unreported;
 static void write_and_unlink(struct device **link) {
     struct device *device = *link;
     *link = device->next_unreported;
+    if (device->timing)
+        timing_flush(device->timing);
     struct buffer records = device_rules_report(device->rules);
     report_append(device->instance, &records);
 }
 
-void rule_report_expect(struct device *device) {
-    if (!device->rules || !is_reporting(device->instance))
+void final_report_expect(struct device *device) {
+    if (!device->timing && (!device->rules || !is_reporting(device->instance)))
         return;
     pthread_mutex_lock(&lock);
     device->next_unreported = unreported;
@@ -22,7 +25,7 @@ void rule_report_expect(struct device *device) {
     pthread_mutex_unlock(&lock);
 }
 
-void rule_report_write(struct device *device) {
+void final_report_write(struct device *device) {
     pthread_mutex_lock(&lock);
     struct device **link = &unreported;
     while (*link && *link != device)

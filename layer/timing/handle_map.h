@@ -1,0 +1,28 @@
+/* A map from 64-bit handles to pointers, which grows as needed. Safe on any thread. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct handle_map {
+    pthread_rwlock_t lock;
+    struct handle_entry **buckets;
+    size_t bucket_count, count;
+};
+
+void handle_map_init(struct handle_map *map);
+
+/* Gives each value to `release`. */
+void handle_map_finish(struct handle_map *map, void (*release)(void *value));
+
+/*
+ * A driver may give equal objects one handle, so a handle may be added again, and then has to be removed
+ * as often. Returns false if the map did not take the value: for that reason, or for lack of memory.
+ */
+bool handle_map_add(struct handle_map *map, uint64_t handle, void *value);
+
+void *handle_map_find(struct handle_map *map, uint64_t handle);
+
+/* Returns the value if the map has now let go of it, or else NULL. */
+void *handle_map_remove(struct handle_map *map, uint64_t handle);

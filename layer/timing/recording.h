@@ -1,0 +1,67 @@
+/*
+ * The timestamps of one recording of a command buffer. A recording outlives the command buffer's reset for
+ * as long as a submission has yet to read it.
+ *
+ * Queries come in chunks. Outside a render pass, the command buffer resets a chunk itself before using it.
+ * Inside, Vulkan forbids that, so a chunk first needed there is reset by the submission.
+ */
+#pragma once
+
+#include "timing/state.h"
+
+enum {
+    CHUNK_QUERIES = 64 /* holds a span under multiview with all 32 views */
+};
+
+/* Consecutive commands of one program, between two timestamps that take `views` queries each. */
+struct span {
+    struct program *program;
+    uint32_t commands;
+    uint8_t first_query, views, variant;
+};
+
+struct chunk {
+    struct chunk *next;
+    VkQueryPool pool;
+    uint32_t first_query, used_queries;
+    bool reset_by_submission;
+    uint32_t span_count;
+    struct span spans[CHUNK_QUERIES / 2];
+};
+
+struct recording {
+    atomic_uint references;
+    uint32_t family;
+    bool simultaneous;
+    struct chunk *chunks;
+    struct chunk *current; /* those after it are reset and unused */
+    uint32_t untimed[UNTIMED_REASON_COUNT];
+    struct recording **secondaries; /* those that it executes, at any depth */
+    uint32_t secondary_count;
+
+    uint64_t unread_submission; /* the number of the one whose results are in the queries, or 0 */
+};
+
+/* Returns NULL without memory. */
+struct recording *recording_create(uint32_t family, bool simultaneous);
+
+/* A reference covers the secondaries too. Releasing needs the timing's lock held, and accepts NULL. */
+void recording_retain(struct recording *recording);
+void recording_release(struct timing *timing, struct recording *recording);
+
+/* Returns false without memory. */
+bool recording_add_secondary(struct recording *recording, struct recording *secondary);
+
+/* Outside a render pass, makes sure of this many reset queries if it can. */
+void recording_reserve(struct timing *timing, struct recording *recording, VkCommandBuffer commands,
+                       uint32_t query_count);
+
+/* Writes the first timestamp. Returns NULL if there are no queries to be had. */
+struct span *recording_open_span(struct timing *timing, struct recording *recording, VkCommandBuffer commands,
+                                 struct span span, bool in_pass);
+void recording_close_span(const struct timing *timing, const struct recording *recording,
+                          VkCommandBuffer commands, const struct span *span);
+
+/* Each settles the unread results, and needs the timing's lock held. To read, the work must be done. */
+void recording_read(struct timing *timing, struct recording *recording);
+void recording_abandon(struct timing *timing, struct recording *recording, enum untimed_reason reason);
