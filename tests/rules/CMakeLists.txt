@@ -1,0 +1,10 @@
+vkhone_unit_test(text text.c LIBRARIES vkhone_host)
+vkhone_unit_test(matching matching.c LIBRARIES vkhone_rules)
+vkhone_python_test(files files.py)
+vkhone_python_test(replacements replacements.py $<TARGET_FILE:test_rules_fits>)
+vkhone_python_test(layer layer.py)
+vkhone_python_test(bisect bisecting.py)
+
+add_executable(test_rules_fits fits.c)
+target_include_directories(test_rules_fits PRIVATE ..)
+target_link_libraries(test_rules_fits PRIVATE vkhone_rules vkhone_test_support)

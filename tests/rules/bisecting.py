@@ -1,0 +1,82 @@
+"""`vkhone bisect` on lavapipe, with shaders that have real bugs."""
+
+import re
+import unittest
+
+from support.commands import WORKLOAD, CommandTest
+
+OUT_OF_RANGE = """#version 450
+layout(local_size_x = 1) in;
+layout(binding = 0) buffer Data { uint result, table[4], rest[]; };
+void main() { result = table[rest[4]]; }
+"""
+
+
+class Bisect(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.use_driver()
+
+    def script(self, text):
+        return ("--", "sh", "-c", text)
+
+    def expecting(self, word):
+        """A test that runs sound kernels, and one that reads table[9]: word 10, or word 4 once clamped."""
+        self.buggy = self.compile("buggy.comp", OUT_OF_RANGE)
+        sound = [self.kernel(f"sound{i}", f"data[0] = {i};").name for i in range(3)]
+        others = f"{WORKLOAD} --cpu --groups 1 --repeats 1 {' '.join(sound)}"
+        return self.script(f"{others} && {WORKLOAD} dispatch {self.buggy} | head -n 1 | grep -Ew ^0*{word:x}")
+
+    def test_finds_the_workaround_and_the_shader(self):
+        test = self.expecting(4)
+        rule = self.vkhone("bisect", "--repeat", "1", "-o", "found.rules", *test).stdout
+        self.assertEqual(
+            re.findall(r"(?m)^\w.*", rule),
+            [
+                "driver = MESA_LLVMPIPE",
+                "application = vkhone-workload",
+                f"shader = {self.hash_of(self.buggy)}",
+                "passes = clamp-indices",
+            ],
+        )
+        self.vkhone("run", *test, status=1)
+        self.vkhone("run", "--rules", "found.rules", *test)
+
+    def test_finds_the_pass_and_the_shader(self):
+        test = self.expecting(10)
+        passes = ("--passes", "default,clamp-indices,zero-variables")
+        done = self.vkhone("bisect", "--repeat", "1", *passes, *test)
+        shader = self.hash_of(self.buggy)
+        self.assertEqual(done.stdout.splitlines()[1:], [f"shader = {shader}", "passes = -clamp-indices"])
+        self.assertIn("run 1: under the layer: fails", done.stderr)
+
+        given, sent = sorted((self.folder / "vkhone-bisect").iterdir(), key=lambda path: len(path.name))
+        self.assertEqual(given.read_bytes(), self.buggy.read_bytes())
+        self.assertNotEqual(sent.read_bytes(), self.buggy.read_bytes())
+        self.vkhone("run", *passes, "--rules", self.write("found.rules", done.stdout), *test)
+
+    def refuses(self, script, *options):
+        kernel = self.kernel("sound", "data[0] = 1;")
+        done = self.vkhone("bisect", *options, *self.script(f"{WORKLOAD} dispatch {kernel}; {script}"), status=1)
+        self.assertEqual(done.stdout, "")
+        return done.stderr
+
+    def test_notices_a_test_that_is_flaky_at_once(self):
+        self.assertIn("flaky", self.refuses("mkdir once"))
+
+    def test_notices_a_test_that_turns_flaky_during_the_search(self):
+        self.assertIn("flaky", self.refuses("echo >> runs; test $(wc -l < runs) -gt 3", "--repeat", "1"))
+
+    def test_says_when_there_is_nothing_to_find(self):
+        self.assertIn("passes with and without", self.refuses("true", "--repeat", "1"))
+        self.assertIn("no pass is at fault", self.refuses('test "$DISABLE_VKHONE"', "--repeat", "1"))
+        said = self.vkhone("bisect", *self.script("echo broken; false"), status=1).stderr
+        self.assertRegex(said, "(?s)never loaded.*the test said: broken")
+
+    def test_a_hang_is_a_failure(self):
+        said = self.vkhone("bisect", "--repeat", "1", "--timeout", "1", "--", "sleep", "60", status=1).stderr
+        self.assertIn("fails (timed out)", said)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,197 @@
+/* Which rules hold for a device and a shader, and what they then decide. */
+#include "host/job_text.h"
+#include "rules/rule.h"
+#include "rules/rules.h"
+#include "spv/module.h"
+
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+enum {
+    NVIDIA = 4,
+    INTEL_WINDOWS = 5,
+    QUALCOMM = 8,
+    MOLTENVK = 14,
+    NVK = 24,
+    GLSL_SIN = 13,
+};
+
+static const struct rule_facts nvidia = {
+    .driver_id = NVIDIA,
+    .driver_version = 535U << 22 | 104 << 14 | 5 << 6,
+    .vendor_id = 0x10de,
+    .device_id = 0x2684,
+    .driver_info = "535.104.05",
+    .device_name = "NVIDIA GeForce RTX 4090",
+    .application = "Skyfall",
+    .executable = "Z:\\games\\sky\\Game.exe",
+};
+
+static const struct hash hash = {0x3fa94c1e00112233, 0x445566778899aabb};
+
+struct scene {
+    struct rules rules;
+    const char *text;
+    struct device_rules *device;
+    struct rule_decision decision;
+};
+
+static void parse(struct job *job, void *context) {
+    struct scene *scene = context;
+    rule_set_parse(job, &scene->rules.set, "test.rules", job_printf(job, "%s", scene->text));
+}
+
+/* Decides for a fragment shader that has OpKill and Sin. Only those instructions are there. */
+static void decide(struct scene *scene, const struct rule_facts *facts, const char *text) {
+    enum { SET = 1, ANY, BOUND };
+    /* clang-format off */
+    uint32_t code[] = {SPV_MAGIC, SPV_VERSION_1_3, 0, BOUND, 0,
+                       spv_first_word(SpvOpExtInstImport, 6), SET, 0, 0, 0, 0,
+                       spv_first_word(SpvOpEntryPoint, 4), SpvExecutionModelFragment, ANY, 0,
+                       spv_first_word(SpvOpFunction, 5), ANY, ANY, 0, ANY,
+                       spv_first_word(SpvOpExtInst, 6), ANY, ANY, SET, GLSL_SIN, ANY,
+                       spv_first_word(SpvOpKill, 1)};
+    /* clang-format on */
+    memcpy(&code[SPV_HEADER_WORDS + 2], "GLSL.std.450", sizeof "GLSL.std.450");
+
+    *scene = (struct scene){.text = text};
+    job_init(&scene->rules.job, NULL);
+    assert_true(job_try(&scene->rules.job, parse, scene));
+    assert_string_equal(scene->rules.set.faults.count ? scene->rules.set.faults.items[0] : "", "");
+    scene->device = device_rules_create(&scene->rules, facts);
+    assert_true(device_rules_decide(scene->device, "size", hash, code, sizeof code, &scene->decision));
+}
+
+static void finish(struct scene *scene) {
+    rule_decision_free(&scene->decision);
+    device_rules_free(scene->device);
+    job_finish(&scene->rules.job);
+}
+
+static bool holds_on(const struct rule_facts *facts, const char *conditions) {
+    char *text = string_printf("[rule]\n%s\npasses = none\n", conditions);
+    struct scene scene;
+    decide(&scene, facts, text);
+    bool fired = scene.decision.name_count == 1;
+    finish(&scene);
+    free(text);
+    return fired;
+}
+
+static void each_condition_holds_and_fails(void **state) {
+    (void)state;
+    static const char *const pairs[][2] = {
+        {"driver = NVIDIA_PROPRIETARY", "driver = MESA_NVK"},
+        {"driver = mesa-radv, VK_DRIVER_ID_NVIDIA_PROPRIETARY", "driver = 24"},
+        {"driver_version = >=535, <552", "driver_version = >=535, <535.104"},
+        {"driver_version = 535.104.05", "driver_version = 535.104.6"},
+        {"driver_version = <=535", "driver_version = >535"},
+        {"driver_version = 530, 535.*", "driver_version = !=535"},
+        {"driver_version = > 535.99", "driver_version = <535.99"},
+        {"driver_info = 535.*", "driver_info = 535"},
+        {"device = 10DE:2684", "device = 10de:2685"},
+        {"device = 1002, 0x10de:*", "device = 1002:2684"},
+        {"device_name = *rtx 40[89]0", "device_name = RTX*"},
+        {"application = Sky*", "application = Sky"},
+        {"engine = *", "engine = ?*"},
+        {"executable = game.exe", "executable = *sky*"},
+        {"stage = vertex, frag", "stage = vertex, compute"},
+        {"uses = OpKill", "uses = OpTerminateInvocation"},
+        {"uses = OpDemoteToHelperInvocationEXT, sin", "uses = Cos"},
+        {"shader = 3", "shader = fa94c1e"},
+        {"shader = 00, 3FA94C1E", "shader = 3fa94c1f"},
+        {"shader = 3fa94c1e001122334", "shader = 3fa94c1e001122335"},
+        {"shader = 3fa94c1e00112233445566778899aabb", "shader = 3fa94c1e00112233445566778899aaba"},
+        {"shader = 3f, 3fa9\nstage = fragment", "shader = 3f\nstage = vertex"},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        for (int fails = 0; fails <= 1; fails++)
+            if (holds_on(&nvidia, pairs[i][fails]) == fails)
+                fail_msg("'%s' should %s", pairs[i][fails], fails ? "fail" : "hold");
+}
+
+static void versions_are_decoded_by_driver(void **state) {
+    (void)state;
+    static const struct {
+        uint32_t driver, packed;
+        const char *text;
+    } versions[] = {
+        {NVIDIA, 0x85da0140, "535.104.5.0"}, {NVK, 0x06002008, "24.2.8"},  {INTEL_WINDOWS, 0x001954d5, "101.5333"},
+        {QUALCOMM, 0x80321000, "512.801.0"}, {MOLTENVK, 10209, "1.2.9"},
+    };
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        struct rule_facts facts = {.driver_id = versions[i].driver, .driver_version = versions[i].packed};
+        struct fact_text version = fact_driver_version(&facts);
+        assert_string_equal(version.text, versions[i].text);
+    }
+}
+
+static void later_rules_apply_on_top(void **state) {
+    (void)state;
+    struct scene scene;
+    decide(&scene, &nvidia,
+           "[a]\nshader = 3fa9\npasses = -inline\n"
+           "[b]\npasses = discard-to-demote\n"
+           "[elsewhere]\ndriver = MESA_RADV\npasses = force-nonuniform\n"
+           "[c]\nshader = 3\npasses = inline\n");
+    assert_string_equal(scene.decision.passes, "size,-inline,discard-to-demote,inline");
+    assert_int_equal(scene.decision.name_count, 3);
+    assert_string_equal(scene.decision.names[2], "c");
+    assert_true(device_rules_may_enable(scene.device, PASS_DISCARD_TO_DEMOTE));
+    assert_false(device_rules_may_enable(scene.device, PASS_FORCE_NONUNIFORM));
+    finish(&scene);
+}
+
+static void the_report_names_the_failing_condition(void **state) {
+    (void)state;
+    struct scene scene;
+    decide(&scene, &nvidia,
+           "[a]\npasses = none\n"
+           "[b]\ndriver = NVIDIA_PROPRIETARY\ndriver_version = <500\npasses = none\n"
+           "[c]\nshader = 3f\nstage = fragment\nuses = OpFAdd\npasses = none\n");
+    struct buffer report = device_rules_report(scene.device);
+    assert_non_null(strstr(report.text, "\"name\":\"a\",\"file\":\"test.rules\",\"line\":1,\"shaders\":1}\n"));
+    assert_non_null(strstr(report.text, "\"unmatched\":\"driver_version\",\"wanted\":\"<500\",\"found\":\"535.104.5.0\""));
+    assert_non_null(strstr(report.text, "\"unmatched\":\"uses\",\"wanted\":\"OpFAdd\"}"));
+    buffer_free(&report);
+    finish(&scene);
+}
+
+static void one_rule_is_found_among_ten_thousand(void **state) {
+    (void)state;
+    struct buffer text = {0};
+    for (uint32_t i = 0; i < 10000; i++)
+        buffer_printf(&text, "[%u]\nshader = %08x\npasses = none\n", i, 0x3fa94c1e + (i - 7000) * 2654435761U);
+    struct scene scene;
+    decide(&scene, &nvidia, text.text);
+    assert_int_equal(scene.decision.name_count, 1);
+    assert_string_equal(scene.decision.names[0], "7000");
+    finish(&scene);
+    buffer_free(&text);
+}
+
+static void a_glob_made_for_a_text_matches_it(void **state) {
+    (void)state;
+    static const char *const names[] = {"Game #2; [beta]", " \"quoted\" ", "Batman™\\x*", "two\nlines"};
+    struct job job;
+    job_init(&job, NULL);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *condition = job_printf(&job, "application = %s", glob_for_text(&job, names[i]));
+        assert_true(holds_on(&(struct rule_facts){.application = names[i]}, condition));
+        assert_false(holds_on(&nvidia, condition));
+    }
+    job_finish(&job);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_condition_holds_and_fails),
+        cmocka_unit_test(versions_are_decoded_by_driver),
+        cmocka_unit_test(later_rules_apply_on_top),
+        cmocka_unit_test(the_report_names_the_failing_condition),
+        cmocka_unit_test(one_rule_is_found_among_ten_thousand),
+        cmocka_unit_test(a_glob_made_for_a_text_matches_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
