@@ -1,9 +1,8 @@
 """`vkhone bisect` on lavapipe, with shaders that have real bugs."""
 
 import re
-import unittest
 
-from support.commands import WORKLOAD, CommandTest
+from support.commands import WORKLOAD, CommandTest, main
 
 OUT_OF_RANGE = """#version 450
 layout(local_size_x = 1) in;
@@ -25,7 +24,7 @@ class Bisect(CommandTest):
         self.buggy = self.compile("buggy.comp", OUT_OF_RANGE)
         sound = [self.kernel(f"sound{i}", f"data[0] = {i};").name for i in range(3)]
         others = f"{WORKLOAD} --cpu --groups 1 --repeats 1 {' '.join(sound)}"
-        return self.script(f"{others} && {WORKLOAD} dispatch {self.buggy} | head -n 1 | grep -Ew ^0*{word:x}")
+        return self.script(f"{others} && {WORKLOAD} dispatch {self.buggy} | grep ^{word:08x}")
 
     def test_finds_the_workaround_and_the_shader(self):
         test = self.expecting(4)
@@ -79,4 +78,4 @@ class Bisect(CommandTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

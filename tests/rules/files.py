@@ -1,9 +1,8 @@
 """Rule files, through `vkhone rules`: how they may be saved, what is a fault, and where they are found."""
 
 import re
-import unittest
 
-from support.commands import CommandTest
+from support.commands import CommandTest, main
 from support.harness import SOURCE
 
 CLEAN = """\
@@ -122,4 +121,4 @@ class RuleFiles(CommandTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,8 +1,7 @@
 """Rules at work in a real program on lavapipe, and what `vkhone run` says of them."""
 
-import unittest
 
-from support.commands import WORKLOAD, CommandTest
+from support.commands import WORKLOAD, CommandTest, main
 from support.harness import shader_records
 
 
@@ -61,4 +60,4 @@ class RulesInTheLayer(CommandTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,9 +1,8 @@
 """Which replacements fit a shader, and what is said of those that do not."""
 
 import sys
-import unittest
 
-from support.commands import CommandTest
+from support.commands import CommandTest, main
 from support.harness import run
 
 FITS = sys.argv.pop(1)
@@ -64,4 +63,4 @@ class Replacements(CommandTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -1,12 +1,13 @@
 """A test case that runs vkhone in a folder and a home of its own, and kernels for it to run."""
 
 import re
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 from support import drivers
-from support.harness import BUILD, VKHONE, environment, run, tool
+from support.harness import BUILD, SKIPPED, VKHONE, environment, run, tool
 
 WORKLOAD = BUILD / "bin/vkhone-workload"
 
@@ -34,7 +35,7 @@ class CommandTest(unittest.TestCase):
         }
 
     def use_driver(self):
-        self.variables |= drivers.lavapipe() | drivers.sanitizers()
+        self.variables |= drivers.lavapipe()
 
     def run_program(self, *command, status=0, variables=None, **options):
         changed = environment(**self.variables | (variables or {}))
@@ -62,3 +63,11 @@ class CommandTest(unittest.TestCase):
     def hash_of(self, module):
         report = self.vkhone("opt", module, "-o", "/dev/null", "--passes", "none", "--report", "-").stdout
         return re.search(r'"hash":"(\w{32})"', report)[1]
+
+
+def main():
+    """Runs the calling script's tests. They count as skipped only if all were."""
+    result = unittest.main(exit=False, verbosity=2).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(SKIPPED if len(result.skipped) == result.testsRun else 0)

@@ -1,0 +1,6 @@
+foreach(name usage opt run doctor)
+    vkhone_python_test(${name} ${name}.py)
+endforeach()
+
+vkhone_unit_test(spec_values spec_values.c ${PROJECT_SOURCE_DIR}/src/cli/spec_values.c LIBRARIES m)
+vkhone_unit_test(search search.c ${PROJECT_SOURCE_DIR}/src/cli/bisect_search.c)
