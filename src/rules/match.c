@@ -87,10 +87,11 @@ static bool holds_on_device(const struct narrowing *narrowing, enum rule_key key
     if (key == RULE_DRIVER || key == RULE_DEVICE)
         return is_listed(key, clause, narrowing->facts);
     /* A program started through a link has two names. Only a pattern with a folder sees its folder. */
-    const char *path = narrowing->program_path;
-    if (key == RULE_EXECUTABLE && path &&
-        glob_matches(clause->text, strchr(clause->text, '/') ? path : basename(path)))
-        return true;
+    if (key == RULE_EXECUTABLE && narrowing->program_path) {
+        const char *name = fact_executable(&(struct rule_facts){.executable = narrowing->program_path});
+        if (glob_matches(clause->text, strchr(clause->text, '/') ? narrowing->program_path : name))
+            return true;
+    }
     return glob_matches(clause->text, narrowing->device->facts[key]);
 }
 

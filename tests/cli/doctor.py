@@ -13,7 +13,13 @@ class Doctor(CommandTest):
 
     def test_a_sound_installation(self):
         said = self.vkhone("doctor", variables={"XDG_DATA_DIRS": BUILD / "share"}).stdout
-        for finding in ("Vulkan loader 1.", "loader finds", "MESA_LLVMPIPE", "layer loaded", "timestamps are"):
+        for finding in (
+            "Vulkan loader 1.",
+            "loader finds",
+            "MESA_LLVMPIPE",
+            "layer loaded",
+            "timestamps are",
+        ):
             self.assertRegex(said, rf"\nok .*{finding}")
         self.assertNotIn("fix:", said)
 
@@ -26,7 +32,9 @@ class Doctor(CommandTest):
             ("VK_HONE_RULES", self.write("a.rules", "[a]\npases = none\n")): "a.rules:2.*\n.*fix:",
         }
         for (name, value), finding in faults.items():
-            self.assertRegex(self.vkhone("doctor", variables={name: value}, status=1).stdout, f"FAULT .*{finding}")
+            self.assertRegex(
+                self.vkhone("doctor", variables={name: value}, status=1).stdout, f"FAULT .*{finding}"
+            )
 
     def test_a_program_that_was_moved_from_its_layer(self):
         moved = shutil.copy(VKHONE, self.write("bin/placeholder", "").parent)

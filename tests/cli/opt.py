@@ -44,7 +44,9 @@ class Opt(CommandTest):
 
     def test_streams_links_and_writing_in_place(self):
         expected = self.optimized()
-        self.assertEqual(self.vkhone("opt", "-", "-o", "-", input=self.code, text=False, errors=None).stdout, expected)
+        self.assertEqual(
+            self.vkhone("opt", "-", "-o", "-", input=self.code, text=False, errors=None).stdout, expected
+        )
         (self.folder / "link").symlink_to(self.module)
         self.module.chmod(0o600)
         self.vkhone("opt", self.module, "-o", "link")
@@ -90,20 +92,26 @@ class Opt(CommandTest):
     def test_specialization(self):
         self.assertIn("OpSpecConstant", self.text())
         self.assertNotIn("OpSpecConstant", self.text("--specialize"))
-        self.assertRegex(self.text("--spec", "1=9", "--spec", "1=-50", "--spec", "2=-2.5"), r"OpConstant \S+ 125\b")
+        self.assertRegex(
+            self.text("--spec", "1=9", "--spec", "1=-50", "--spec", "2=-2.5"), r"OpConstant \S+ 125\b"
+        )
         arguments = ("opt", self.module, "-o", "out.spv", "--spec")
         self.assertIn("signed 32-bit integer", self.vkhone(*arguments, "1=0.5", status=2).stderr)
         self.assertIn("has the id 9", self.vkhone(*arguments, "9=1").stderr)
 
     def test_flags_of_spirv_opt(self):
-        self.assertEqual(self.optimized("-O", "--preserve-bindings", "--target-env=vulkan1.0"), self.optimized())
+        self.assertEqual(
+            self.optimized("-O", "--preserve-bindings", "--target-env=vulkan1.0"), self.optimized()
+        )
         self.assertEqual(self.optimized("-Os", "--target-env", "spv1.3"), self.optimized("--passes", "size"))
         stripped = self.text("--strip-debug")
         self.assertNotIn("OpName", stripped)
         self.assertIn("OpFunctionCall", stripped)
         self.assertNotIn("OpFunctionCall", self.text("--merge-return", "--inline-entry-points-exhaustive"))
         newer = self.write("newer.spv", self.code[:4] + struct.pack("<I", 0x10300) + self.code[8:])
-        self.assertIn("too new", self.vkhone("opt", newer, "-o", "x", "--target-env=vulkan1.0", status=1).stderr)
+        self.assertIn(
+            "too new", self.vkhone("opt", newer, "-o", "x", "--target-env=vulkan1.0", status=1).stderr
+        )
 
     def test_the_manual_s_table_of_flags_is_true(self):
         rows = re.findall(r"(?m)^\| (`--.*) \| `([-a-z,]+)` \|$", (SOURCE / "docs/commands.md").read_text())

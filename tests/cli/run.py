@@ -21,7 +21,9 @@ class Run(CommandTest):
     def test_a_signal_is_passed_on_and_nothing_is_left_behind(self):
         script = "trap 'exit 7' TERM; echo ready; while :; do sleep 0.05; done"
         command = [VKHONE, "run", "--", "sh", "-c", script]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(TMPDIR=self.folder)) as process:
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, env=environment(TMPDIR=self.folder)
+        ) as process:
             process.stdout.readline()
             process.terminate()
             self.assertEqual(process.wait(timeout=60), 7)
@@ -30,7 +32,9 @@ class Run(CommandTest):
     def test_says_when_the_layer_never_loaded(self):
         self.assertIn("never loaded: true made no Vulkan instance", self.vkhone("run", "true").stderr)
         self.use_driver()
-        done = self.vkhone("run", WORKLOAD, "dispatch", self.kernel("a", ""), variables={"DISABLE_VKHONE": "1"})
+        done = self.vkhone(
+            "run", WORKLOAD, "dispatch", self.kernel("a", ""), variables={"DISABLE_VKHONE": "1"}
+        )
         self.assertIn("never loaded, because DISABLE_VKHONE is set", done.stderr)
 
     def test_summary_and_cache(self):
@@ -47,7 +51,9 @@ class Run(CommandTest):
         self.assertNotIn("vkhone:", self.vkhone("run", "-q", *program).stderr)
 
         kept = self.write("cache/notes.txt", "")
-        self.assertIn("entries: 1\n", self.vkhone("cache", "stats", variables={"VK_HONE_CACHE_DIR": "cache"}).stdout)
+        self.assertIn(
+            "entries: 1\n", self.vkhone("cache", "stats", variables={"VK_HONE_CACHE_DIR": "cache"}).stdout
+        )
         self.assertIn("removed 1 entry", self.vkhone("cache", "clear", "--cache-dir", "cache").stdout)
         self.assertIn("entries: 0\n", self.vkhone("cache", "stats", "--cache-dir", "cache").stdout)
         self.assertTrue(kept.exists())

@@ -30,7 +30,11 @@ struct reading {
 };
 
 static void resolve(struct job *job, void *context) {
-    enum { TYPE = 1, CONSTANT, BOUND };
+    enum {
+        TYPE = 1,
+        CONSTANT,
+        BOUND
+    };
     struct reading *reading = context;
     const struct type *type = reading->type;
     /* clang-format off */
@@ -42,7 +46,8 @@ static void resolve(struct job *job, void *context) {
     };
     /* clang-format on */
     size_t size = sizeof code - (COUNT_OF(type->operands) - type->operand_count) * sizeof *code;
-    reading->bits = spec_values_resolve(job, code, size, &(struct spec_request){SPEC_ID, reading->text}, 1)->bits;
+    reading->bits =
+        spec_values_resolve(job, code, size, &(struct spec_request){SPEC_ID, reading->text}, 1)->bits;
 }
 
 static vkhone_status read_value(struct reading *reading) {
@@ -91,9 +96,9 @@ static void values_are_read_by_type(void **state) {
 static void values_that_do_not_fit_are_refused(void **state) {
     (void)state;
     struct reading readings[] = {
-        {&boolean, "2", 0},   {&int8, "128", 0},   {&int8, "-129", 0},
-        {&int8, "0x100", 0},  {&uint16, "-1", 0},  {&int32, "1.5", 0},
-        {&int32, "true", 0},  {&half, "65520", 0}, {&uint64, "18446744073709551616", 0},
+        {&boolean, "2", 0},   {&int8, "128", 0},    {&int8, "-129", 0},
+        {&int8, "0x100", 0},  {&uint16, "-1", 0},   {&int32, "1.5", 0},
+        {&int32, "true", 0},  {&half, "65520", 0},  {&uint64, "18446744073709551616", 0},
         {&single, "1e39", 0}, {&twice, "1e999", 0},
     };
     for (size_t i = 0; i < COUNT_OF(readings); i++)

@@ -17,7 +17,9 @@ class Usage(CommandTest):
         return re.findall(r"(?m)^  (?:-\w, )?(-[-\w]+)", options)
 
     def test_every_command_has_help_and_refuses_an_unknown_option(self):
-        self.assertLessEqual({"run", "opt", "bisect", "rules", "cache", "passes", "doctor"}, set(self.commands))
+        self.assertLessEqual(
+            {"run", "opt", "bisect", "rules", "cache", "passes", "doctor"}, set(self.commands)
+        )
         for command in self.commands:
             self.assertRegex(self.vkhone(command, "--help").stdout, f"^Usage: vkhone {command}")
             self.assertIn("--nonsense", self.vkhone(command, "--nonsense", status=2).stderr)
@@ -59,16 +61,19 @@ class Usage(CommandTest):
         self.assertEqual(self.vkhone("passes", "size,none,precise=a,fold").stdout, "fold\nprecise=a\n")
 
     def test_documents_know_every_option(self):
-        manual = (SOURCE / "docs/commands.md").read_text()
+        manual = "".join(page.read_text() for page in SOURCE.glob("docs/*.md"))
         page = (BUILD / "share/man/man1/vkhone.1").read_text().replace("\\-", "-")
         for command in self.commands:
             self.assertIn(f"vkhone {command}", manual)
             for option in set(self.options_of(command)) - {"--help"}:
                 self.assertIn(option, page.split(f".SS {command}\n")[1].split(".SS")[0])
-                self.assertRegex(manual, rf"{option}\b", f"docs/commands.md lacks {command} {option}")
+                self.assertRegex(manual, rf"{option}\b", f"docs/ lacks {command} {option}")
 
     def test_man_page_is_well_formed(self):
-        self.assertEqual(self.run_program(tool("groff"), "-man", "-wall", "-z", BUILD / "share/man/man1/vkhone.1").stderr, "")
+        self.assertEqual(
+            self.run_program(tool("groff"), "-man", "-wall", "-z", BUILD / "share/man/man1/vkhone.1").stderr,
+            "",
+        )
 
     def test_bash_completes(self):
         def complete(*words):

@@ -14,7 +14,8 @@ struct input {
 
 static void parse(struct job *job, void *context) {
     const struct input *input = context;
-    rule_set_parse(job, input->set, "fuzz.rules", job_adopt_string(job, text_decode(input->data, input->size)));
+    rule_set_parse(job, input->set, "fuzz.rules",
+                   job_adopt_string(job, text_decode(input->data, input->size)));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -22,11 +23,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     job_init(&rules.job, NULL);
     FUZZ_REQUIRE(job_try(&rules.job, parse, &(struct input){data, size, &rules.set}));
 
-    const struct rule_facts facts = {
-        4, 535U << 22, 0x10de, 0x2684, "535.0", "RTX", "Sky", "Unreal", "C:\\game.exe"};
+    const struct rule_facts facts = {4,     535U << 22, 0x10de,   0x2684,        "535.0",
+                                     "RTX", "Sky",      "Unreal", "C:\\game.exe"};
     struct device_rules *device = device_rules_create(&rules, &facts);
     struct rule_decision decision;
-    FUZZ_REQUIRE(device_rules_decide(device, "default", (struct hash){UINT64_C(0x3fa94c1e) << 32, 0}, data, size, &decision));
+    FUZZ_REQUIRE(device_rules_decide(device, "default", (struct hash){UINT64_C(0x3fa94c1e) << 32, 0}, data,
+                                     size, &decision));
     FUZZ_REQUIRE(decision.name_count <= rules.set.rules.count);
     FUZZ_REQUIRE(vkhone_check_passes(decision.passes, NULL, 0) == VKHONE_OK);
 

@@ -56,7 +56,9 @@ class Bisect(CommandTest):
 
     def refuses(self, script, *options):
         kernel = self.kernel("sound", "data[0] = 1;")
-        done = self.vkhone("bisect", *options, *self.script(f"{WORKLOAD} dispatch {kernel}; {script}"), status=1)
+        done = self.vkhone(
+            "bisect", *options, *self.script(f"{WORKLOAD} dispatch {kernel}; {script}"), status=1
+        )
         self.assertEqual(done.stdout, "")
         return done.stderr
 

@@ -10,8 +10,8 @@ int main(int argc, char **argv) {
         return 2;
     struct test_file original = test_file_read(argv[1]), replacement = test_file_read(argv[2]);
     char difference[JOB_REASON_SIZE];
-    bool fits = replacement_fits(original.bytes, original.size, replacement.bytes, replacement.size, difference,
-                                 sizeof difference);
+    bool fits = replacement_fits(original.bytes, original.size, replacement.bytes, replacement.size,
+                                 difference, sizeof difference);
     puts(fits ? "fits" : difference);
     free(original.bytes);
     free(replacement.bytes);

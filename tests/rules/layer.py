@@ -1,6 +1,5 @@
 """Rules at work in a real program on lavapipe, and what `vkhone run` says of them."""
 
-
 from support.commands import WORKLOAD, CommandTest, main
 from support.harness import shader_records
 
@@ -27,7 +26,9 @@ class RulesInTheLayer(CommandTest):
             "[typo]\nstaeg = vertex\npasses = size\n"
         )
         self.assertIn(f"rule [here] fired on 1 shader ({self.short_hash})", said)
-        self.assertIn("rule [there] never matched: it wants driver = MESA_RADV, and found 'MESA_LLVMPIPE'", said)
+        self.assertIn(
+            "rule [there] never matched: it wants driver = MESA_RADV, and found 'MESA_LLVMPIPE'", said
+        )
         self.assertIn("rule [kills] never matched: it wants uses = OpKill", said)
         self.assertIn("a.rules:14: unknown key 'staeg' (the nearest is 'stage')", said)
         (record,) = shader_records(self.folder / "report")

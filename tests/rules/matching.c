@@ -44,7 +44,11 @@ static void parse(struct job *job, void *context) {
 
 /* Decides for a fragment shader that has OpKill and Sin. Only those instructions are there. */
 static void decide(struct scene *scene, const struct rule_facts *facts, const char *text) {
-    enum { SET = 1, ANY, BOUND };
+    enum {
+        SET = 1,
+        ANY,
+        BOUND
+    };
     /* clang-format off */
     uint32_t code[] = {SPV_MAGIC, SPV_VERSION_1_3, 0, BOUND, 0,
                        spv_first_word(SpvOpExtInstImport, 6), SET, 0, 0, 0, 0,
@@ -117,8 +121,11 @@ static void versions_are_decoded_by_driver(void **state) {
         uint32_t driver, packed;
         const char *text;
     } versions[] = {
-        {NVIDIA, 0x85da0140, "535.104.5.0"}, {NVK, 0x06002008, "24.2.8"},  {INTEL_WINDOWS, 0x001954d5, "101.5333"},
-        {QUALCOMM, 0x80321000, "512.801.0"}, {MOLTENVK, 10209, "1.2.9"},
+        {NVIDIA, 0x85da0140, "535.104.5.0"},
+        {NVK, 0x06002008, "24.2.8"},
+        {INTEL_WINDOWS, 0x001954d5, "101.5333"},
+        {QUALCOMM, 0x80321000, "512.801.0"},
+        {MOLTENVK, 10209, "1.2.9"},
     };
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         struct rule_facts facts = {.driver_id = versions[i].driver, .driver_version = versions[i].packed};
@@ -151,8 +158,10 @@ static void the_report_names_the_failing_condition(void **state) {
            "[b]\ndriver = NVIDIA_PROPRIETARY\ndriver_version = <500\npasses = none\n"
            "[c]\nshader = 3f\nstage = fragment\nuses = OpFAdd\npasses = none\n");
     struct buffer report = device_rules_report(scene.device);
-    assert_non_null(strstr(report.text, "\"name\":\"a\",\"file\":\"test.rules\",\"line\":1,\"shaders\":1}\n"));
-    assert_non_null(strstr(report.text, "\"unmatched\":\"driver_version\",\"wanted\":\"<500\",\"found\":\"535.104.5.0\""));
+    assert_non_null(
+        strstr(report.text, "\"name\":\"a\",\"file\":\"test.rules\",\"line\":1,\"shaders\":1}\n"));
+    assert_non_null(strstr(report.text,
+                           "\"unmatched\":\"driver_version\",\"wanted\":\"<500\",\"found\":\"535.104.5.0\""));
     assert_non_null(strstr(report.text, "\"unmatched\":\"uses\",\"wanted\":\"OpFAdd\"}"));
     buffer_free(&report);
     finish(&scene);
@@ -162,7 +171,8 @@ static void one_rule_is_found_among_ten_thousand(void **state) {
     (void)state;
     struct buffer text = {0};
     for (uint32_t i = 0; i < 10000; i++)
-        buffer_printf(&text, "[%u]\nshader = %08x\npasses = none\n", i, 0x3fa94c1e + (i - 7000) * 2654435761U);
+        buffer_printf(&text, "[%u]\nshader = %08x\npasses = none\n", i,
+                      0x3fa94c1e + (i - 7000) * 2654435761U);
     struct scene scene;
     decide(&scene, &nvidia, text.text);
     assert_int_equal(scene.decision.name_count, 1);

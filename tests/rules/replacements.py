@@ -24,7 +24,10 @@ CHANGES = {
     ("extra.fade *", ""): "fits",
     ("layout(set = 0, binding = 0) uniform sampler2D", "const int ", "[2]", "[2] = {0, 0}"): "fits",
     ("void main() {", "layout(location = 1) out float more;\nvoid main() { more = 1;"): "fits",
-    ("vec2 uv", "vec3 uv"): "the input at location 0 of the fragment entry point 'main' is float32x3, but float32x2",
+    (
+        "vec2 uv",
+        "vec3 uv",
+    ): "the input at location 0 of the fragment entry point 'main' is float32x3, but float32x2",
     ("location = 1", "location = 2"): "it adds the input at location 2",
     ("float fade;", "float fade, more;"): "is struct { float32; float32; }, but struct { float32; }",
     ("location = 0) out", "location = 1) out"): "it lacks the output at location 0",
