@@ -76,7 +76,8 @@ static void try(struct trial *trial, const struct subject *subject) {
                vkhone_result_warnings(result));
         trial->declined++;
     }
-    if (changed && !(is_valid(subject->validator, code, size, true) && behaves_alike(trial, subject, code, size))) {
+    if (changed &&
+        !(is_valid(subject->validator, code, size, true) && behaves_alike(trial, subject, code, size))) {
         printf("FAILED: %s: %s\n", subject->file.path, trial->name);
         trial->failed++;
     }

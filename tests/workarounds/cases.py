@@ -1,0 +1,97 @@
+"""Checks the shaders in cases/, each by the lines that open it:
+
+PASSES:    the workarounds; they are applied alone, and again with the default optimizations
+TARGET:    the environment to compile for and validate against
+NEEDS:     "new tools", for what Debian's SPIRV-Tools cannot assemble
+RUN:       arguments for the interpreter; then BEFORE: and AFTER: are patterns in what it prints
+SAME:      arguments for the interpreter, which must see no difference
+DISPATCH:  the first words that the interpreter and the driver leave in the buffer, or "same" as before
+DRAW:      the first two pixels that the driver draws over a background of -1
+MUST:      a rule about the result of the workarounds alone (see support/shape.py)
+WARNS:     a pattern in the warnings; without one there must be no warning
+"""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from support.drivers import lavapipe, new_lavapipe
+from support.harness import BUILD, NEW_TOOLS, VKHONE, Skip, check_all, environment, require, run, scratch
+from support.shape import check_shape
+from support.spirv import TARGET, compile_shader, directives, validate
+
+HERE = Path(__file__).parent
+INTERPRET = BUILD / "tests/interpreter/interpret"
+WORKLOAD = BUILD / "bin/vkhone-workload"
+DRAW = BUILD / "tests/workarounds/workaround_draw"
+OTHER_STAGES = ("cover.vert", "levels.frag", "levels.tese")  # in the order that DRAW takes them
+
+
+def check_runs(source, original, changed):
+    arguments = []
+    for key, value in re.findall(r"^(?://|;) (RUN|BEFORE|AFTER):(.*)", source.read_text(), re.MULTILINE):
+        if key == "RUN":
+            arguments = value.split()
+            continue
+        module, status = (original, None) if key == "BEFORE" else (changed, 0)
+        done = run(INTERPRET, "run", module, *arguments, status=status)
+        printed = done.stdout + done.stderr
+        require(re.search(value.strip(), printed, re.MULTILINE), f"{key}:{value}, but it printed\n{printed}")
+    for arguments in directives(source, "SAME"):
+        run(INTERPRET, "compare", original, changed, *arguments.split())
+
+
+def dispatch(program, module, **options):
+    return [int(word, 16) for word in run(program, "dispatch", module, **options).stdout.split()]
+
+
+def check_results(source, original, changed, driver=None):
+    """With no driver, checks in the interpreter."""
+    program, options = (WORKLOAD, {"env": environment(**driver())}) if driver else (INTERPRET, {})
+    for words in directives(source, "DISPATCH"):
+        expected = dispatch(program, original, **options) if words == "same" else [*map(int, words.split())]
+        found = dispatch(program, changed, **options)[: len(expected)]
+        require(found == expected, f"{program.name} gave {found} for {changed.name}, not {expected}")
+    for pixels in directives(source, "DRAW") if driver else []:
+        others = [changed.with_name(f"{name}.spv") for name in OTHER_STAGES]
+        found = run(
+            DRAW, *others[: 1 if source.suffix == ".frag" else None], changed, **options
+        ).stdout.strip()
+        require(found == pixels, f"the driver drew {found} with {changed.name}, not {pixels}")
+
+
+def check(source, work):
+    if directives(source, "NEEDS") and not NEW_TOOLS:
+        raise Skip("VKHONE_NEW_TOOLS is not set")
+    (passes,) = directives(source, "PASSES")
+    (target,) = directives(source, "TARGET") or [TARGET]
+    original = compile_shader(source, work / f"{source.name}.spv", target)
+    alone, optimized = (original.with_suffix(f".{name}.spv") for name in ("alone", "optimized"))
+    said = run(VKHONE, "opt", original, "-o", alone, "--passes", passes).stderr
+    run(VKHONE, "opt", original, "-o", optimized, "--passes", f"default,{passes}")
+
+    require(original.read_bytes() != alone.read_bytes(), "nothing changed")
+    check_shape(alone, directives(source, "MUST"))
+    warnings = directives(source, "WARNS")
+    require(warnings or "warning" not in said, f"it warned: {said}")
+    require(all(re.search(pattern, said) for pattern in warnings), f"it said: {said}")
+    for changed in alone, optimized:
+        validate(changed, target)
+        check_runs(source, original, changed)
+        check_results(source, original, changed)
+    if directives(source, "DISPATCH") or directives(source, "DRAW"):
+        check_results(source, original, alone, lavapipe)
+        check_results(source, original, optimized, new_lavapipe if NEW_TOOLS else lavapipe)
+
+
+def main():
+    with scratch() as work:
+        for name in OTHER_STAGES:
+            compile_shader(HERE / name, work / f"{name}.spv")
+        check_all(
+            {source.name: partial(check, source, work) for source in sorted((HERE / "cases").iterdir())}
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+#version 450
+// The left column is discarded, so the right one has a derivative only if its neighbour runs on.
+// PASSES: discard-to-demote
+// TARGET: vulkan1.1
+// SAME: --seeds 8
+// DRAW: -1 -1 -1 -1 / 6 0 0 1
+// MUST: n("OpKill") == 0 and n("OpDemoteToHelperInvocation") == 1
+layout(location = 0) out vec4 colour;
+void main() {
+    float value = 0;
+    if (gl_FragCoord.x < 1)
+        discard;
+    if (gl_FragCoord.y > 0)
+        value = 10 + 6 * floor(gl_FragCoord.x);
+    colour = vec4(dFdx(value), 0, 0, 1);
+}
