@@ -10,7 +10,7 @@ build_packages=(gcc libc6-dev make cmake libvulkan-dev spirv-headers libxxhash-d
 # shellcheck disable=SC2034
 {
     workload_packages=("${build_packages[@]}" glslang-tools mesa-vulkan-drivers)
-    test_packages=("${workload_packages[@]}" python3 libcmocka-dev spirv-tools g++ clang libclang-rt-dev git
+    test_packages=("${workload_packages[@]}" python3 libcmocka-dev spirv-tools glslang-dev g++ clang libclang-rt-dev git
         pkgconf file dpkg-dev man-db xxhash vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth)
     if [[ $(uname -m) == x86_64 ]]; then
         test_packages+=(gcc-multilib)

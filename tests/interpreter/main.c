@@ -1,6 +1,6 @@
 /* The interpreter's command line. */
 #include "interpreter/interpreter.h"
-#include "interpreter/module_file.h"
+#include "support/file.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -116,13 +116,13 @@ static void print_buffer(const struct run *run) {
     }
 }
 
-static int run_once(struct request *request, struct module_file module, bool dispatches) {
+static int run_once(struct request *request, struct test_file module, bool dispatches) {
     if (dispatches) {
         request->inputs.buffer = request->buffer;
         if (!request->inputs.entry_point)
             request->inputs.entry_point = "main";
     }
-    struct run *run = run_module(module.words, module.size, &request->inputs);
+    struct run *run = run_module(module.bytes, module.size, &request->inputs);
     bool finished = run_status(run) == RUN_FINISHED;
     if (!finished)
         (void)fprintf(stderr, "interpret: %s\n", run_reason(run));
@@ -135,13 +135,13 @@ static int run_once(struct request *request, struct module_file module, bool dis
 }
 
 /* A seed on which the original does not finish proves nothing either way. */
-static int compare(struct request *request, struct module_file original, struct module_file changed) {
+static int compare(struct request *request, struct test_file original, struct test_file changed) {
     int verdict = EXIT_UNFINISHED;
     char reason[256] = "";
     for (uint64_t i = 0; i < request->seeds && verdict != EXIT_DIFFERENT; i++, request->inputs.seed++) {
-        struct run *before = run_module(original.words, original.size, &request->inputs);
+        struct run *before = run_module(original.bytes, original.size, &request->inputs);
         if (run_status(before) == RUN_FINISHED) {
-            struct run *after = run_module(changed.words, changed.size, &request->inputs);
+            struct run *after = run_module(changed.bytes, changed.size, &request->inputs);
             verdict = run_refines(after, before, reason, sizeof reason) ? EXIT_SUCCESS : EXIT_DIFFERENT;
             run_destroy(after);
         } else {
@@ -165,10 +165,10 @@ int main(int argc, char **argv) {
         fail_usage();
     read_spec_values(&request, arguments + 2 + compares);
 
-    struct module_file first = module_file_read(arguments[1]);
-    struct module_file second = compares ? module_file_read(arguments[2]) : (struct module_file){0};
+    struct test_file first = test_file_read(arguments[1]);
+    struct test_file second = compares ? test_file_read(arguments[2]) : (struct test_file){0};
     int status = compares ? compare(&request, first, second) : run_once(&request, first, dispatches);
-    free(first.words);
-    free(second.words);
+    free(first.bytes);
+    free(second.bytes);
     return status;
 }

@@ -1,0 +1,64 @@
+/* The pass lists to try. They come from the library's table, so a new optimization joins by itself. */
+#include "equivalence/check.h"
+
+#include "generator/model.h"
+
+/* The workarounds that must leave every defined result as it is. */
+static const char *const harmless_workarounds[] = {
+    "strip-relaxed-precision", "zero-variables",     "zero-workgroup-memory",
+    "clamp-indices",           "force-nonuniform",   "scalarize-min-max",
+    "integer-negate-abs",      "invariant-position", "precise-all",
+    "unreachable-in-loop",
+};
+
+enum {
+    RANDOM_SUBSETS = 6,
+};
+
+static void append(char *passes, const char *prefix, const char *name) {
+    size_t length = strlen(passes);
+    (void)snprintf(passes + length, LIST_SIZE - length, "%s%s%s", length ? "," : "", prefix, name);
+}
+
+static struct trial *add(struct trial **end, const char *passes, bool specializes) {
+    **end = (struct trial){.specializes = specializes};
+    append((*end)->passes, "", passes);
+    return (*end)++;
+}
+
+static void add_random_subset(struct trial **end, uint64_t bits, bool specializes) {
+    char *passes = add(end, specializes ? "specialize" : "none", specializes)->passes;
+    for (size_t i = 0; vkhone_pass(i); i++)
+        if (!(vkhone_pass(i)->flags & VKHONE_PASS_WORKAROUND) && scramble(bits, i) % 5 < 3)
+            append(passes, "", vkhone_pass(i)->name);
+    if (bits % 4 == 0)
+        append(passes, "", "unroll=400");
+    if (bits % 3 == 0)
+        append(passes, "", harmless_workarounds[bits / 12 % COUNT_OF(harmless_workarounds)]);
+}
+
+uint32_t list_trials(struct trial trials[MAX_TRIALS], uint64_t seed) {
+    struct trial *end = trials;
+    add(&end, "default", false);
+    for (size_t i = 0; vkhone_pass(i); i++) {
+        const vkhone_pass_info *pass = vkhone_pass(i);
+        if (!(pass->flags & VKHONE_PASS_WORKAROUND))
+            add(&end, pass->name, strcmp(pass->name, "specialize") == 0);
+        if (pass->flags & VKHONE_PASS_IN_DEFAULT)
+            append(add(&end, "default", false)->passes, "-", pass->name);
+    }
+    add(&end, "size", false);
+    add(&end, "default,unroll=100", false);
+    add(&end, "default,unroll=3000", false);
+    add(&end, "default", true);
+    add(&end, "default,unroll=1000", true);
+    struct trial *alone = add(&end, "none", false);
+    struct trial *after = add(&end, "default", false);
+    for (size_t i = 0; i < COUNT_OF(harmless_workarounds); i++) {
+        append(alone->passes, "", harmless_workarounds[i]);
+        append(after->passes, "", harmless_workarounds[i]);
+    }
+    for (uint32_t i = 0; i < RANDOM_SUBSETS; i++)
+        add_random_subset(&end, scramble(seed, i), i % 3 == 0);
+    return (uint32_t)(end - trials);
+}
