@@ -36,7 +36,8 @@ void final_report_write(struct device *device) {
 }
 
 __attribute__((destructor)) static void write_at_exit(void) {
-    pthread_mutex_lock(&lock);
+    if (pthread_mutex_trylock(&lock) != 0)
+        return; /* a signal handler may have called exit on the thread that holds it */
     while (unreported)
         write_and_unlink(&unreported);
     pthread_mutex_unlock(&lock);

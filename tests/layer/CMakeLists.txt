@@ -1,0 +1,68 @@
+# The layer on the real loader, above a test driver and above lavapipe.
+find_package(Vulkan REQUIRED)
+find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
+find_program(SPIRV_AS spirv-as REQUIRED)
+set(here ${CMAKE_CURRENT_BINARY_DIR})
+include_directories(${PROJECT_SOURCE_DIR}/layer ${Vulkan_INCLUDE_DIRS})
+add_compile_options(-Wno-unused-parameter) # Vulkan and cmocka dictate the signatures
+
+function(add_shader name source)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${source})
+    add_custom_command(OUTPUT ${name}.spv COMMAND ${ARGN} ${source} -o ${name}.spv DEPENDS ${source} VERBATIM)
+    target_sources(layer_shaders PRIVATE ${name}.spv)
+endfunction()
+add_custom_target(layer_shaders ALL)
+set(glslang ${GLSLANG_VALIDATOR} --quiet -V)
+add_shader(scale.comp scale.glsl ${glslang} -S comp)
+add_shader(scale.vert scale.glsl ${glslang} -S vert)
+add_shader(scale.rgen scale.glsl ${glslang} -S rgen --target-env vulkan1.2)
+add_shader(plain.comp scale.glsl ${glslang} -S comp -DPLAIN)
+add_shader(plain.rgen scale.glsl ${glslang} -S rgen -DPLAIN --target-env vulkan1.2)
+add_shader(offset.comp scale.glsl ${glslang} -S comp -DOFFSET=100)
+add_shader(other-binding.comp scale.glsl ${glslang} -S comp -DBINDING=1)
+add_shader(needs-features.frag needs-features.frag ${glslang})
+add_shader(two-stages two-stages.spvasm ${SPIRV_AS} --target-env vulkan1.0)
+
+function(add_driver_and_application suffix loader)
+    add_library(layer_driver${suffix} SHARED driver.c driver_shaders.c ${PROJECT_SOURCE_DIR}/layer/chain.c)
+    target_compile_options(layer_driver${suffix} PRIVATE -Wno-missing-prototypes) # old headers have none
+    file(GENERATE OUTPUT driver${suffix}.json CONTENT "{\"file_format_version\": \"1.0.0\", \"ICD\":
+        {\"library_path\": \"$<TARGET_FILE:layer_driver${suffix}>\", \"api_version\": \"1.3.239\"}}\n")
+    add_executable(layer_application${suffix} application.c)
+    set_target_properties(layer_application${suffix} PROPERTIES OUTPUT_NAME application${suffix} SKIP_BUILD_RPATH ON)
+    target_link_libraries(layer_application${suffix} PRIVATE ${loader})
+    add_dependencies(layer_application${suffix} layer_driver${suffix} vkhone_layer${suffix} layer_shaders)
+endfunction()
+add_driver_and_application("" Vulkan::Vulkan)
+
+find_file(VULKAN_LOADER_32 libvulkan.so.1 PATHS /usr/lib/i386-linux-gnu /usr/lib32 NO_DEFAULT_PATH)
+if(TARGET vkhone_layer_32 AND VULKAN_LOADER_32)
+    add_driver_and_application(_32 ${VULKAN_LOADER_32})
+    set_target_properties(layer_driver_32 layer_application_32 PROPERTIES COMPILE_FLAGS -m32 LINK_FLAGS -m32)
+endif()
+
+add_executable(layer_direct direct.c)
+set_target_properties(layer_direct PROPERTIES OUTPUT_NAME direct)
+target_link_libraries(layer_direct PRIVATE layer_driver vkhone_test_support ${CMAKE_DL_LIBS})
+
+# The layer once more, with allocations that can be made to fail.
+add_library(layer_failing MODULE failing_allocations.c $<TARGET_OBJECTS:vkhone_layer>)
+target_link_libraries(layer_failing PRIVATE layer_driver $<TARGET_PROPERTY:vkhone_layer,LINK_LIBRARIES>)
+foreach(function malloc calloc realloc reallocarray strdup strndup vasprintf)
+    target_link_options(layer_failing PRIVATE LINKER:--wrap=${function})
+endforeach()
+target_link_options(layer_failing PRIVATE $<TARGET_PROPERTY:vkhone_layer,LINK_OPTIONS>)
+set_target_properties(layer_failing PROPERTIES OUTPUT_NAME VkLayer_hone_optimizer LIBRARY_OUTPUT_DIRECTORY failing/lib)
+file(COPY ${PROJECT_BINARY_DIR}/share/vulkan DESTINATION failing/share)
+
+add_library(layer_fixture STATIC fixture.c)
+target_compile_definitions(layer_fixture PUBLIC BUILD_FOLDER="${PROJECT_BINARY_DIR}" TEST_FOLDER="${here}")
+target_link_libraries(layer_fixture PUBLIC layer_driver vkhone_cache vkhone_test_support Vulkan::Vulkan)
+add_dependencies(layer_fixture vkhone_layer layer_failing layer_shaders)
+
+foreach(name paths failures identity rules process cache)
+    vkhone_unit_test(${name} ${name}_test.c LIBRARIES layer_fixture)
+endforeach()
+foreach(name loading settings drivers)
+    vkhone_python_test(${name} test_${name}.py)
+endforeach()

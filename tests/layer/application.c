@@ -1,0 +1,261 @@
+/*
+ * A small Vulkan program that hands its shader to a real driver in the way that it is told to:
+ *
+ *     application [-1] [-s KEY=VALUE]... PATH SHADER [SCALE]...
+ *
+ * For each SCALE it specializes constant 0, runs the shader, and prints the word that it wrote. PATH is one
+ * of `paths` below. -1 asks for Vulkan 1.0, and -s gives a setting through VK_EXT_layer_settings.
+ * Exits 77 if the driver lacks the path.
+ */
+#include "api.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
+#define CHECK(call) check(call, #call)
+#define COMMAND(name) ((PFN_vk##name)vkGetDeviceProcAddr(device, "vk" #name))
+
+typedef void (*bind_shaders_command)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *, const VkShaderEXT *);
+
+enum {
+    SKIPPED = 77,
+    MAX_SETTINGS = 16,
+    MAX_CODE_WORDS = 1 << 18,
+    SHADER_OBJECT_FEATURES = 1000482000,
+};
+
+static const struct path {
+    const char *name;
+    bool graphics, chained, library, object;
+} paths[] = {
+    {.name = "module"},
+    {.name = "chained", .chained = true},
+    {.name = "object", .object = true}, /* by way of its binary */
+    {.name = "graphics", .graphics = true},
+    {.name = "library", .graphics = true, .chained = true, .library = true},
+};
+
+static const struct path *path;
+static VkShaderModuleCreateInfo code = {TYPE(SHADER_MODULE_CREATE_INFO)};
+static VkInstance instance;
+static VkPhysicalDevice physical;
+static VkDevice device;
+static VkDescriptorSetLayout set_layout;
+static VkPipelineLayout layout;
+static VkDescriptorSet set;
+static VkRenderPass render_pass;
+static VkFramebuffer framebuffer;
+static VkCommandPool command_pool;
+static uint32_t *result_word;
+
+static void check(VkResult result, const char *call) {
+    if (result == VK_SUCCESS)
+        return;
+    (void)fprintf(stderr, "%.40s...: VkResult %d\n", call, result);
+    exit(result == VK_ERROR_EXTENSION_NOT_PRESENT ? SKIPPED : 1);
+}
+
+static void create_device(uint32_t version, const VkLayerSettingEXT *settings, uint32_t setting_count) {
+    const VkLayerSettingsCreateInfoEXT chain = {TYPE(LAYER_SETTINGS_CREATE_INFO_EXT), .settingCount = setting_count, .pSettings = settings};
+    const VkApplicationInfo application = {TYPE(APPLICATION_INFO), .apiVersion = version};
+    CHECK(vkCreateInstance(&(VkInstanceCreateInfo){TYPE(INSTANCE_CREATE_INFO), .pNext = setting_count ? &chain : NULL, .pApplicationInfo = &application}, NULL, &instance));
+    vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical);
+
+    /* The feature structs of both extensions hold one flag. */
+    struct {
+        VkStructureType sType;
+        const void *pNext;
+        VkBool32 enabled;
+    } feature = {path->object ? (VkStructureType)SHADER_OBJECT_FEATURES : VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, NULL, VK_TRUE};
+    const char *extensions[] = {path->object ? "VK_EXT_shader_object" : "VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_library"};
+    const VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1, .pQueuePriorities = &(float){1}};
+    bool extended = path->object || path->chained;
+    const VkDeviceCreateInfo info = {
+        TYPE(DEVICE_CREATE_INFO),
+        .pNext = extended ? &feature : NULL,
+        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queue,
+        .enabledExtensionCount = extended ? 2 : 0,
+        .ppEnabledExtensionNames = extensions,
+        .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.vertexPipelineStoresAndAtomics = VK_TRUE},
+    };
+    CHECK(vkCreateDevice(physical, &info, NULL, &device));
+}
+
+static VkPipeline create_graphics(const VkPipelineShaderStageCreateInfo *stage) {
+    VkGraphicsPipelineCreateInfo info = {
+        TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
+        .stageCount = 1,
+        .pStages = stage,
+        .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO)},
+        .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO), .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+        .pRasterizationState = &(VkPipelineRasterizationStateCreateInfo){TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .rasterizerDiscardEnable = VK_TRUE, .lineWidth = 1},
+        .pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO), .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
+        .layout = layout,
+        .renderPass = render_pass,
+    };
+    VkPipeline libraries[4] = {0}, pipeline = VK_NULL_HANDLE;
+    const VkPipelineLibraryCreateInfoKHR link = {TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), .libraryCount = 4, .pLibraries = libraries};
+    for (uint32_t i = 0; path->library && i < 4; i++) {
+        VkGraphicsPipelineLibraryCreateInfoEXT part = {TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), .flags = 1U << i};
+        VkGraphicsPipelineCreateInfo library = info;
+        library.pNext = &part;
+        library.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+        library.stageCount = part.flags == VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
+        CHECK(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &library, NULL, &libraries[i]));
+    }
+    if (path->library)
+        info = (VkGraphicsPipelineCreateInfo){TYPE(GRAPHICS_PIPELINE_CREATE_INFO), .pNext = &link, .layout = layout, .renderPass = render_pass};
+    CHECK(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    return pipeline;
+}
+
+static void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, const VkSpecializationInfo *values) {
+    VkPipelineShaderStageCreateInfo stage = {
+        TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
+        .pNext = path->chained ? &code : NULL,
+        .stage = path->graphics ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_COMPUTE_BIT,
+        .pName = "main",
+        .pSpecializationInfo = values,
+    };
+    if (!path->chained)
+        CHECK(vkCreateShaderModule(device, &code, NULL, &stage.module));
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    if (path->graphics)
+        pipeline = create_graphics(&stage);
+    else
+        CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &(VkComputePipelineCreateInfo){TYPE(COMPUTE_PIPELINE_CREATE_INFO), .stage = stage, .layout = layout}, NULL, &pipeline));
+    vkDestroyShaderModule(device, stage.module, NULL);
+    vkCmdBindPipeline(commands, point, pipeline);
+}
+
+static void bind_object(VkCommandBuffer commands, const VkSpecializationInfo *values) {
+    static _Alignas(16) uint32_t binary[MAX_CODE_WORDS];
+    VkShaderCreateInfoEXT info = {
+        TYPE(SHADER_CREATE_INFO_EXT),
+        .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+        .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
+        .codeSize = code.codeSize,
+        .pCode = code.pCode,
+        .pName = "main",
+        .setLayoutCount = 1,
+        .pSetLayouts = &set_layout,
+        .pSpecializationInfo = values,
+    };
+    VkShaderEXT shader = VK_NULL_HANDLE;
+    CHECK(COMMAND(CreateShadersEXT)(device, 1, &info, NULL, &shader));
+    info.codeType = VK_SHADER_CODE_TYPE_BINARY_EXT;
+    info.pCode = binary;
+    info.codeSize = sizeof binary;
+    CHECK(COMMAND(GetShaderBinaryDataEXT)(device, shader, &info.codeSize, binary));
+    CHECK(COMMAND(CreateShadersEXT)(device, 1, &info, NULL, &shader));
+    ((bind_shaders_command)vkGetDeviceProcAddr(device, "vkCmdBindShadersEXT"))(commands, 1, &info.stage, &shader);
+}
+
+static void run(uint32_t scale) {
+    const VkSpecializationInfo values = {1, &(VkSpecializationMapEntry){0, 0, sizeof scale}, sizeof scale, &scale};
+    VkCommandBuffer commands = VK_NULL_HANDLE;
+    CHECK(vkAllocateCommandBuffers(device, &(VkCommandBufferAllocateInfo){TYPE(COMMAND_BUFFER_ALLOCATE_INFO), .commandPool = command_pool, .commandBufferCount = 1}, &commands));
+    CHECK(vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){TYPE(COMMAND_BUFFER_BEGIN_INFO)}));
+    VkPipelineBindPoint point = path->graphics ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
+    if (path->object)
+        bind_object(commands, &values);
+    else
+        bind_pipeline(commands, point, &values);
+    vkCmdBindDescriptorSets(commands, point, layout, 0, 1, &set, 0, NULL);
+    if (path->graphics) {
+        const VkRenderPassBeginInfo begin = {TYPE(RENDER_PASS_BEGIN_INFO), .renderPass = render_pass, .framebuffer = framebuffer, .renderArea.extent = {1, 1}};
+        vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+        vkCmdEndRenderPass(commands);
+    } else {
+        vkCmdDispatch(commands, 1, 1, 1);
+    }
+    CHECK(vkEndCommandBuffer(commands));
+    VkQueue queue = VK_NULL_HANDLE;
+    vkGetDeviceQueue(device, 0, 0, &queue);
+    CHECK(vkQueueSubmit(queue, 1, &(VkSubmitInfo){TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands}, VK_NULL_HANDLE));
+    CHECK(vkQueueWaitIdle(queue));
+    printf("%u\n", *result_word);
+}
+
+/* A CPU driver's first memory type is coherent and can be mapped. */
+static VkBuffer create_buffer(void) {
+    VkBuffer buffer = VK_NULL_HANDLE;
+    CHECK(vkCreateBuffer(device, &(VkBufferCreateInfo){TYPE(BUFFER_CREATE_INFO), .size = sizeof *result_word, .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT}, NULL, &buffer));
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(device, buffer, &needs);
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+    CHECK(vkAllocateMemory(device, &(VkMemoryAllocateInfo){TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = needs.size}, NULL, &memory));
+    CHECK(vkBindBufferMemory(device, buffer, memory, 0));
+    CHECK(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, (void **)&result_word));
+    return buffer;
+}
+
+static void create_surroundings(void) {
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    const VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_ALL, NULL};
+    CHECK(vkCreateDescriptorSetLayout(device, &(VkDescriptorSetLayoutCreateInfo){TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .bindingCount = 1, .pBindings = &binding}, NULL, &set_layout));
+    CHECK(vkCreatePipelineLayout(device, &(VkPipelineLayoutCreateInfo){TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1, .pSetLayouts = &set_layout}, NULL, &layout));
+    VkDescriptorPool pool = VK_NULL_HANDLE;
+    const VkDescriptorPoolSize size = {type, 1};
+    CHECK(vkCreateDescriptorPool(device, &(VkDescriptorPoolCreateInfo){TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &size}, NULL, &pool));
+    CHECK(vkAllocateDescriptorSets(device, &(VkDescriptorSetAllocateInfo){TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = pool, .descriptorSetCount = 1, .pSetLayouts = &set_layout}, &set));
+    const VkDescriptorBufferInfo buffer = {create_buffer(), 0, VK_WHOLE_SIZE};
+    const VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set, .descriptorCount = 1, .descriptorType = type, .pBufferInfo = &buffer};
+    vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
+
+    const VkSubpassDescription subpass = {0};
+    CHECK(vkCreateRenderPass(device, &(VkRenderPassCreateInfo){TYPE(RENDER_PASS_CREATE_INFO), .subpassCount = 1, .pSubpasses = &subpass}, NULL, &render_pass));
+    CHECK(vkCreateFramebuffer(device, &(VkFramebufferCreateInfo){TYPE(FRAMEBUFFER_CREATE_INFO), .renderPass = render_pass, .width = 1, .height = 1, .layers = 1}, NULL, &framebuffer));
+    CHECK(vkCreateCommandPool(device, &(VkCommandPoolCreateInfo){TYPE(COMMAND_POOL_CREATE_INFO)}, NULL, &command_pool));
+}
+
+static bool read_code(const char *name) {
+    static uint32_t words[MAX_CODE_WORDS];
+    FILE *file = fopen(name, "rb");
+    code.pCode = words;
+    code.codeSize = file ? fread(words, 1, sizeof words, file) : 0;
+    return file && fclose(file) == 0;
+}
+
+int main(int argc, char **argv) {
+    uint32_t version = VK_API_VERSION_1_3, setting_count = 0;
+    VkLayerSettingEXT settings[MAX_SETTINGS];
+    const char *values[MAX_SETTINGS];
+    for (int option = 0; (option = getopt(argc, argv, "1s:")) != -1;) {
+        if (option == '1') {
+            version = VK_API_VERSION_1_0;
+        } else if (option == 's' && setting_count < MAX_SETTINGS) {
+            char *value = optarg;
+            const char *key = strsep(&value, "=");
+            values[setting_count] = value;
+            settings[setting_count] = (VkLayerSettingEXT){"VK_LAYER_HONE_optimizer", key, VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &values[setting_count]};
+            setting_count++;
+        }
+    }
+    for (size_t i = 0; optind + 1 < argc && i < sizeof paths / sizeof *paths; i++)
+        path = strcmp(argv[optind], paths[i].name) == 0 ? &paths[i] : path;
+    if (!path || !read_code(argv[optind + 1]))
+        return 2;
+
+    create_device(version, settings, setting_count);
+    if (optind + 2 == argc) {
+        /* Without a SCALE it only creates the module, which the test driver can do too. */
+        VkShaderModule module = VK_NULL_HANDLE;
+        CHECK(vkCreateShaderModule(device, &code, NULL, &module));
+        vkDestroyShaderModule(device, module, NULL);
+        vkDestroyDevice(device, NULL);
+        vkDestroyInstance(instance, NULL);
+        return 0;
+    }
+    /* Like many programs, this one leaves its objects to the end of the process. */
+    create_surroundings();
+    for (int i = optind + 2; i < argc; i++)
+        run((uint32_t)strtoul(argv[i], NULL, 10));
+    return 0;
+}

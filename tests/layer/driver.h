@@ -1,0 +1,68 @@
+/*
+ * A Vulkan driver that runs nothing, and keeps what it is given for a test to look at. It offers every
+ * path by which SPIR-V can arrive, also those that no CPU driver has.
+ */
+#pragma once
+
+#include "api.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#define UNKNOWN_STRUCTURE_TYPE ((VkStructureType)1999999000)
+
+enum {
+    DRIVER_MAX_STAGES = 2,
+    DRIVER_FIRST_DEVICE_ID = 0x1000, /* there are two devices */
+    DRIVER_UUID_BYTE = 0x5a,         /* fills its UUIDs and its global pipeline key */
+};
+
+struct code {
+    const void *words;
+    size_t size;
+};
+
+/* The handle of a module, a pipeline or a shader object points to one of these. */
+struct driver_object {
+    uint32_t stage_count;
+    struct driver_stage {
+        struct code code;
+        const VkSpecializationInfo *specialization;
+        bool saw_unknown_struct;
+    } stages[DRIVER_MAX_STAGES];
+    const VkAllocationCallbacks *allocator;
+};
+
+#define DRIVER_OBJECT(handle) ((struct driver_object *)(uintptr_t)(handle))
+
+struct test_driver {
+    /* Set by tests. NULL accepts all code. */
+    bool (*module_is_accepted)(struct code code);
+    bool (*stage_is_accepted)(struct code code); /* of a pipeline or a shader object */
+    bool lacks_features;
+    atomic_long allocations_until_failure; /* see failing_allocations.c; 0 is never */
+
+    /* Read by tests. */
+    atomic_int live_objects, objects_with_allocator, wrong_allocators, pipeline_calls;
+    atomic_bool demote_enabled, non_uniform_enabled, device_saw_unknown_struct;
+    _Atomic(uint64_t) queried_fingerprint; /* of the pipeline that the last query was about */
+};
+
+__attribute__((visibility("default"))) extern struct test_driver test_driver;
+
+/* What the driver uses as a module's identifier and as a pipeline's key. */
+static inline uint64_t code_fingerprint(struct code code) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < code.size; i++)
+        sum = sum * 1099511628211U + ((const unsigned char *)code.words)[i];
+    return sum;
+}
+
+__attribute__((visibility("default"))) PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char *name);
+
+/* Between the driver's own files. */
+PFN_vkVoidFunction driver_shader_command(const char *name);
+
+#define DRIVER_COMMAND(command, function)                                                                    \
+    if (strcmp(name, "vk" #command) == 0)                                                                    \
+    return (PFN_vkVoidFunction)(PFN_vk##command){function}

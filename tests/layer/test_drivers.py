@@ -1,0 +1,75 @@
+"""Real drivers compute the same under the layer, and the validation layer below it says nothing new."""
+
+import re
+import unittest
+
+from launching import LayerTest, shader
+from support import drivers
+from support.harness import BUILD, NEW_TOOLS, Skip
+
+VALIDATION = "VK_LAYER_KHRONOS_validation"
+
+
+class OnLavapipe(LayerTest):
+    def surroundings(self):
+        return drivers.lavapipe() | {"XDG_DATA_DIRS": f"{BUILD}/share:/usr/share"}
+
+    def validated(self, *arguments, **variables):
+        """Returns the numbers that the application printed, and the names of what validation said."""
+        variables |= {"VK_INSTANCE_LAYERS": VALIDATION, "VK_LOADER_DEBUG": "layer", "NODEVICE_SELECT": 1}
+        # Drivers and the validation layer have leaks and races of their own.
+        variables |= {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
+        done = self.launch(*arguments, **self.surroundings(), **variables)
+        stack = done.stderr.partition("vkCreateDevice layer callstack")[2]
+        if VALIDATION not in stack:
+            raise Skip("the validation layer is not installed")
+        if "DISABLE_VKHONE" not in variables:
+            self.assertLess(stack.index("VK_LAYER_HONE"), stack.index(VALIDATION))
+        said = set(re.findall(r"(?:VUID|UNASSIGNED|WARNING)-[\w-]+", done.stdout + done.stderr))
+        return [int(line) for line in done.stdout.splitlines() if line.isdigit()], said
+
+    def compare(self, *arguments, **variables):
+        plain = self.validated(*arguments, DISABLE_VKHONE=1)
+        numbers, said = self.validated(*arguments, **variables)
+        self.assertEqual((numbers, said - plain[1]), (plain[0], set()))
+        self.assertEqual(set(self.field("result")), {"optimized"})
+        return numbers
+
+    def check_path(self, path, stage):
+        arguments = (path, shader(f"scale.{stage}"), 5, 7)
+        self.assertEqual(self.compare(*arguments, VK_HONE_DUMP_DIR="dump"), [50, 70])
+        self.assertEqual(len(list(self.folder.glob("dump/*-*.out.spv"))), 2)
+        self.assertEqual(self.validated(*arguments)[0], [50, 70])
+        self.assertEqual(set(self.field("cache")), {"hit"})
+
+    def test_module(self):
+        self.check_path("module", "comp")
+
+    def test_chained(self):
+        self.check_path("chained", "comp")
+
+    def test_graphics(self):
+        self.check_path("graphics", "vert")
+
+    def test_library(self):
+        self.check_path("library", "vert")
+
+    def test_features_for_workarounds(self):
+        for version in ([], ["-1"]):
+            passes = "discard-to-demote,force-nonuniform"
+            self.compare(*version, "module", shader("needs-features.frag"), VK_HONE_PASSES=passes)
+            self.assertNotIn("demote", str(self.records()[0].get("warnings")))
+            self.assertEqual(self.field("driver", "device"), ["MESA_LLVMPIPE"])
+
+
+class OnNewLavapipe(OnLavapipe):
+    def surroundings(self):
+        variables = drivers.new_lavapipe()
+        return variables | {"XDG_DATA_DIRS": f"{BUILD}/share:{NEW_TOOLS}/share", "LD_LIBRARY_PATH": NEW_TOOLS / "lib"}
+
+    def test_object(self):
+        self.check_path("object", "comp")
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
