@@ -19,7 +19,8 @@
 #define CHECK(call) check(call, #call)
 #define COMMAND(name) ((PFN_vk##name)vkGetDeviceProcAddr(device, "vk" #name))
 
-typedef void (*bind_shaders_command)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *, const VkShaderEXT *);
+typedef void (*bind_shaders_command)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
+                                     const VkShaderEXT *);
 
 enum {
     SKIPPED = 77,
@@ -60,9 +61,13 @@ static void check(VkResult result, const char *call) {
 }
 
 static void create_device(uint32_t version, const VkLayerSettingEXT *settings, uint32_t setting_count) {
-    const VkLayerSettingsCreateInfoEXT chain = {TYPE(LAYER_SETTINGS_CREATE_INFO_EXT), .settingCount = setting_count, .pSettings = settings};
+    const VkLayerSettingsCreateInfoEXT chain = {TYPE(LAYER_SETTINGS_CREATE_INFO_EXT),
+                                                .settingCount = setting_count, .pSettings = settings};
     const VkApplicationInfo application = {TYPE(APPLICATION_INFO), .apiVersion = version};
-    CHECK(vkCreateInstance(&(VkInstanceCreateInfo){TYPE(INSTANCE_CREATE_INFO), .pNext = setting_count ? &chain : NULL, .pApplicationInfo = &application}, NULL, &instance));
+    CHECK(vkCreateInstance(&(VkInstanceCreateInfo){TYPE(INSTANCE_CREATE_INFO),
+                                                   .pNext = setting_count ? &chain : NULL,
+                                                   .pApplicationInfo = &application},
+                           NULL, &instance));
     vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical);
 
     /* The feature structs of both extensions hold one flag. */
@@ -70,9 +75,13 @@ static void create_device(uint32_t version, const VkLayerSettingEXT *settings, u
         VkStructureType sType;
         const void *pNext;
         VkBool32 enabled;
-    } feature = {path->object ? (VkStructureType)SHADER_OBJECT_FEATURES : VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, NULL, VK_TRUE};
-    const char *extensions[] = {path->object ? "VK_EXT_shader_object" : "VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_library"};
-    const VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1, .pQueuePriorities = &(float){1}};
+    } feature = {path->object ? (VkStructureType)SHADER_OBJECT_FEATURES
+                              : VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT,
+                 NULL, VK_TRUE};
+    const char *extensions[] = {path->object ? "VK_EXT_shader_object" : "VK_EXT_graphics_pipeline_library",
+                                "VK_KHR_pipeline_library"};
+    const VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
+                                           .pQueuePriorities = &(float){1}};
     bool extended = path->object || path->chained;
     const VkDeviceCreateInfo info = {
         TYPE(DEVICE_CREATE_INFO),
@@ -91,17 +100,26 @@ static VkPipeline create_graphics(const VkPipelineShaderStageCreateInfo *stage) 
         TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
         .stageCount = 1,
         .pStages = stage,
-        .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO)},
-        .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO), .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
-        .pRasterizationState = &(VkPipelineRasterizationStateCreateInfo){TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .rasterizerDiscardEnable = VK_TRUE, .lineWidth = 1},
-        .pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO), .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
+        .pVertexInputState =
+            &(VkPipelineVertexInputStateCreateInfo){TYPE(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO)},
+        .pInputAssemblyState =
+            &(VkPipelineInputAssemblyStateCreateInfo){TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
+                                                      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+        .pRasterizationState =
+            &(VkPipelineRasterizationStateCreateInfo){TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
+                                                      .rasterizerDiscardEnable = VK_TRUE, .lineWidth = 1},
+        .pMultisampleState =
+            &(VkPipelineMultisampleStateCreateInfo){TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
+                                                    .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
         .layout = layout,
         .renderPass = render_pass,
     };
     VkPipeline libraries[4] = {0}, pipeline = VK_NULL_HANDLE;
-    const VkPipelineLibraryCreateInfoKHR link = {TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), .libraryCount = 4, .pLibraries = libraries};
+    const VkPipelineLibraryCreateInfoKHR link = {TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), .libraryCount = 4,
+                                                 .pLibraries = libraries};
     for (uint32_t i = 0; path->library && i < 4; i++) {
-        VkGraphicsPipelineLibraryCreateInfoEXT part = {TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), .flags = 1U << i};
+        VkGraphicsPipelineLibraryCreateInfoEXT part = {TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT),
+                                                       .flags = 1U << i};
         VkGraphicsPipelineCreateInfo library = info;
         library.pNext = &part;
         library.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
@@ -109,12 +127,14 @@ static VkPipeline create_graphics(const VkPipelineShaderStageCreateInfo *stage) 
         CHECK(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &library, NULL, &libraries[i]));
     }
     if (path->library)
-        info = (VkGraphicsPipelineCreateInfo){TYPE(GRAPHICS_PIPELINE_CREATE_INFO), .pNext = &link, .layout = layout, .renderPass = render_pass};
+        info = (VkGraphicsPipelineCreateInfo){TYPE(GRAPHICS_PIPELINE_CREATE_INFO), .pNext = &link,
+                                              .layout = layout, .renderPass = render_pass};
     CHECK(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     return pipeline;
 }
 
-static void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, const VkSpecializationInfo *values) {
+static void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
+                          const VkSpecializationInfo *values) {
     VkPipelineShaderStageCreateInfo stage = {
         TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
         .pNext = path->chained ? &code : NULL,
@@ -128,7 +148,10 @@ static void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, c
     if (path->graphics)
         pipeline = create_graphics(&stage);
     else
-        CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &(VkComputePipelineCreateInfo){TYPE(COMPUTE_PIPELINE_CREATE_INFO), .stage = stage, .layout = layout}, NULL, &pipeline));
+        CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1,
+                                       &(VkComputePipelineCreateInfo){TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+                                                                      .stage = stage, .layout = layout},
+                                       NULL, &pipeline));
     vkDestroyShaderModule(device, stage.module, NULL);
     vkCmdBindPipeline(commands, point, pipeline);
 }
@@ -153,22 +176,30 @@ static void bind_object(VkCommandBuffer commands, const VkSpecializationInfo *va
     info.codeSize = sizeof binary;
     CHECK(COMMAND(GetShaderBinaryDataEXT)(device, shader, &info.codeSize, binary));
     CHECK(COMMAND(CreateShadersEXT)(device, 1, &info, NULL, &shader));
-    ((bind_shaders_command)vkGetDeviceProcAddr(device, "vkCmdBindShadersEXT"))(commands, 1, &info.stage, &shader);
+    ((bind_shaders_command)vkGetDeviceProcAddr(device, "vkCmdBindShadersEXT"))(commands, 1, &info.stage,
+                                                                               &shader);
 }
 
 static void run(uint32_t scale) {
-    const VkSpecializationInfo values = {1, &(VkSpecializationMapEntry){0, 0, sizeof scale}, sizeof scale, &scale};
+    const VkSpecializationInfo values = {1, &(VkSpecializationMapEntry){0, 0, sizeof scale}, sizeof scale,
+                                         &scale};
     VkCommandBuffer commands = VK_NULL_HANDLE;
-    CHECK(vkAllocateCommandBuffers(device, &(VkCommandBufferAllocateInfo){TYPE(COMMAND_BUFFER_ALLOCATE_INFO), .commandPool = command_pool, .commandBufferCount = 1}, &commands));
+    CHECK(vkAllocateCommandBuffers(device,
+                                   &(VkCommandBufferAllocateInfo){TYPE(COMMAND_BUFFER_ALLOCATE_INFO),
+                                                                  .commandPool = command_pool,
+                                                                  .commandBufferCount = 1},
+                                   &commands));
     CHECK(vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){TYPE(COMMAND_BUFFER_BEGIN_INFO)}));
-    VkPipelineBindPoint point = path->graphics ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
+    VkPipelineBindPoint point =
+        path->graphics ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
     if (path->object)
         bind_object(commands, &values);
     else
         bind_pipeline(commands, point, &values);
     vkCmdBindDescriptorSets(commands, point, layout, 0, 1, &set, 0, NULL);
     if (path->graphics) {
-        const VkRenderPassBeginInfo begin = {TYPE(RENDER_PASS_BEGIN_INFO), .renderPass = render_pass, .framebuffer = framebuffer, .renderArea.extent = {1, 1}};
+        const VkRenderPassBeginInfo begin = {TYPE(RENDER_PASS_BEGIN_INFO), .renderPass = render_pass,
+                                             .framebuffer = framebuffer, .renderArea.extent = {1, 1}};
         vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
         vkCmdDraw(commands, 3, 1, 0, 0);
         vkCmdEndRenderPass(commands);
@@ -178,7 +209,9 @@ static void run(uint32_t scale) {
     CHECK(vkEndCommandBuffer(commands));
     VkQueue queue = VK_NULL_HANDLE;
     vkGetDeviceQueue(device, 0, 0, &queue);
-    CHECK(vkQueueSubmit(queue, 1, &(VkSubmitInfo){TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands}, VK_NULL_HANDLE));
+    CHECK(vkQueueSubmit(
+        queue, 1, &(VkSubmitInfo){TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands},
+        VK_NULL_HANDLE));
     CHECK(vkQueueWaitIdle(queue));
     printf("%u\n", *result_word);
 }
@@ -186,11 +219,16 @@ static void run(uint32_t scale) {
 /* A CPU driver's first memory type is coherent and can be mapped. */
 static VkBuffer create_buffer(void) {
     VkBuffer buffer = VK_NULL_HANDLE;
-    CHECK(vkCreateBuffer(device, &(VkBufferCreateInfo){TYPE(BUFFER_CREATE_INFO), .size = sizeof *result_word, .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT}, NULL, &buffer));
+    CHECK(vkCreateBuffer(device,
+                         &(VkBufferCreateInfo){TYPE(BUFFER_CREATE_INFO), .size = sizeof *result_word,
+                                               .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT},
+                         NULL, &buffer));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device, buffer, &needs);
     VkDeviceMemory memory = VK_NULL_HANDLE;
-    CHECK(vkAllocateMemory(device, &(VkMemoryAllocateInfo){TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = needs.size}, NULL, &memory));
+    CHECK(vkAllocateMemory(device,
+                           &(VkMemoryAllocateInfo){TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = needs.size},
+                           NULL, &memory));
     CHECK(vkBindBufferMemory(device, buffer, memory, 0));
     CHECK(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, (void **)&result_word));
     return buffer;
@@ -199,20 +237,45 @@ static VkBuffer create_buffer(void) {
 static void create_surroundings(void) {
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     const VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_ALL, NULL};
-    CHECK(vkCreateDescriptorSetLayout(device, &(VkDescriptorSetLayoutCreateInfo){TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .bindingCount = 1, .pBindings = &binding}, NULL, &set_layout));
-    CHECK(vkCreatePipelineLayout(device, &(VkPipelineLayoutCreateInfo){TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1, .pSetLayouts = &set_layout}, NULL, &layout));
+    CHECK(vkCreateDescriptorSetLayout(
+        device,
+        &(VkDescriptorSetLayoutCreateInfo){TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .bindingCount = 1,
+                                           .pBindings = &binding},
+        NULL, &set_layout));
+    CHECK(
+        vkCreatePipelineLayout(device,
+                               &(VkPipelineLayoutCreateInfo){TYPE(PIPELINE_LAYOUT_CREATE_INFO),
+                                                             .setLayoutCount = 1, .pSetLayouts = &set_layout},
+                               NULL, &layout));
     VkDescriptorPool pool = VK_NULL_HANDLE;
     const VkDescriptorPoolSize size = {type, 1};
-    CHECK(vkCreateDescriptorPool(device, &(VkDescriptorPoolCreateInfo){TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &size}, NULL, &pool));
-    CHECK(vkAllocateDescriptorSets(device, &(VkDescriptorSetAllocateInfo){TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = pool, .descriptorSetCount = 1, .pSetLayouts = &set_layout}, &set));
+    CHECK(
+        vkCreateDescriptorPool(device,
+                               &(VkDescriptorPoolCreateInfo){TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 1,
+                                                             .poolSizeCount = 1, .pPoolSizes = &size},
+                               NULL, &pool));
+    CHECK(vkAllocateDescriptorSets(
+        device,
+        &(VkDescriptorSetAllocateInfo){TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = pool,
+                                       .descriptorSetCount = 1, .pSetLayouts = &set_layout},
+        &set));
     const VkDescriptorBufferInfo buffer = {create_buffer(), 0, VK_WHOLE_SIZE};
-    const VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set, .descriptorCount = 1, .descriptorType = type, .pBufferInfo = &buffer};
+    const VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set, .descriptorCount = 1,
+                                        .descriptorType = type, .pBufferInfo = &buffer};
     vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
 
     const VkSubpassDescription subpass = {0};
-    CHECK(vkCreateRenderPass(device, &(VkRenderPassCreateInfo){TYPE(RENDER_PASS_CREATE_INFO), .subpassCount = 1, .pSubpasses = &subpass}, NULL, &render_pass));
-    CHECK(vkCreateFramebuffer(device, &(VkFramebufferCreateInfo){TYPE(FRAMEBUFFER_CREATE_INFO), .renderPass = render_pass, .width = 1, .height = 1, .layers = 1}, NULL, &framebuffer));
-    CHECK(vkCreateCommandPool(device, &(VkCommandPoolCreateInfo){TYPE(COMMAND_POOL_CREATE_INFO)}, NULL, &command_pool));
+    CHECK(vkCreateRenderPass(
+        device,
+        &(VkRenderPassCreateInfo){TYPE(RENDER_PASS_CREATE_INFO), .subpassCount = 1, .pSubpasses = &subpass},
+        NULL, &render_pass));
+    CHECK(vkCreateFramebuffer(device,
+                              &(VkFramebufferCreateInfo){TYPE(FRAMEBUFFER_CREATE_INFO),
+                                                         .renderPass = render_pass, .width = 1, .height = 1,
+                                                         .layers = 1},
+                              NULL, &framebuffer));
+    CHECK(vkCreateCommandPool(device, &(VkCommandPoolCreateInfo){TYPE(COMMAND_POOL_CREATE_INFO)}, NULL,
+                              &command_pool));
 }
 
 static bool read_code(const char *name) {
@@ -234,7 +297,8 @@ int main(int argc, char **argv) {
             char *value = optarg;
             const char *key = strsep(&value, "=");
             values[setting_count] = value;
-            settings[setting_count] = (VkLayerSettingEXT){"VK_LAYER_HONE_optimizer", key, VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &values[setting_count]};
+            settings[setting_count] = (VkLayerSettingEXT){
+                "VK_LAYER_HONE_optimizer", key, VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &values[setting_count]};
             setting_count++;
         }
     }

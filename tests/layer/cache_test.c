@@ -33,8 +33,10 @@ static struct hash key_of(uint32_t number) {
 static struct cache_entry *make_entry(uint32_t number) {
     struct cache_entry *entry = cache_entry_allocate(ENTRY_SIZE);
     memset(cache_entry_file(entry), 0, ENTRY_SIZE);
-    entry->header = (struct cache_entry_header){
-        .key = key_of(number), .code_size = CODE_WORDS * sizeof(uint32_t), .reason_size = 1, .warnings_size = 1};
+    entry->header = (struct cache_entry_header){.key = key_of(number),
+                                                .code_size = CODE_WORDS * sizeof(uint32_t),
+                                                .reason_size = 1,
+                                                .warnings_size = 1};
     for (uint32_t i = 0; i < CODE_WORDS; i++)
         entry->code[i] = number + i;
     cache_entry_seal(entry);
@@ -225,7 +227,8 @@ static void a_full_or_read_only_folder_costs_one_warning(void **state) {
     assert_int_equal(chmod(".", ACCESSPERMS) | chmod("cache", S_IRUSR | S_IXUSR | S_IXOTH), 0);
     child = fork();
     if (child == 0) /* root may write anywhere */
-        _exit((geteuid() == 0 && (chown(path_of(1), NOBODY, NOBODY) || setgid(NOBODY) || setuid(NOBODY))) || !stays_readable());
+        _exit((geteuid() == 0 && (chown(path_of(1), NOBODY, NOBODY) || setgid(NOBODY) || setuid(NOBODY))) ||
+              !stays_readable());
     wait_for_success(child);
     assert_int_equal(count_lines("log", "cannot write to the cache folder"), 2);
     chmod("cache", S_IRWXU);

@@ -19,7 +19,8 @@
 /* The layer tells objects apart by their first word, where the loader puts a dispatch table. */
 static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkDevice *device) {
-    VkResult result = ((PFN_vkCreateDevice)vk_icdGetInstanceProcAddr(NULL, "vkCreateDevice"))(physical, info, allocator, device);
+    VkResult result = ((PFN_vkCreateDevice)vk_icdGetInstanceProcAddr(NULL, "vkCreateDevice"))(
+        physical, info, allocator, device);
     *(void **)*device = *device;
     return result;
 }
@@ -34,17 +35,21 @@ int main(int argc, char **argv) {
     if (!library)
         return 2;
     VkNegotiateLayerInterface layer = {.loaderLayerInterfaceVersion = CURRENT_LOADER_LAYER_INTERFACE_VERSION};
-    ((PFN_vkNegotiateLoaderLayerInterfaceVersion)dlsym(library, "vkNegotiateLoaderLayerInterfaceVersion"))(&layer);
+    ((PFN_vkNegotiateLoaderLayerInterfaceVersion)dlsym(library, "vkNegotiateLoaderLayerInterfaceVersion"))(
+        &layer);
 
     VkLayerInstanceLink instance_link = {.pfnNextGetInstanceProcAddr = get_command};
-    VkLayerInstanceCreateInfo instance_chain = {VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, NULL, VK_LAYER_LINK_INFO, {&instance_link}};
+    VkLayerInstanceCreateInfo instance_chain = {
+        VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, NULL, VK_LAYER_LINK_INFO, {&instance_link}};
     VkInstance instance = VK_NULL_HANDLE;
     COMMAND(CreateInstance)(&(VkInstanceCreateInfo){.pNext = &instance_chain}, NULL, &instance);
     VkPhysicalDevice physical = VK_NULL_HANDLE;
     COMMAND(EnumeratePhysicalDevices)(instance, &(uint32_t){1}, &physical);
 
-    VkLayerDeviceLink device_link = {NULL, get_command, (PFN_vkGetDeviceProcAddr)get_command(instance, "vkGetDeviceProcAddr")};
-    VkLayerDeviceCreateInfo device_chain = {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, NULL, VK_LAYER_LINK_INFO, {&device_link}};
+    VkLayerDeviceLink device_link = {NULL, get_command,
+                                     (PFN_vkGetDeviceProcAddr)get_command(instance, "vkGetDeviceProcAddr")};
+    VkLayerDeviceCreateInfo device_chain = {
+        VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, NULL, VK_LAYER_LINK_INFO, {&device_link}};
     VkDevice device = VK_NULL_HANDLE;
     COMMAND(CreateDevice)(physical, &(VkDeviceCreateInfo){.pNext = &device_chain}, NULL, &device);
 

@@ -42,7 +42,8 @@ static VkResult get_version(uint32_t *version) {
 }
 
 static VkResult list_instance_extensions(const char *layer, uint32_t *count, VkExtensionProperties *output) {
-    static const VkExtensionProperties extension = {VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME, 1};
+    static const VkExtensionProperties extension = {VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME,
+                                                    1};
     return enumerate(&extension, 1, sizeof extension, count, output);
 }
 
@@ -98,7 +99,8 @@ static void get_properties2(VkPhysicalDevice physical, VkPhysicalDevicePropertie
 }
 
 static VkBool32 *demote_feature(const void *chain) {
-    VkPhysicalDeviceVulkan13Features *core = chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
+    VkPhysicalDeviceVulkan13Features *core =
+        chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
     VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures *own =
         chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES);
     if (core && own)
@@ -107,7 +109,8 @@ static VkBool32 *demote_feature(const void *chain) {
 }
 
 static VkBool32 *non_uniform_feature(const void *chain) {
-    VkPhysicalDeviceVulkan12Features *core = chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    VkPhysicalDeviceVulkan12Features *core =
+        chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
     VkPhysicalDeviceDescriptorIndexingFeatures *own =
         chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES);
     if (core && own)

@@ -58,11 +58,14 @@ static inline uint64_t code_fingerprint(struct code code) {
     return sum;
 }
 
-__attribute__((visibility("default"))) PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char *name);
+__attribute__((visibility("default"))) PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance,
+                                                                                    const char *name);
 
 /* Between the driver's own files. */
 PFN_vkVoidFunction driver_shader_command(const char *name);
 
 #define DRIVER_COMMAND(command, function)                                                                    \
     if (strcmp(name, "vk" #command) == 0)                                                                    \
-    return (PFN_vkVoidFunction)(PFN_vk##command){function}
+        return (PFN_vkVoidFunction)(PFN_vk##command) {                                                       \
+            function                                                                                         \
+        }

@@ -47,9 +47,11 @@ static void a_rejected_temporary_module_gives_way_to_the_original(void **state) 
     test_driver.module_is_accepted = is_not_hated;
     VkShaderModule module = create_module(gpu.device, code);
     VkShaderModuleCreateInfo chained = module_info(code);
-    const VkComputePipelineCreateInfo infos[] = {compute_info(module, NULL, NULL), compute_info(VK_NULL_HANDLE, &chained, NULL)};
+    const VkComputePipelineCreateInfo infos[] = {compute_info(module, NULL, NULL),
+                                                 compute_info(VK_NULL_HANDLE, &chained, NULL)};
     VkPipeline pipelines[2];
-    assert_int_equal(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 2, infos, NULL, pipelines), VK_SUCCESS);
+    assert_int_equal(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 2, infos, NULL, pipelines),
+                     VK_SUCCESS);
     assert_code(pipelines[0], 0, code);
     assert_code(pipelines[1], 0, code);
     assert_int_equal(count_lines("report", REJECTION), 2);
@@ -129,7 +131,8 @@ static void compile_required_is_no_rejection(void **state) {
     assert_true(trio.pipelines[0] && !trio.pipelines[1] && trio.pipelines[2]);
     assert_int_equal(test_driver.pipeline_calls, 1);
 
-    const VkPipelineCreateFlags2CreateInfoKHR wide = {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, NULL, trio.infos[1].flags};
+    const VkPipelineCreateFlags2CreateInfoKHR wide = {
+        VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, NULL, trio.infos[1].flags};
     trio.infos[0].pNext = &wide;
     trio.infos[1].flags = 0;
     assert_int_equal(trio_create(&trio), VK_PIPELINE_COMPILE_REQUIRED);
@@ -166,7 +169,8 @@ static void use_every_path(VkDevice device, const struct code *allowed, size_t c
     VkSpecializationInfo values = scale_value(&five);
     VkShaderModule module = create_module(device, allowed[0]);
     VkShaderModuleCreateInfo chained = module_info(allowed[0]);
-    const VkComputePipelineCreateInfo infos[] = {compute_info(module, NULL, &values), compute_info(VK_NULL_HANDLE, &chained, &values)};
+    const VkComputePipelineCreateInfo infos[] = {compute_info(module, NULL, &values),
+                                                 compute_info(VK_NULL_HANDLE, &chained, &values)};
     VkPipeline pipelines[2];
     assert_int_equal(vkCreateComputePipelines(device, VK_NULL_HANDLE, 2, infos, NULL, pipelines), VK_SUCCESS);
     VkShaderCreateInfoEXT object = object_info(allowed[0], &values);
@@ -188,7 +192,8 @@ static void each_allocation_may_fail(void **state) {
     write_text("vk_layer_settings.txt", "hone_optimizer.dump_dir = dump\nhone_optimizer.typo = 1\n");
     const uint32_t five = 5;
     struct code code = shader_named("scale.comp");
-    const struct code allowed[] = {code, optimized(code, NULL), specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, &five)};
+    const struct code allowed[] = {code, optimized(code, NULL),
+                                   specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, &five)};
 
     long allocation = 1;
     for (bool failed = true; failed; allocation++) {

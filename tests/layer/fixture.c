@@ -13,6 +13,9 @@ static struct job memory;
 static char folder[64];
 static int real_stderr;
 
+/* Exists under a sanitizer, whose findings must not vanish into the log. */
+__attribute__((weak)) void __sanitizer_set_report_fd(void *descriptor);
+
 int fixture_setup(void **state) {
     (void)state;
     job_init(&memory, NULL);
@@ -28,7 +31,10 @@ int fixture_setup(void **state) {
     setenv("VK_HONE_CACHE_DIR", "cache", 1);
     memset(&test_driver, 0, sizeof test_driver);
 
-    real_stderr = dup(STDERR_FILENO);
+    if (!real_stderr)
+        real_stderr = dup(STDERR_FILENO);
+    if (__sanitizer_set_report_fd)
+        __sanitizer_set_report_fd((void *)(intptr_t)real_stderr);
     int log = open("log", O_WRONLY | O_CREAT | O_APPEND, 0600);
     dup2(log, STDERR_FILENO);
     close(log);
@@ -43,7 +49,6 @@ static int remove_file(const char *path, const struct stat *status, int kind, st
 int fixture_teardown(void **state) {
     (void)state;
     dup2(real_stderr, STDERR_FILENO);
-    close(real_stderr);
     job_finish(&memory);
     assert_int_equal(chdir("/"), 0);
     assert_int_equal(nftw(folder, remove_file, 8, FTW_DEPTH | FTW_PHYS), 0);
@@ -62,7 +67,8 @@ VkResult gpu_add_device(struct gpu *gpu, struct gpu_options options) {
         if (properties.deviceID == DRIVER_FIRST_DEVICE_ID + options.device_index)
             gpu->physical = devices[i];
     }
-    const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = options.device_chain};
+    const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .pNext = options.device_chain};
     return vkCreateDevice(gpu->physical, &info, NULL, &gpu->device);
 }
 
@@ -150,8 +156,8 @@ VkSpecializationInfo scale_value(const uint32_t *scale) {
     return (VkSpecializationInfo){1, &entry, sizeof *scale, scale};
 }
 
-VkPipelineShaderStageCreateInfo stage_info(VkShaderStageFlagBits stage, VkShaderModule module, const void *chain,
-                                           const VkSpecializationInfo *values) {
+VkPipelineShaderStageCreateInfo stage_info(VkShaderStageFlagBits stage, VkShaderModule module,
+                                           const void *chain, const VkSpecializationInfo *values) {
     return (VkPipelineShaderStageCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                              .pNext = chain,
                                              .stage = stage,
@@ -160,9 +166,11 @@ VkPipelineShaderStageCreateInfo stage_info(VkShaderStageFlagBits stage, VkShader
                                              .pSpecializationInfo = values};
 }
 
-VkComputePipelineCreateInfo compute_info(VkShaderModule module, const void *chain, const VkSpecializationInfo *values) {
+VkComputePipelineCreateInfo compute_info(VkShaderModule module, const void *chain,
+                                         const VkSpecializationInfo *values) {
     return (VkComputePipelineCreateInfo){.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                         .stage = stage_info(VK_SHADER_STAGE_COMPUTE_BIT, module, chain, values)};
+                                         .stage =
+                                             stage_info(VK_SHADER_STAGE_COMPUTE_BIT, module, chain, values)};
 }
 
 VkShaderCreateInfoEXT object_info(struct code code, const VkSpecializationInfo *values) {

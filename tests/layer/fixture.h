@@ -13,7 +13,8 @@
 #define LAYER_TEST(function) cmocka_unit_test_setup_teardown(function, fixture_setup, fixture_teardown)
 
 /* Calls a device command that the loader may be too old to export. */
-#define CALL(device, command, ...) ((PFN_vk##command)vkGetDeviceProcAddr(device, "vk" #command))(device, __VA_ARGS__)
+#define CALL(device, command, ...)                                                                           \
+    ((PFN_vk##command)vkGetDeviceProcAddr(device, "vk" #command))(device, __VA_ARGS__)
 
 /* The working folder then has the report "report", the log "log" and the cache "cache". */
 int fixture_setup(void **state);
@@ -44,7 +45,8 @@ struct code optimized(struct code code, const char *passes);
 struct code specialized(struct code code, VkShaderStageFlagBits stage, const uint32_t *scale);
 
 bool code_equal(struct code a, struct code b);
-#define assert_code(handle, stage, expected) assert_true(code_equal(DRIVER_OBJECT(handle)->stages[stage].code, expected))
+#define assert_code(handle, stage, expected)                                                                 \
+    assert_true(code_equal(DRIVER_OBJECT(handle)->stages[stage].code, expected))
 
 VkShaderModuleCreateInfo module_info(struct code code);
 VkShaderModule create_module(VkDevice device, struct code code);
@@ -53,9 +55,10 @@ VkShaderModule create_module(VkDevice device, struct code code);
 VkSpecializationInfo scale_value(const uint32_t *scale);
 
 /* The entry point is "main". */
-VkPipelineShaderStageCreateInfo stage_info(VkShaderStageFlagBits stage, VkShaderModule module, const void *chain,
-                                           const VkSpecializationInfo *values);
-VkComputePipelineCreateInfo compute_info(VkShaderModule module, const void *chain, const VkSpecializationInfo *values);
+VkPipelineShaderStageCreateInfo stage_info(VkShaderStageFlagBits stage, VkShaderModule module,
+                                           const void *chain, const VkSpecializationInfo *values);
+VkComputePipelineCreateInfo compute_info(VkShaderModule module, const void *chain,
+                                         const VkSpecializationInfo *values);
 VkShaderCreateInfoEXT object_info(struct code code, const VkSpecializationInfo *values);
 
 void write_text(const char *path, const char *format, ...) PRINTF_LIKE(2);

@@ -9,10 +9,14 @@ struct identity {
 
 static struct identity identity_now(void) {
     struct gpu gpu = gpu_open(vulkan_1_3);
-    VkPhysicalDeviceShaderObjectPropertiesEXT objects = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT};
+    VkPhysicalDeviceShaderObjectPropertiesEXT objects = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT};
     VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT identifiers = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_PROPERTIES_EXT, .pNext = &objects};
-    vkGetPhysicalDeviceProperties2(gpu.physical, &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &identifiers});
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_PROPERTIES_EXT,
+        .pNext = &objects};
+    vkGetPhysicalDeviceProperties2(
+        gpu.physical, &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                                     .pNext = &identifiers});
     VkPipelineBinaryKeyKHR key = {.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
     assert_int_equal(CALL(gpu.device, GetPipelineKeyKHR, NULL, &key), VK_SUCCESS);
     gpu_close(gpu);
@@ -58,7 +62,8 @@ static void the_identity_follows_the_configuration(void **state) {
 static void an_identifier_names_the_code_that_pipelines_get(void **state) {
     const VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT features = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT, NULL, VK_TRUE};
-    struct gpu gpu = gpu_open((struct gpu_options){.api_version = VK_API_VERSION_1_3, .device_chain = &features});
+    struct gpu gpu =
+        gpu_open((struct gpu_options){.api_version = VK_API_VERSION_1_3, .device_chain = &features});
     struct code code = shader_named("scale.comp");
     VkShaderModuleCreateInfo info = module_info(code);
     VkShaderModuleIdentifierEXT identifier = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT};
@@ -68,11 +73,15 @@ static void an_identifier_names_the_code_that_pipelines_get(void **state) {
 
     VkShaderModule module = create_module(gpu.device, code);
     const VkPipelineShaderStageModuleIdentifierCreateInfoEXT by_name = {
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, NULL, identifier.identifierSize, identifier.identifier};
-    VkComputePipelineCreateInfo infos[] = {compute_info(module, NULL, NULL), compute_info(VK_NULL_HANDLE, &info, NULL), compute_info(VK_NULL_HANDLE, &by_name, NULL)};
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, NULL,
+        identifier.identifierSize, identifier.identifier};
+    VkComputePipelineCreateInfo infos[] = {compute_info(module, NULL, NULL),
+                                           compute_info(VK_NULL_HANDLE, &info, NULL),
+                                           compute_info(VK_NULL_HANDLE, &by_name, NULL)};
     infos[2].flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
     VkPipeline pipelines[3];
-    assert_int_equal(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 3, infos, NULL, pipelines), VK_PIPELINE_COMPILE_REQUIRED);
+    assert_int_equal(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 3, infos, NULL, pipelines),
+                     VK_PIPELINE_COMPILE_REQUIRED);
     for (int i = 0; i < 2; i++) {
         assert_code(pipelines[i], 0, optimized(code, NULL));
         vkDestroyPipeline(gpu.device, pipelines[i], NULL);
@@ -92,7 +101,8 @@ static void queries_see_the_pipeline_that_would_be_created(void **state) {
     VkPipelineBinaryKeyKHR key = {.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
     assert_int_equal(CALL(gpu.device, GetPipelineKeyKHR, &pipeline, &key), VK_SUCCESS);
     assert_true(atomic_exchange(&test_driver.queried_fingerprint, 0) == expected);
-    const VkPipelineBinaryCreateInfoKHR binaries = {.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR, .pPipelineCreateInfo = &pipeline};
+    const VkPipelineBinaryCreateInfoKHR binaries = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR, .pPipelineCreateInfo = &pipeline};
     assert_int_equal(CALL(gpu.device, CreatePipelineBinariesKHR, &binaries, NULL, NULL), VK_SUCCESS);
     assert_true(atomic_exchange(&test_driver.queried_fingerprint, 0) == expected);
     CALL(gpu.device, GetPipelineIndirectMemoryRequirementsNV, &compute, NULL);
@@ -124,10 +134,12 @@ static struct code make_binary(struct code code) {
 /* `expected` is empty for a binary that must be refused. A shader before it is created either way. */
 static void load_binary(struct code binary, struct code expected) {
     struct gpu gpu = gpu_open(vulkan_1_3);
-    VkShaderCreateInfoEXT infos[] = {object_info(shader_named("scale.comp"), NULL), object_info(binary, NULL)};
+    VkShaderCreateInfoEXT infos[] = {object_info(shader_named("scale.comp"), NULL),
+                                     object_info(binary, NULL)};
     infos[1].codeType = VK_SHADER_CODE_TYPE_BINARY_EXT;
     VkShaderEXT shaders[2];
-    assert_int_equal(CALL(gpu.device, CreateShadersEXT, 2, infos, NULL, shaders), expected.size ? VK_SUCCESS : VK_INCOMPATIBLE_SHADER_BINARY_EXT);
+    assert_int_equal(CALL(gpu.device, CreateShadersEXT, 2, infos, NULL, shaders),
+                     expected.size ? VK_SUCCESS : VK_INCOMPATIBLE_SHADER_BINARY_EXT);
     assert_true(shaders[0]);
     if (expected.size)
         assert_code(shaders[1], 0, expected);

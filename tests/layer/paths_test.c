@@ -38,7 +38,8 @@ static void what_is_not_spirv_goes_through_with_a_reason(void **state) {
     static _Alignas(uint32_t) const char glsl[] = "#version 450\nvoid main() {}";
     struct gpu gpu = gpu_open(vulkan_1_3);
     struct code valid = shader_named("scale.comp");
-    const struct code inputs[] = {{glsl, sizeof glsl - 1}, {valid.words, valid.size / 2 | 1}, {valid.words, 0}};
+    const struct code inputs[] = {
+        {glsl, sizeof glsl - 1}, {valid.words, valid.size / 2 | 1}, {valid.words, 0}};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         VkShaderModule module = create_module(gpu.device, inputs[i]);
         expect_compute(gpu.device, compute_info(module, NULL, NULL), inputs[i]);
@@ -59,9 +60,12 @@ static void a_pipeline_specializes_its_module(void **state) {
         VkShaderModule module = create_module(gpu.device, (struct code){copy, code.size});
         free(memset(copy, 0, code.size));
         assert_code(module, 0, optimized(code, NULL));
-        expect_compute(gpu.device, compute_info(module, NULL, &first), specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, &five));
-        expect_compute(gpu.device, compute_info(module, NULL, &second), specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, &seven));
-        expect_compute(gpu.device, compute_info(module, NULL, NULL), specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, NULL));
+        expect_compute(gpu.device, compute_info(module, NULL, &first),
+                       specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, &five));
+        expect_compute(gpu.device, compute_info(module, NULL, &second),
+                       specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, &seven));
+        expect_compute(gpu.device, compute_info(module, NULL, NULL),
+                       specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, NULL));
         vkDestroyShaderModule(gpu.device, module, NULL);
         gpu_close(gpu);
         assert_int_equal(count_lines("report", "\"cache\":\"miss\""), 4);
@@ -74,7 +78,8 @@ static void a_stage_keeps_only_its_entry_point(void **state) {
     struct gpu gpu = gpu_open(vulkan_1_3);
     struct code code = shader_named("two-stages");
     VkShaderModule module = create_module(gpu.device, code);
-    expect_compute(gpu.device, compute_info(module, NULL, NULL), specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, NULL));
+    expect_compute(gpu.device, compute_info(module, NULL, NULL),
+                   specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, NULL));
     vkDestroyShaderModule(gpu.device, module, NULL);
     gpu_close(gpu);
 }
@@ -125,12 +130,18 @@ static void graphics_libraries_are_read_only_where_vulkan_reads_them(void **stat
     const VkStructureType type = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO;
     const VkFlags library = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     const VkGraphicsPipelineCreateInfo infos[] = {
-        {.sType = type, .pNext = &input, .flags = library, .stageCount = 9, .pStages = (void *)sizeof(void *)},
+        {.sType = type,
+         .pNext = &input,
+         .flags = library,
+         .stageCount = 9,
+         .pStages = (void *)sizeof(void *)},
         {.sType = type, .pNext = &shading, .flags = library, .stageCount = 1, .pStages = &stages[1]},
         {.sType = type, .stageCount = 2, .pStages = stages},
     };
     VkPipeline pipelines[COUNT_OF(infos)];
-    assert_int_equal(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, COUNT_OF(infos), infos, NULL, pipelines), VK_SUCCESS);
+    assert_int_equal(
+        vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, COUNT_OF(infos), infos, NULL, pipelines),
+        VK_SUCCESS);
     assert_code(pipelines[1], 0, optimized(fragment, NULL));
     assert_code(pipelines[2], 0, specialized(vertex, VK_SHADER_STAGE_VERTEX_BIT, NULL));
     assert_code(pipelines[2], 1, optimized(fragment, NULL));
@@ -144,13 +155,17 @@ static void shader_groups_keep_their_stages(void **state) {
     struct gpu gpu = gpu_open(vulkan_1_3);
     struct code code = shader_named("scale.vert");
     VkShaderModuleCreateInfo chained = module_info(code);
-    VkPipelineShaderStageCreateInfo stage = stage_info(VK_SHADER_STAGE_VERTEX_BIT, VK_NULL_HANDLE, &chained, NULL);
+    VkPipelineShaderStageCreateInfo stage =
+        stage_info(VK_SHADER_STAGE_VERTEX_BIT, VK_NULL_HANDLE, &chained, NULL);
     const VkGraphicsPipelineShaderGroupsCreateInfoNV groups = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV};
-    const VkGraphicsPipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &groups, .stageCount = 1, .pStages = &stage};
+    const VkGraphicsPipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                               .pNext = &groups,
+                                               .stageCount = 1,
+                                               .pStages = &stage};
     VkPipeline pipeline = VK_NULL_HANDLE;
-    assert_int_equal(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline), VK_SUCCESS);
+    assert_int_equal(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline),
+                     VK_SUCCESS);
     assert_code(pipeline, 0, code);
     assert_int_equal(count_lines("report", "with shader groups"), 1);
     vkDestroyPipeline(gpu.device, pipeline, NULL);
@@ -171,17 +186,23 @@ static void ray_tracing_is_deferred_only_with_the_applications_own_structs(void 
     CALL(gpu.device, CreateDeferredOperationKHR, NULL, &deferred);
     VkPipeline pipelines[3];
 
-    assert_int_equal(CALL(gpu.device, CreateRayTracingPipelinesKHR, deferred, VK_NULL_HANDLE, 1, &info, NULL, &pipelines[0]), VK_OPERATION_DEFERRED_KHR);
+    assert_int_equal(CALL(gpu.device, CreateRayTracingPipelinesKHR, deferred, VK_NULL_HANDLE, 1, &info, NULL,
+                          &pipelines[0]),
+                     VK_OPERATION_DEFERRED_KHR);
     CALL(gpu.device, DeferredOperationJoinKHR, deferred);
     assert_code(pipelines[0], 0, optimized(plain, NULL));
 
     info.stageCount = 2;
-    assert_int_equal(CALL(gpu.device, CreateRayTracingPipelinesKHR, deferred, VK_NULL_HANDLE, 1, &info, NULL, &pipelines[1]), VK_OPERATION_NOT_DEFERRED_KHR);
+    assert_int_equal(CALL(gpu.device, CreateRayTracingPipelinesKHR, deferred, VK_NULL_HANDLE, 1, &info, NULL,
+                          &pipelines[1]),
+                     VK_OPERATION_NOT_DEFERRED_KHR);
     assert_code(pipelines[1], 1, specialized(scaled, VK_SHADER_STAGE_RAYGEN_BIT_KHR, NULL));
 
     const VkRayTracingPipelineCreateInfoNV nvidia = {
         .sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV, .stageCount = 2, .pStages = stages};
-    assert_int_equal(CALL(gpu.device, CreateRayTracingPipelinesNV, VK_NULL_HANDLE, 1, &nvidia, NULL, &pipelines[2]), VK_SUCCESS);
+    assert_int_equal(
+        CALL(gpu.device, CreateRayTracingPipelinesNV, VK_NULL_HANDLE, 1, &nvidia, NULL, &pipelines[2]),
+        VK_SUCCESS);
     assert_code(pipelines[2], 1, specialized(scaled, VK_SHADER_STAGE_RAYGEN_BIT_KHR, NULL));
 
     for (size_t i = 0; i < COUNT_OF(pipelines); i++)
@@ -216,7 +237,8 @@ static void allocation_callbacks_reach_the_driver(void **state) {
     VkShaderModuleCreateInfo chained = module_info(shader_named("scale.comp"));
     VkComputePipelineCreateInfo info = compute_info(VK_NULL_HANDLE, &chained, NULL);
     VkPipeline pipeline = VK_NULL_HANDLE;
-    assert_int_equal(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, &callbacks, &pipeline), VK_SUCCESS);
+    assert_int_equal(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, &callbacks, &pipeline),
+                     VK_SUCCESS);
     assert_int_equal(test_driver.objects_with_allocator, 2); /* the pipeline, and the layer's module */
     vkDestroyPipeline(gpu.device, pipeline, &callbacks);
     gpu_close(gpu);
@@ -225,7 +247,8 @@ static void allocation_callbacks_reach_the_driver(void **state) {
 static void no_command_of_a_frame_is_intercepted(void **state) {
     struct gpu gpu = gpu_open(vulkan_1_3);
     PFN_vkVoidFunction the_drivers = vkGetDeviceProcAddr(gpu.device, "vkCmdFillBuffer");
-    const char *names[] = {"vkCmdDraw", "vkCmdDispatch", "vkCmdBindPipeline", "vkQueueSubmit", "vkQueueSubmit2"};
+    const char *names[] = {"vkCmdDraw", "vkCmdDispatch", "vkCmdBindPipeline", "vkQueueSubmit",
+                           "vkQueueSubmit2"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_true(vkGetDeviceProcAddr(gpu.device, names[i]) == the_drivers);
     gpu_close(gpu);

@@ -25,8 +25,9 @@ static void create_pipelines(VkDevice device, VkShaderModule module) {
         VkSpecializationInfo values = scale_value(&scale);
         VkComputePipelineCreateInfo info = compute_info(module, NULL, &values);
         VkPipeline pipeline = VK_NULL_HANDLE;
-        shared.wrong += vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline) != VK_SUCCESS ||
-                        !code_equal(DRIVER_OBJECT(pipeline)->stages[0].code, shared.expected[scale]);
+        shared.wrong +=
+            vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline) != VK_SUCCESS ||
+            !code_equal(DRIVER_OBJECT(pipeline)->stages[0].code, shared.expected[scale]);
         vkDestroyPipeline(device, pipeline, NULL);
     }
 }

@@ -23,8 +23,10 @@ static void expect_in_new_instance(struct code given, struct code expected) {
 
 static void rules_are_decided_for_each_device(void **state) {
     setenv("VK_HONE_RULES", "rules", 1);
-    write_text("rules", "[second]\ndevice = 1002:1001\ndriver = MESA_RADV\napplication = Layer*\npasses = strip-debug\n"
-                        "[never]\nengine = Unreal*\npasses = none\n");
+    write_text(
+        "rules",
+        "[second]\ndevice = 1002:1001\ndriver = MESA_RADV\napplication = Layer*\npasses = strip-debug\n"
+        "[never]\nengine = Unreal*\npasses = none\n");
     struct code code = shader_named("plain.comp");
     struct gpu first = gpu_open((struct gpu_options){0}), second = first;
     assert_int_equal(gpu_add_device(&second, (struct gpu_options){.device_index = 1}), VK_SUCCESS);
@@ -43,20 +45,23 @@ static void a_rule_can_leave_a_shader_alone(void **state) {
     struct code code = shader_named("scale.comp");
     expect_in_new_instance(code, optimized(code, NULL));
     setenv("VK_HONE_RULES", "rules", 1);
-    write_text("rules", "[alone]\nshader = %.8s\npasses = none\n", hash_text(hash_bytes(code.words, code.size)).digits);
+    write_text("rules", "[alone]\nshader = %.8s\npasses = none\n",
+               hash_text(hash_bytes(code.words, code.size)).digits);
     expect_in_new_instance(code, code);
 }
 
 static void put_replacement(struct code original, struct code replacement) {
     setenv("VK_HONE_REPLACE_DIR", "replacements", 1);
     mkdir("replacements", S_IRWXU);
-    char *path = string_printf("replacements/%s.spv", hash_text(hash_bytes(original.words, original.size)).digits);
+    char *path =
+        string_printf("replacements/%s.spv", hash_text(hash_bytes(original.words, original.size)).digits);
     test_file_write(path, replacement.words, replacement.size);
     free(path);
 }
 
 static void a_replacement_gets_workarounds_and_no_optimization(void **state) {
-    struct code code = shader_named("scale.comp"), offset = shader_named("offset.comp"), plain = shader_named("plain.comp");
+    struct code code = shader_named("scale.comp"), offset = shader_named("offset.comp"),
+                plain = shader_named("plain.comp");
     setenv("VK_HONE_RULES", "rules", 1);
     write_text("rules", "[fix]\nstage = compute\nreplace = " TEST_FOLDER "/offset.comp.spv\n");
     expect_in_new_instance(code, offset);
@@ -102,7 +107,8 @@ static void expect_features(uint32_t version, const void *chain, bool enabled) {
     assert_int_equal(test_driver.demote_enabled, enabled);
     assert_int_equal(test_driver.non_uniform_enabled, enabled);
     VkShaderModule module = create_module(gpu.device, code);
-    assert_int_equal(code_equal(DRIVER_OBJECT(module)->stages[0].code, optimized(code, FEATURE_PASSES)), enabled);
+    assert_int_equal(code_equal(DRIVER_OBJECT(module)->stages[0].code, optimized(code, FEATURE_PASSES)),
+                     enabled);
     assert_int_equal(count_lines("report", "\"warnings\""), warnings + !enabled);
     vkDestroyShaderModule(gpu.device, module, NULL);
     gpu_close(gpu);
@@ -111,9 +117,12 @@ static void expect_features(uint32_t version, const void *chain, bool enabled) {
 static void features_are_enabled_where_they_can_be(void **state) {
     /* Being static and const, these lie in memory that cannot be written. */
     static const VkBaseInStructure unknown = {.sType = UNKNOWN_STRUCTURE_TYPE};
-    static const VkPhysicalDeviceVulkan13Features newer = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = (void *)&unknown};
-    static const VkPhysicalDeviceVulkan12Features older = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = (void *)&newer};
-    static const VkPhysicalDevice16BitStorageFeatures known = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES, .pNext = (void *)&older};
+    static const VkPhysicalDeviceVulkan13Features newer = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = (void *)&unknown};
+    static const VkPhysicalDeviceVulkan12Features older = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = (void *)&newer};
+    static const VkPhysicalDevice16BitStorageFeatures known = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES, .pNext = (void *)&older};
     static const VkBaseInStructure barrier = {UNKNOWN_STRUCTURE_TYPE, (const VkBaseInStructure *)&older};
 
     gpu_close(gpu_open(vulkan_1_3));
