@@ -11,13 +11,6 @@ static const struct known_struct {
 #include "chained_structs.inc"
 };
 
-void *chain_find(const void *chain, VkStructureType type) {
-    const VkBaseInStructure *link = chain;
-    while (link && link->sType != type)
-        link = link->pNext;
-    return (void *)link;
-}
-
 size_t chain_struct_size(struct job *job, VkStructureType type) {
     for (size_t i = 0; i < COUNT_OF(known_structs); i++) {
         if (known_structs[i].type == type)

@@ -7,7 +7,12 @@
 #include <stdbool.h>
 
 /* The first struct of this type from `chain` on, or NULL. Like strchr, it leaves constness to the caller. */
-void *chain_find(const void *chain, VkStructureType type);
+static inline void *chain_find(const void *chain, VkStructureType type) {
+    const VkBaseInStructure *link = chain;
+    while (link && link->sType != type)
+        link = link->pNext;
+    return (void *)link;
+}
 
 /* Fails the job for a type that the build's headers do not know. */
 size_t chain_struct_size(struct job *job, VkStructureType type);

@@ -3,7 +3,7 @@ find_package(Vulkan REQUIRED)
 find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 find_program(SPIRV_AS spirv-as REQUIRED)
 set(here ${CMAKE_CURRENT_BINARY_DIR})
-include_directories(${PROJECT_SOURCE_DIR}/layer ${Vulkan_INCLUDE_DIRS})
+include_directories(${PROJECT_SOURCE_DIR}/layer ${PROJECT_SOURCE_DIR}/src ${Vulkan_INCLUDE_DIRS})
 add_compile_options(-Wno-unused-parameter) # Vulkan and cmocka dictate the signatures
 
 function(add_shader name source)
@@ -24,7 +24,7 @@ add_shader(needs-features.frag needs-features.frag ${glslang})
 add_shader(two-stages two-stages.spvasm ${SPIRV_AS} --target-env vulkan1.0)
 
 function(add_driver_and_application suffix loader)
-    add_library(layer_driver${suffix} SHARED driver.c driver_shaders.c ${PROJECT_SOURCE_DIR}/layer/chain.c)
+    add_library(layer_driver${suffix} SHARED driver.c driver_shaders.c)
     target_compile_options(layer_driver${suffix} PRIVATE -Wno-missing-prototypes) # old headers have none
     file(GENERATE OUTPUT driver${suffix}.json CONTENT "{\"file_format_version\": \"1.0.0\", \"ICD\":
         {\"library_path\": \"$<TARGET_FILE:layer_driver${suffix}>\", \"api_version\": \"1.3.239\"}}\n")

@@ -19,9 +19,6 @@
 #define CHECK(call) check(call, #call)
 #define COMMAND(name) ((PFN_vk##name)vkGetDeviceProcAddr(device, "vk" #name))
 
-typedef void (*bind_shaders_command)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
-                                     const VkShaderEXT *);
-
 enum {
     SKIPPED = 77,
     MAX_SETTINGS = 16,
@@ -176,7 +173,7 @@ static void bind_object(VkCommandBuffer commands, const VkSpecializationInfo *va
     info.codeSize = sizeof binary;
     CHECK(COMMAND(GetShaderBinaryDataEXT)(device, shader, &info.codeSize, binary));
     CHECK(COMMAND(CreateShadersEXT)(device, 1, &info, NULL, &shader));
-    ((bind_shaders_command)vkGetDeviceProcAddr(device, "vkCmdBindShadersEXT"))(commands, 1, &info.stage,
+    COMMAND(CmdBindShadersEXT)(commands, 1, &info.stage,
                                                                                &shader);
 }
 
