@@ -173,8 +173,7 @@ static void bind_object(VkCommandBuffer commands, const VkSpecializationInfo *va
     info.codeSize = sizeof binary;
     CHECK(COMMAND(GetShaderBinaryDataEXT)(device, shader, &info.codeSize, binary));
     CHECK(COMMAND(CreateShadersEXT)(device, 1, &info, NULL, &shader));
-    COMMAND(CmdBindShadersEXT)(commands, 1, &info.stage,
-                                                                               &shader);
+    COMMAND(CmdBindShadersEXT)(commands, 1, &info.stage, &shader);
 }
 
 static void run(uint32_t scale) {

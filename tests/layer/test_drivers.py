@@ -65,7 +65,10 @@ class OnLavapipe(LayerTest):
 class OnNewLavapipe(OnLavapipe):
     def surroundings(self):
         variables = drivers.new_lavapipe()
-        return variables | {"XDG_DATA_DIRS": f"{BUILD}/share:{NEW_TOOLS}/share", "LD_LIBRARY_PATH": NEW_TOOLS / "lib"}
+        return variables | {
+            "XDG_DATA_DIRS": f"{BUILD}/share:{NEW_TOOLS}/share",
+            "LD_LIBRARY_PATH": NEW_TOOLS / "lib",
+        }
 
     def test_object(self):
         self.check_path("object", "comp")

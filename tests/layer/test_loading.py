@@ -70,7 +70,10 @@ class Library(LayerTest):
             settings = json.loads(manifest.read_text())["layer"]["features"]["settings"]
             by_key = {setting["key"]: setting for setting in settings}
             self.assertLessEqual(set(keys), set(by_key))
-            self.assertEqual([choice["key"] for choice in by_key["log"]["flags"]], ["off", "error", "warn", "info", "debug"])
+            self.assertEqual(
+                [choice["key"] for choice in by_key["log"]["flags"]],
+                ["off", "error", "warn", "info", "debug"],
+            )
             for key, setting in by_key.items():
                 self.assertEqual(setting["env"], f"VK_HONE_{key.upper()}")
                 self.assertIn(f"| `{key}` |", (SOURCE / "docs/settings.md").read_text())
@@ -93,7 +96,9 @@ class Setuid(LayerTest):
 
         os.chown(program, 0, NOBODY)
         os.chmod(program, 0o2750)
-        done = self.launch(LIBRARY, shader("plain.comp"), program=program, VK_HONE_PASSES="none", VKHONE_RUN_REPORT="run")
+        done = self.launch(
+            LIBRARY, shader("plain.comp"), program=program, VK_HONE_PASSES="none", VKHONE_RUN_REPORT="run"
+        )
         self.assertEqual(done.stdout, "rewritten\n")
         self.assertEqual({path.name for path in self.folder.iterdir()}, {"direct", "vk_layer_settings.txt"})
 

@@ -32,7 +32,12 @@ class Sources(LayerTest):
         self.write(".local/share/vulkan/settings.d", "hone_optimizer.passes = promote\n")
         self.assertEqual(self.passes(*given, VK_LAYER_SETTINGS_PATH="named", VK_HONE_PASSES=""), "promote")
         variables = {}
-        for prefix, value in [("VK", "fold"), ("VK_OPTIMIZER", "cse"), ("VK_HONE_OPTIMIZER", "dce"), ("VK_HONE", "size")]:
+        for prefix, value in [
+            ("VK", "fold"),
+            ("VK_OPTIMIZER", "cse"),
+            ("VK_HONE_OPTIMIZER", "dce"),
+            ("VK_HONE", "size"),
+        ]:
             variables[f"{prefix}_PASSES"] = value
             self.assertEqual(self.passes(*given, **variables), value)
 
@@ -54,7 +59,9 @@ class Sources(LayerTest):
                 self.assertEqual((self.passes(), self.stderr), ("fold,dce", ""))
 
     def test_a_fault_in_the_file_names_its_line(self):
-        self.write(".", "\nhone_optimizer.pases = dce\nhone_optimizer.log info\nhone_optimizer.passes = cse\n")
+        self.write(
+            ".", "\nhone_optimizer.pases = dce\nhone_optimizer.log info\nhone_optimizer.passes = cse\n"
+        )
         self.assertEqual(self.passes(), "cse")
         typo, broken = self.stderr.splitlines()
         self.assertRegex(typo, f"{FILE}:2: .*'pases'.*nearest is 'passes'")
@@ -98,7 +105,9 @@ class Effects(LayerTest):
         self.assertEqual(record["hash"], run(tool("xxh128sum"), MODULE[1]).stdout.split()[0])
         given, sent = (self.folder / f"a/dump/{record['hash']}{end}" for end in (".spv", ".out.spv"))
         self.assertEqual(given.read_bytes(), MODULE[1].read_bytes())
-        self.assertEqual((record["bytes_in"], record["bytes_out"]), (given.stat().st_size, sent.stat().st_size))
+        self.assertEqual(
+            (record["bytes_in"], record["bytes_out"]), (given.stat().st_size, sent.stat().st_size)
+        )
 
         shutil.copy(shader("offset.comp"), given)
         self.launch(VK_HONE_REPLACE_DIR="a/dump", VK_HONE_DUMP_DIR="second")
