@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from launching import LayerTest, shader
+from layer.launching import LayerTest, shader
 from support import drivers
 from support.harness import BUILD, NEW_TOOLS, Skip
 

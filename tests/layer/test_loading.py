@@ -5,7 +5,7 @@ import os
 import shutil
 import unittest
 
-from launching import HERE, LAYER, LayerTest, shader
+from layer.launching import HERE, LAYER, LayerTest, shader
 from support.harness import BUILD, NEW_TOOLS, SOURCE, Skip, run, tool
 
 LIBRARY = BUILD / "lib/libVkLayer_hone_optimizer.so"

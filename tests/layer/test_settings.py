@@ -4,7 +4,7 @@ import codecs
 import shutil
 import unittest
 
-from launching import LayerTest, shader
+from layer.launching import LayerTest, shader
 from support.harness import run, tool
 
 MODULE = ("module", shader("plain.comp"))
