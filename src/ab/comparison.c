@@ -79,13 +79,34 @@ void comparison_end_pair(struct comparison *comparison) {
         struct pipeline *pipeline = comparison->pipelines.items[i];
         if (!comparison->live && !both_measured(pipeline->later_uses))
             memcpy(pipeline->later_uses, pipeline->first_use, sizeof pipeline->first_use);
-        memset(pipeline->first_use, 0, sizeof pipeline->first_use);
         close_pair(comparison, pipeline);
     }
+    comparison_drop_pair(comparison);
     comparison->pair_count++;
 }
 
-/* The pipeline's independent pairs. Those of a live run are merged into at most `block_count` blocks. */
+void comparison_drop_pair(struct comparison *comparison) {
+    for (uint32_t i = 0; i < comparison->pipelines.count; i++) {
+        struct pipeline *pipeline = comparison->pipelines.items[i];
+        memset(pipeline->first_use, 0, sizeof pipeline->first_use);
+        memset(pipeline->later_uses, 0, sizeof pipeline->later_uses);
+    }
+}
+
+/* The commands of the pair's unit. Both sides are weighed by it, as a faster one may get more work done. */
+static double pair_commands(const struct comparison *comparison, const struct pair *pair) {
+    double both = pair->times[SIDE_A].commands + pair->times[SIDE_B].commands;
+    return comparison->live ? both : both / SIDE_COUNT;
+}
+
+static double commands_of(const struct comparison *comparison, pair_vector pairs) {
+    double commands = 0;
+    for (uint32_t i = 0; i < pairs.count; i++)
+        commands += pair_commands(comparison, &pairs.items[i]);
+    return commands;
+}
+
+/* The pipeline's independent pairs. A live run's are merged into up to `block_count` blocks of like size. */
 static pair_vector independent_pairs(const struct comparison *comparison, const struct pipeline *pipeline,
                                      uint32_t block_count) {
     pair_vector frames = pipeline->pairs;
@@ -93,19 +114,17 @@ static pair_vector independent_pairs(const struct comparison *comparison, const 
         return frames;
     pair_vector blocks = {0};
     VECTOR_RESET_ZERO(comparison->job, blocks, frames.count < block_count ? frames.count : block_count);
-    for (uint32_t i = 0; i < frames.count; i++) {
-        uint32_t unit = (uint32_t)((uint64_t)i * blocks.count / frames.count);
+    double all = commands_of(comparison, frames);
+    double merged = 0;
+    for (uint32_t i = 0, unit = 0; i < frames.count && unit < blocks.count; i++) {
         blocks.items[unit].unit = unit;
         for (enum side side = 0; side < SIDE_COUNT; side++)
             add_time(&blocks.items[unit].times[side], frames.items[i].times[side]);
+        merged += pair_commands(comparison, &frames.items[i]);
+        bool is_full = merged * blocks.count >= all * (unit + 1);
+        unit += is_full || frames.count - i == blocks.count - unit;
     }
     return blocks;
-}
-
-/* The commands of the pair's unit. Both sides are weighed by it, as a faster one may get more work done. */
-static double pair_commands(const struct comparison *comparison, const struct pair *pair) {
-    double both = pair->times[SIDE_A].commands + pair->times[SIDE_B].commands;
-    return comparison->live ? both : both / SIDE_COUNT;
 }
 
 static struct result result_of(const struct comparison *comparison, pair_vector pairs, double risk) {
@@ -126,9 +145,7 @@ static struct result result_of(const struct comparison *comparison, pair_vector 
 }
 
 static double stake_of(const struct comparison *comparison, const struct result *result) {
-    double commands = 0;
-    for (uint32_t i = 0; i < result->pairs.count; i++)
-        commands += pair_commands(comparison, &result->pairs.items[i]);
+    double commands = commands_of(comparison, result->pairs);
     return fmax(result->nanoseconds[SIDE_A], result->nanoseconds[SIDE_B]) * commands / comparison->pair_count;
 }
 

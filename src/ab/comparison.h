@@ -100,6 +100,9 @@ void comparison_add_time(struct comparison *comparison, struct pipeline *pipelin
 
 void comparison_end_pair(struct comparison *comparison);
 
+/* Forgets the times read since the last pair ended. */
+void comparison_drop_pair(struct comparison *comparison);
+
 /* All the intervals hold together with 95% confidence: the whole's, and every pipeline's. */
 void comparison_analyze(struct comparison *comparison);
 

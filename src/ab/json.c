@@ -4,7 +4,7 @@
 #include <cjson/cJSON.h>
 #include <stdlib.h>
 
-static const char *const side_keys[SIDE_COUNT] = {"a", "b"};
+static const char *const side_keys[] = {[SIDE_A] = "a", [SIDE_B] = "b", [SIDE_COUNT] = "both"};
 
 static cJSON *append_object(cJSON *array) {
     cJSON *object = cJSON_CreateObject();

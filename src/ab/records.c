@@ -1,5 +1,6 @@
 /* Reads the layer's timing records, which docs/ab.md describes, into a comparison. */
 #include "ab/comparison.h"
+#include "host/job_text.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>
@@ -20,7 +21,7 @@ static bool flag_of(const cJSON *record, const char *key) {
 }
 
 static const char *kept(struct job *job, const char *text) {
-    return job_copy(job, text, strlen(text) + 1, 1);
+    return job_printf(job, "%s", text);
 }
 
 static string_vector texts_of(struct job *job, const cJSON *record, const char *key) {
@@ -35,7 +36,7 @@ static string_vector texts_of(struct job *job, const cJSON *record, const char *
 
 static struct device_description device_of(struct job *job, const cJSON *record) {
     return (struct device_description){
-        .name = kept(job, text_of(record, "name")),
+        .name = kept(job, text_of(record, "device_name")),
         .device = kept(job, text_of(record, "device")),
         .driver = kept(job, text_of(record, "driver")),
         .driver_version = kept(job, text_of(record, "driver_version")),
@@ -62,6 +63,11 @@ static void read_creation(struct job *job, struct pipeline *pipeline, const cJSO
     pipeline->shaders = texts_of(job, record, "shaders");
     pipeline->stages = texts_of(job, record, "stages");
     pipeline->specialization = texts_of(job, record, "specialization");
+    string_vector names = texts_of(job, record, "shader_names");
+    for (uint32_t i = 0; i < names.count; i++)
+        if (*names.items[i])
+            pipeline->name =
+                pipeline->name ? job_printf(job, "%s + %s", pipeline->name, names.items[i]) : names.items[i];
     if (pipeline->stages.count != pipeline->shaders.count)
         pipeline->stages.count = pipeline->shaders.count = 0;
 }
@@ -92,7 +98,7 @@ static void read_pipeline_record(struct comparison *comparison, const cJSON *rec
         read_creation(comparison->job, pipeline, record, side);
     } else if (strcmp(event, "statistic") == 0) {
         read_statistic(comparison->job, pipeline, record, side);
-    } else if (strcmp(event, "name") == 0 && !pipeline->name) {
+    } else if (strcmp(event, "name") == 0) {
         pipeline->name = kept(comparison->job, text_of(record, "name"));
     }
 }
@@ -109,7 +115,7 @@ void comparison_read(struct comparison *comparison, const char *path, enum side 
             read_pipeline_record(comparison, record, flag_of(record, "twin") ? SIDE_B : side);
         else if (strcmp(event, "untimed") == 0)
             read_untimed(comparison, record);
-        else if (strcmp(event, "timed_device") == 0 && !comparison->device.name)
+        else if (strcmp(event, "device") == 0 && !comparison->device.name)
             comparison->device = device_of(comparison->job, record);
         cJSON_Delete(record);
     }

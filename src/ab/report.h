@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 struct failed_run {
-    enum side side;
+    enum side side; /* SIDE_COUNT for a live run */
     const char *reason;
 };
 

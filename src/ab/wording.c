@@ -2,28 +2,15 @@
 #include "ab/wording.h"
 
 #include "host/buffer.h"
+#include "host/job_text.h"
 
 enum {
     SHOWN_HASH_DIGITS = 8
 };
 
-static const char *finished(struct job *job, struct buffer *buffer) {
-    const char *text = buffer->text ? job_copy(job, buffer->text, buffer->length + 1, 1) : "";
-    buffer_free(buffer);
-    return text;
-}
-
-static PRINTF_LIKE(2) const char *sentence(struct job *job, const char *format, ...) {
-    struct buffer buffer = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&buffer, format, arguments);
-    va_end(arguments);
-    return finished(job, &buffer);
-}
-
 const char *side_name(enum side side) {
-    return side == SIDE_A ? "A" : "B";
+    static const char *const names[] = {[SIDE_A] = "A", [SIDE_B] = "B", [SIDE_COUNT] = "A and B"};
+    return names[side];
 }
 
 static int decimals_for_three_digits(double value) {
@@ -36,16 +23,16 @@ const char *duration_text(struct job *job, double nanoseconds) {
     double value = nanoseconds;
     for (; value >= 999.5 && unit + 1 < sizeof units / sizeof *units; unit++)
         value /= 1000;
-    return sentence(job, "%.*f %s", decimals_for_three_digits(value), value, units[unit]);
+    return job_printf(job, "%.*f %s", decimals_for_three_digits(value), value, units[unit]);
 }
 
 const char *ratio_text(struct job *job, double ratio) {
-    return sentence(job, "%.*f", ratio < 2 ? 3 : decimals_for_three_digits(ratio), ratio);
+    return job_printf(job, "%.*f", ratio < 2 ? 3 : decimals_for_three_digits(ratio), ratio);
 }
 
 const char *estimate_text(struct job *job, struct estimate estimate) {
-    return sentence(job, "%sx (%s to %s)", ratio_text(job, estimate.speedup), ratio_text(job, estimate.low),
-                    ratio_text(job, estimate.high));
+    return job_printf(job, "%sx (%s to %s)", ratio_text(job, estimate.speedup), ratio_text(job, estimate.low),
+                      ratio_text(job, estimate.high));
 }
 
 /* The length of the control character that starts the text, or 0. */
@@ -81,7 +68,7 @@ const char *pipeline_title(struct job *job, const struct pipeline *pipeline) {
     /* The key tells apart the specializations of the same shaders. */
     if (pipeline->specialization.count || !pipeline->shaders.count)
         buffer_printf(&title, "%s#%.4s", title.length ? " " : "", pipeline->key);
-    return plain_text(job, finished(job, &title));
+    return plain_text(job, job_adopt_string(job, buffer_take(&title)));
 }
 
 double pipeline_creation_time(const struct pipeline *pipeline, enum side side) {
@@ -92,10 +79,10 @@ double pipeline_creation_time(const struct pipeline *pipeline, enum side side) {
 const char *report_basis(const struct ab_report *report) {
     const struct comparison *comparison = &report->comparison;
     if (comparison->live)
-        return sentence(comparison->job, "one live run, in %u blocks of frames",
-                        comparison->whole.pairs.count);
-    return sentence(comparison->job, "%u pairs of runs; stopped because %s", comparison->pair_count,
-                    report->stop_reason);
+        return job_printf(comparison->job, "one live run, in %u blocks of frames",
+                          comparison->whole.pairs.count);
+    return job_printf(comparison->job, "%u pairs of runs; stopped because %s", comparison->pair_count,
+                      report->stop_reason);
 }
 
 const char *report_conclusion(const struct ab_report *report) {
@@ -108,8 +95,8 @@ const char *report_conclusion(const struct ab_report *report) {
         [VERDICT_SLOWER] = "B is slower on the whole",
     };
     struct job *job = report->comparison.job;
-    return sentence(job, "%s: %s.", openings[estimate_verdict(whole->estimate)],
-                    estimate_text(job, whole->estimate));
+    return job_printf(job, "%s: %s.", openings[estimate_verdict(whole->estimate)],
+                      estimate_text(job, whole->estimate));
 }
 
 string_vector report_caveats(const struct ab_report *report) {
@@ -122,19 +109,20 @@ string_vector report_caveats(const struct ab_report *report) {
         VECTOR_PUSH(job, caveats, "The output differs between runs of the same side, so it proves nothing.");
     for (uint32_t i = 0; i < report->failures.count; i++)
         VECTOR_PUSH(job, caveats,
-                    sentence(job, "A run of %s failed and is left out: %s.",
-                             side_name(report->failures.items[i].side),
-                             plain_text(job, report->failures.items[i].reason)));
+                    job_printf(job, "A run of %s failed and is left out: %s.",
+                               side_name(report->failures.items[i].side),
+                               plain_text(job, report->failures.items[i].reason)));
     for (uint32_t i = 0; i < comparison->untimed.count; i++)
         VECTOR_PUSH(job, caveats,
-                    sentence(job, "Commands not timed (%s): %.0f.",
-                             plain_text(job, comparison->untimed.items[i].reason),
-                             comparison->untimed.items[i].commands));
+                    job_printf(job, "Commands not timed (%s): %.0f.",
+                               plain_text(job, comparison->untimed.items[i].reason),
+                               comparison->untimed.items[i].commands));
     if (comparison->unpaired.count)
-        VECTOR_PUSH(
-            job, caveats,
-            sentence(job, "Pipelines that ran too seldom on both sides to compare: %u.%s",
-                     comparison->unpaired.count,
-                     comparison->live ? " Those not bound anew each frame need a test without --live." : ""));
+        VECTOR_PUSH(job, caveats,
+                    job_printf(job, "Pipelines that ran too seldom on both sides to compare: %u.%s",
+                               comparison->unpaired.count,
+                               comparison->live
+                                   ? " Those not bound anew each frame need a test without --live."
+                                   : ""));
     return caveats;
 }

@@ -228,9 +228,11 @@ static int run(const struct invocation *invocation) {
         .sign = "",
     };
     struct launch *launch = &bisection.trials.launch;
+    unsigned timeout = 0;
     if (!option_number(invocation, REPEAT, 1, MAX_REPEATS, &bisection.repeats) ||
-        !option_number(invocation, TIMEOUT, 1, MAX_TIMEOUT, &launch->timeout_seconds))
+        !option_number(invocation, TIMEOUT, 1, MAX_TIMEOUT, &timeout))
         return EXIT_USAGE;
+    launch->timeout_seconds = timeout;
     const char *folder = scratch_folder_make(job);
     if (!folder)
         return EXIT_FAILURE;

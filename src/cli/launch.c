@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -157,6 +158,8 @@ _Noreturn static void become_program(const struct start *start, int failure) {
         redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
         redirect(STDOUT_FILENO, start->output, O_WRONLY | O_CREAT | O_APPEND);
         dup2(STDOUT_FILENO, STDERR_FILENO);
+        if (start->launch->standard_output)
+            redirect(STDOUT_FILENO, start->launch->standard_output, O_WRONLY | O_CREAT | O_TRUNC);
     }
     sigprocmask(SIG_SETMASK, &start->signal_mask, NULL);
     execvp(start->launch->program[0], start->launch->program);
@@ -185,7 +188,8 @@ static void await_program(const struct launch *launch, pid_t child, const sigset
                           struct launch_outcome *outcome) {
     pid_t target = launch->unattended ? -child : child;
     int status = 0;
-    alarm(launch->timeout_seconds);
+    uint64_t timeout = (uint64_t)(launch->timeout_seconds * 1e6);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {timeout / 1000000, timeout % 1000000}}, NULL);
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t info;
         int number = sigwaitinfo(signals, &info);

@@ -10,8 +10,9 @@ struct launch {
     const char *settings[SETTING_COUNT]; /* NULL leaves a setting to the environment and the settings file */
     const char *const *environment;      /* further "NAME=value", ending with NULL; or NULL */
     bool without_layer;
-    bool unattended;          /* it gets no input, and its output is kept in the outcome */
-    unsigned timeout_seconds; /* after which it is killed; 0 for never */
+    bool unattended;             /* it gets no input, and its output is kept in the outcome */
+    const char *standard_output; /* a file that gets that part of an unattended output instead; or NULL */
+    double timeout_seconds;      /* after which it is killed; 0 for never */
 };
 
 struct launch_outcome {
