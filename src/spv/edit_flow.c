@@ -31,6 +31,18 @@ void flow_successors(struct flow *flow, const struct flow_block *block, flow_blo
         VECTOR_PUSH(flow->edit->job, *targets, block_at(flow, node, flow->positions.items[i]));
 }
 
+/* Line numbers and debug instructions may follow a terminator. */
+static void add_to_block(struct flow *flow, struct flow_block *block, struct edit_node *node) {
+    if (node->result) {
+        flow_set_block_of(flow, node->result, block);
+    } else if (node->opcode != SpvOpLine && node->opcode != SpvOpNoLine) {
+        struct edit_node *before = block->terminator;
+        bool is_header = before && (before->opcode == SpvOpLoopMerge || before->opcode == SpvOpSelectionMerge);
+        block->ending = is_header ? before : node;
+        block->terminator = node;
+    }
+}
+
 static void read_blocks(struct flow *flow) {
     struct job *job = flow->edit->job;
     flow->blocks.count = 0;
@@ -40,20 +52,12 @@ static void read_blocks(struct flow *flow) {
             spv_malformed(job, flow->function->offset, "a function has no end");
         if (node->opcode == SpvOpLabel)
             VECTOR_PUSH(job, flow->blocks, (struct flow_block){.label = node});
-        if (flow->blocks.count == 0 || node->opcode == SpvOpLine || node->opcode == SpvOpNoLine)
-            continue;
-        struct flow_block *block = &VECTOR_LAST(flow->blocks);
-        if (node->result)
-            flow_set_block_of(flow, node->result, block);
-        const struct edit_node *before = block->terminator;
-        bool is_header =
-            before && (before->opcode == SpvOpLoopMerge || before->opcode == SpvOpSelectionMerge);
-        block->ending = is_header ? block->terminator : node;
-        block->terminator = node;
+        if (flow->blocks.count)
+            add_to_block(flow, &VECTOR_LAST(flow->blocks), node);
     }
-    for (struct flow_block *block = flow->blocks.items; block && block <= &VECTOR_LAST(flow->blocks); block++)
-        if (block->terminator->result)
-            spv_malformed(job, block->label->offset, "a block has no terminator");
+    for (uint32_t i = 0; i < flow->blocks.count; i++)
+        if (!flow->blocks.items[i].terminator)
+            spv_malformed(job, flow->blocks.items[i].label->offset, "a block has no terminator");
 }
 
 /* Places a block where `like` lies, unless it has been placed already. */

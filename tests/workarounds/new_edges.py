@@ -1,6 +1,7 @@
 """Gives random control flow to the two workarounds that add edges to it.
 
 The shaders are put into SSA form first, so that the new edges lead around definitions and into phis.
+Every fourth has debug instructions, which spirv-opt also puts between blocks.
 """
 
 import random
@@ -74,7 +75,7 @@ def check(number):
     with scratch() as work:
         source = work / "generated.frag"
         source.write_text(generate(random.Random(number)))
-        module = compile_shader(source, work / "in.spv")
+        module = compile_shader(source, work / "in.spv", options=["-gV"] if number % 4 == 3 else [])
         steps = (
             "--eliminate-dead-branches",
             "--ssa-rewrite",

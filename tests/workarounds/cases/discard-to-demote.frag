@@ -10,7 +10,7 @@ void main() {
     float value = 0;
     if (gl_FragCoord.x < 1)
         discard;
-    if (gl_FragCoord.y > 0)
-        value = 10 + 6 * floor(gl_FragCoord.x);
+    for (float i = 0; i < 3 + gl_FragCoord.x; i++)
+        value += 6;
     colour = vec4(dFdx(value), 0, 0, 1);
 }
