@@ -180,6 +180,7 @@ static struct edit_node *insert(struct edit *edit, struct edit_node *previous, u
                                 struct edit_words instruction) {
     const struct spv_opcode *info = spv_opcode(instruction.words[0]);
     uint32_t first = 1U + info->has_type;
+    job_spend(edit->job, sizeof(struct edit_node) / sizeof(uint32_t));
     struct edit_node *node = JOB_NEW(edit->job, struct edit_node, 1);
     node->opcode = (uint16_t)instruction.words[0];
     node->offset = previous->offset;

@@ -13,8 +13,8 @@ enum phase {
 
 /* Each workaround has its own fuel, so that it runs even when the optimizer has used up the job's. */
 enum {
-    BASE_FUEL = 16 << 20,
-    FUEL_PER_WORD = 64,
+    BASE_FUEL = 2 << 20,
+    FUEL_PER_WORD = 256,
 };
 
 static const struct {

@@ -1,5 +1,6 @@
 #version 450
-// The left column is discarded, so the right one has a derivative only if its neighbour runs on.
+// The left column is discarded, so the right one has a derivative only if its neighbour runs on. Lavapipe 26
+// draws 30 in place of 6 without the workaround.
 // PASSES: discard-to-demote
 // TARGET: vulkan1.1
 // SAME: --seeds 8
