@@ -76,7 +76,8 @@ static bool run_original(struct subject *subject, uint32_t set) {
 }
 
 enum fitness subject_open(struct subject *subject, struct tally *tally) {
-    if (!subject->size || !is_valid(subject->words, subject->size, subject->note)) {
+    subject->validates = subject->size && is_valid(subject->words, subject->size, subject->note);
+    if (subject->is_generated && !subject->validates) {
         tally->invalid++;
         return SUBJECT_INVALID;
     }
@@ -139,6 +140,7 @@ static bool computes_the_same(struct subject *subject, const uint32_t *words, si
         if (!subject->runs[set])
             continue;
         struct run_inputs inputs = subject->inputs[set];
+        inputs.settles_nans = true;
         if (is_specialized)
             inputs.spec_value_count = 0;
         struct run *run = run_module(words, size, &inputs);
@@ -157,7 +159,7 @@ static enum verdict check_output(struct subject *subject, const vkhone_result *r
         if (subject->checked[i] == hash)
             return VERDICT_SAME;
     tally->outputs++;
-    if (!is_valid(words, size, subject->note))
+    if (subject->validates && !is_valid(words, size, subject->note))
         return VERDICT_INVALID;
     if (!computes_the_same(subject, words, size, is_specialized))
         return VERDICT_DIFFERENT;

@@ -36,6 +36,7 @@ struct subject {
     const vkhone_spec_value *spec_values;
     size_t spec_value_count;
 
+    bool validates; /* a module from elsewhere may be newer than the validator, and is still compared */
     uint32_t buffers[INPUT_SETS][PROGRAM_BUFFER_WORDS];
     struct run_inputs inputs[INPUT_SETS];
     struct run *runs[INPUT_SETS];

@@ -71,13 +71,9 @@ static void declare_spec_constant(void *context, uint32_t spec_id) {
     print_literal(printer, type);
     append(printer, ";");
     choose_spec_value(model, spec_id, type);
-    /* glslang 12 makes invalid operations of some constant expressions; a variable in between prevents them.
-     */
-    if (type != model->boolean) {
-        print(printer, "\n#t v#d = v#d;", type, model->next_id, id);
-        id = model->next_id++;
-    }
-    remember_variable(model, id, type, false);
+    /* Without a variable in between, glslang 12 makes invalid constant operations of some expressions. */
+    print(printer, "\n#t v#d = v#d;", type, model->next_id, id);
+    remember_variable(model, model->next_id++, type, false);
 }
 
 static void declare_global(void *context, uint32_t index) {

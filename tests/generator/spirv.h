@@ -37,8 +37,8 @@ struct writer {
     u32_vector interned; /* the offsets in `globals` of the instructions that must not repeat */
     uint32_t type_ids[MAX_TYPES];
     bool lays_out_everything; /* local arrays and structs have the types of those in buffers, as in naga */
-    bool has_lines;
-    uint32_t glsl_set, file_name;
+    bool has_lines, has_variable_pointers;
+    uint32_t glsl_set, file_name, entry_points[2];
 
     uint32_t block;            /* the label of the open block; 0 where no code can be reached */
     uint32_t last_instruction; /* its offset in `body` */

@@ -286,6 +286,8 @@ static uint32_t float_expression(struct writer *writer, const struct type *type,
         uint32_t id = binary(writer, ONE_OF(model, opcodes), type, type, depth);
         if (chance(model, 10))
             decorate(writer, WORDS(id, SpvDecorationNoContraction));
+        if (type->scalar->width == 32 && chance(model, 5))
+            decorate(writer, WORDS(id, SpvDecorationRelaxedPrecision));
         return id;
     }
     }

@@ -82,7 +82,13 @@ static uint32_t shuffle(struct writer *writer, const struct type *type, uint32_t
     bool mostly_in_place = chance(model, 30);
     for (uint32_t i = 0; i < type->length; i++)
         words[2 + i] = mostly_in_place && chance(model, 85) ? i : below(model, components);
-    return result(writer, SpvOpVectorShuffle, type, 2 + type->length, words);
+    if (chance(model, 90))
+        return result(writer, SpvOpVectorShuffle, type, 2 + type->length, words);
+    uint32_t hole = below(model, type->length); /* left undefined, then filled */
+    words[2 + hole] = UINT32_MAX;
+    uint32_t partial = result(writer, SpvOpVectorShuffle, type, 2 + type->length, words);
+    return result(writer, SpvOpCompositeInsert, type,
+                  WORDS(expression(writer, type->element, 0), partial, hole));
 }
 
 static uint32_t selection(struct writer *writer, const struct type *type, uint32_t depth) {

@@ -143,10 +143,10 @@ static struct join *choose_exit(struct writer *writer) {
 void leave(struct writer *writer) {
     struct model *model = writer->model;
     struct join *target = choose_exit(writer);
+    if (writer->exits.in_continue_construct)
+        return; /* it could leave a merge block unreachable, which is not allowed there */
     if (target && chance(model, 85))
         branch(writer, target);
-    else if (writer->exits.in_continue_construct)
-        return;
     else if (model->stage == STAGE_FRAGMENT && chance(model, 15))
         terminate(writer, SpvOpKill, 0, NULL);
     else if (model->function || (model->stage != STAGE_WORKGROUP && chance(model, 30)))
@@ -159,6 +159,10 @@ static void arm(struct writer *writer, enum child child, uint32_t budget, struct
     struct node parent;
     if (enter_node(model, NEXT_CHILD, &parent) && writer->block && chance(model, 35))
         leave(writer);
+    if (!writer->block && next->edges && chance(model, 10)) {
+        open_block(writer, new_id(writer)); /* nothing branches to it */
+        simple_statement(writer);
+    }
     model->node = parent;
     branch(writer, next);
 }
@@ -282,6 +286,44 @@ static void guarded_statement(struct writer *writer) {
     }
 }
 
+/* An index, a shift count or a divisor that is out of range wherever the test in front of it fails. */
+static void range_test_statement(struct writer *writer) {
+    struct model *model = writer->model;
+    const struct value *whole =
+        choose_value(model, (struct wanted){.pointer = true, .containing = choose_array(model)});
+    const struct value *small =
+        choose_value(model, (struct wanted){.type = model->word, .max_bound = UINT32_MAX});
+    bool indexes = whole && whole->type->opcode == SpvOpTypeArray;
+    uint32_t limit = word_constant(writer, indexes ? whole->type->length : 32);
+    uint32_t value = small ? result(writer, SpvOpIAdd, model->word,
+                                    WORDS(small->id, word_constant(writer, below(model, 4) - 1)))
+                           : expression(writer, model->word, 0);
+    bool divides = !indexes && chance(model, 50);
+    uint32_t test =
+        divides ? result(writer, SpvOpINotEqual, model->boolean, WORDS(value, word_constant(writer, 0)))
+                : result(writer, SpvOpULessThan, model->boolean, WORDS(value, limit));
+    struct join inside = new_join(writer);
+    struct join merge = new_join(writer);
+    const struct value *before = model->scope;
+    selection_merge(writer, &merge);
+    branch_if(writer, test, &inside, &merge);
+    open_join(writer, &inside);
+    if (indexes) {
+        struct value element = pointer_to_element(writer, *whole, value);
+        if (element.is_writable && chance(model, 50))
+            write_to(writer, element, expression(writer, element.type->plain, 0));
+        else
+            remember_result(writer, read_from(writer, element), element.type->plain);
+    } else {
+        uint32_t opcode = divides ? SpvOpUDiv : SpvOpShiftLeftLogical;
+        remember_result(writer,
+                        result(writer, opcode, model->word, WORDS(expression(writer, model->word, 0), value)),
+                        model->word);
+    }
+    branch(writer, &merge);
+    open_merge(writer, &merge, before);
+}
+
 /* A construct whose own choice is cut leaves its first body in its place. */
 static void compound_statement(struct writer *writer, uint32_t budget) {
     struct model *model = writer->model;
@@ -313,8 +355,10 @@ static void statement(struct writer *writer, uint32_t budget) {
         exchange_statement(writer);
     else if (budget && exit && kind < 25)
         exit_if(writer, condition(writer), kind % 2, exit);
-    else if (budget && kind == 99)
+    else if (budget && kind >= 98)
         guarded_statement(writer);
+    else if (budget && kind >= 25 && kind < 32)
+        range_test_statement(writer);
     else if (budget > 1 || (budget && kind >= 75))
         compound_statement(writer, budget - 1);
     else

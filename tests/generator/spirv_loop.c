@@ -229,8 +229,7 @@ void loop(struct writer *writer, struct loop_purpose purpose, uint32_t budget) {
     if (loop.form == SINGLE_BLOCK) {
         emit_back_edge(writer, &loop);
     } else {
-        if (!purpose.fills && writer->block && !outer_exits.in_continue_construct && chance(model, 8) &&
-            is_kept(model))
+        if (!purpose.fills && writer->block && chance(model, 8) && is_kept(model))
             leave(writer);
         close_loop(writer, &loop, purpose.fills);
     }

@@ -202,6 +202,18 @@ static void assign(struct writer *writer, const struct value *whole) {
         remember(model, target);
 }
 
+/* A pointer into the buffer that is one of two. */
+static void choose_between_pointers(struct writer *writer) {
+    struct model *model = writer->model;
+    const struct type *type = choose_part_type(model, writer->buffer.type);
+    struct value either = pointer_to_part(writer, writer->buffer, type->scalar ? type->scalar : model->word);
+    uint32_t other = pointer_to_part(writer, writer->buffer, either.type).id;
+    either.id = emit_raw(writer, SpvOpSelect, pointer_type_id(writer, either.storage_class, either.type),
+                         WORDS(condition(writer), either.id, other));
+    write_to(writer, either, expression(writer, either.type, 0));
+    remember(model, either);
+}
+
 /* Stores and loads of one place, with a store that may alias it in between. */
 static void store_and_reload(struct writer *writer, const struct value *whole) {
     struct model *model = writer->model;
@@ -230,6 +242,8 @@ void simple_statement(struct writer *writer) {
     const struct function *function = kind < 18 ? choose_function(model, NULL) : NULL;
     if (function) {
         call_statement(writer, function);
+    } else if (kind < 35 && writer->has_variable_pointers) {
+        choose_between_pointers(writer);
     } else if (kind < 50 && target) {
         assign(writer, target);
     } else if (kind < 57 && target) {

@@ -240,8 +240,9 @@ static void define_function(void *context, uint32_t index) {
     end_function(model);
 }
 
-static void define_entry_point(struct writer *writer, uint32_t id) {
+static void define_entry_point(struct writer *writer, uint32_t number) {
     struct model *model = writer->model;
+    uint32_t id = writer->entry_points[number] = new_id(writer);
     const struct value *globals = model->scope;
     uint32_t void_type = type_id(writer, NULL);
     put(writer, &writer->functions, SpvOpFunction,
@@ -272,6 +273,11 @@ static void define_entry_point(struct writer *writer, uint32_t id) {
     end_body(writer, globals);
 }
 
+/* It is never run, but shares the functions and the variables. */
+static void define_other_entry_point(void *context, uint32_t index) {
+    define_entry_point(context, 1 + index);
+}
+
 static void put_capabilities(struct writer *writer, u32_vector *module) {
     static const struct {
         uint32_t opcode, width, capability;
@@ -292,6 +298,8 @@ static void put_capabilities(struct writer *writer, u32_vector *module) {
         put(writer, module, SpvOpCapability, WORDS(SpvCapabilityGroupNonUniformArithmetic));
         put(writer, module, SpvOpCapability, WORDS(SpvCapabilityGroupNonUniformBallot));
     }
+    if (writer->has_variable_pointers)
+        put(writer, module, SpvOpCapability, WORDS(SpvCapabilityVariablePointersStorageBuffer));
     if (model->recipe->for_driver)
         return;
     put(writer, module, SpvOpCapability, WORDS(SpvCapabilityUniformAndStorageBuffer8BitAccess));
@@ -302,11 +310,26 @@ static void put_capabilities(struct writer *writer, u32_vector *module) {
     put_named(writer, module, SpvOpExtension, 0, NULL, "SPV_KHR_16bit_storage", NULL);
 }
 
-static void assemble(struct writer *writer, uint32_t entry_point) {
+static void put_entry_points(struct writer *writer, u32_vector *module) {
     static const uint32_t models[] = {[STAGE_SINGLE] = SpvExecutionModelGLCompute,
                                       [STAGE_WORKGROUP] = SpvExecutionModelGLCompute,
                                       [STAGE_FRAGMENT] = SpvExecutionModelFragment,
                                       [STAGE_VERTEX] = SpvExecutionModelVertex};
+    const struct model *model = writer->model;
+    const uint32_t *ids = writer->entry_points;
+    for (uint32_t i = 0; i < COUNT_OF(writer->entry_points) && ids[i]; i++)
+        put_named(writer, module, SpvOpEntryPoint, WORDS(models[model->stage], ids[i]), i ? "other" : "main",
+                  &writer->interface);
+    for (uint32_t i = 0; i < COUNT_OF(writer->entry_points) && ids[i]; i++)
+        if (model->stage == STAGE_FRAGMENT)
+            put(writer, module, SpvOpExecutionMode, WORDS(ids[i], SpvExecutionModeOriginUpperLeft));
+        else if (model->stage != STAGE_VERTEX)
+            put(writer, module, SpvOpExecutionMode,
+                WORDS(ids[i], SpvExecutionModeLocalSize, model->stage == STAGE_WORKGROUP ? GROUP_SIZE : 1, 1,
+                      1));
+}
+
+static void assemble(struct writer *writer) {
     struct model *model = writer->model;
     u32_vector *module = &model->program->words;
     const uint32_t header[SPV_HEADER_WORDS] = {SPV_MAGIC, model->version, 0, model->next_id};
@@ -314,14 +337,7 @@ static void assemble(struct writer *writer, uint32_t entry_point) {
     put_capabilities(writer, module);
     put_named(writer, module, SpvOpExtInstImport, WORDS(writer->glsl_set), "GLSL.std.450", NULL);
     put(writer, module, SpvOpMemoryModel, WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
-    put_named(writer, module, SpvOpEntryPoint, WORDS(models[model->stage], entry_point), "main",
-              &writer->interface);
-    if (model->stage == STAGE_FRAGMENT)
-        put(writer, module, SpvOpExecutionMode, WORDS(entry_point, SpvExecutionModeOriginUpperLeft));
-    else if (model->stage != STAGE_VERTEX)
-        put(writer, module, SpvOpExecutionMode,
-            WORDS(entry_point, SpvExecutionModeLocalSize, model->stage == STAGE_WORKGROUP ? GROUP_SIZE : 1, 1,
-                  1));
+    put_entry_points(writer, module);
     if (writer->has_lines)
         put_named(writer, module, SpvOpString, WORDS(writer->file_name), "generated", NULL);
     const u32_vector *sections[] = {&writer->names, &writer->annotations, &writer->globals,
@@ -330,11 +346,22 @@ static void assemble(struct writer *writer, uint32_t entry_point) {
         VECTOR_APPEND(model->job, *module, sections[i]->items, sections[i]->count);
 }
 
+/* A variable pointer must not point into a matrix. */
+static bool has_matrices(const struct model *model) {
+    for (uint32_t i = 0; i < model->palette_count; i++)
+        if (model->palette[i]->opcode == SpvOpTypeMatrix)
+            return true;
+    return false;
+}
+
 void generate_spirv(struct model *model) {
     struct writer writer = {.model = model, .glsl_set = model->next_id++};
     writer.file_name = new_id(&writer);
     writer.lays_out_everything = chance(model, 30);
     writer.has_lines = has_feature(model, 10);
+    writer.has_variable_pointers = has_feature(model, 10) && model->version >= SPV_VERSION_1_3 &&
+                                   model->stage == STAGE_SINGLE && !model->recipe->for_driver &&
+                                   !has_matrices(model);
     make_some(model, PROGRAM_SPEC_CONSTANTS, chance(model, 40) ? 60 : 0, declare_spec_constant, &writer);
     declare_buffers(&writer);
     writer.inputs = writer.buffer;
@@ -345,7 +372,7 @@ void generate_spirv(struct model *model) {
     writer.checksum = new_variable(&writer, SpvStorageClassPrivate, model->word, word_constant(&writer, 1));
     make_some(model, 3, 40, declare_private, &writer);
     make_some(model, MAX_FUNCTIONS, 45, define_function, &writer);
-    uint32_t entry_point = new_id(&writer);
-    define_entry_point(&writer, entry_point);
-    assemble(&writer, entry_point);
+    define_entry_point(&writer, 0);
+    make_some(model, 1, model->stage == STAGE_SINGLE ? 10 : 0, define_other_entry_point, &writer);
+    assemble(&writer);
 }

@@ -143,6 +143,9 @@ static void execute_operation(struct run *run, const struct spv_inst *inst) {
         run->self->state = AT_SUBGROUP_OPERATION;
     else if (!execute_memory(run, inst, result) && !execute_image(run, inst, result))
         compute(run, inst, result);
+    for (uint32_t i = 0; run->inputs.settles_nans && i < run->ids[inst->result].cells; i++)
+        if (result[i].state == CELL_SOME_NAN)
+            result[i].state = CELL_DEFINED;
 }
 
 static void execute_stage_operation(struct run *run, const struct spv_inst *inst) {

@@ -29,6 +29,7 @@ struct run_inputs {
     uint32_t buffer_words;
     const struct given_input *given;
     size_t given_count;
+    bool settles_nans;    /* arithmetic makes one particular NaN, as on a device: for the changed module */
     uint32_t invocations; /* of a stage that has no workgroup; 0 means 4 */
     uint64_t step_limit;  /* 0 means 20 million */
 };

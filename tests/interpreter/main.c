@@ -141,7 +141,9 @@ static int compare(struct request *request, struct test_file original, struct te
     for (uint64_t i = 0; i < request->seeds && verdict != EXIT_DIFFERENT; i++, request->inputs.seed++) {
         struct run *before = run_module(original.bytes, original.size, &request->inputs);
         if (run_status(before) == RUN_FINISHED) {
-            struct run *after = run_module(changed.bytes, changed.size, &request->inputs);
+            struct run_inputs settled = request->inputs;
+            settled.settles_nans = true;
+            struct run *after = run_module(changed.bytes, changed.size, &settled);
             verdict = run_refines(after, before, reason, sizeof reason) ? EXIT_SUCCESS : EXIT_DIFFERENT;
             run_destroy(after);
         } else {

@@ -230,14 +230,6 @@ static bool absorbs(uint32_t opcode, struct cell known) {
     return known.state == CELL_DEFINED && opcode == (known.bits ? SpvOpLogicalOr : SpvOpLogicalAnd);
 }
 
-/* Whether the operation leaves a NaN's bits a NaN's, because it touches only the sign. */
-static bool keeps_nan(uint32_t opcode, const struct cell *inputs, uint32_t width) {
-    uint64_t sign = UINT64_C(1) << (width - 1);
-    return inputs[0].state == CELL_SOME_NAN && inputs[1].state == CELL_DEFINED &&
-           ((opcode == SpvOpBitwiseXor && inputs[1].bits == sign) ||
-            (opcode == SpvOpBitwiseAnd && inputs[1].bits == sign - 1));
-}
-
 /* Inputs that the opcode does not take must be defined. */
 struct cell compute_scalar(uint32_t opcode, const struct id *type, const struct id *input_type,
                            const struct cell inputs[MAX_COMPONENTS]) {
@@ -246,7 +238,7 @@ struct cell compute_scalar(uint32_t opcode, const struct id *type, const struct 
     for (uint32_t i = 0; i < MAX_COMPONENTS; i++) {
         if (inputs[i].state == CELL_DEFINED || (inputs[i].state == CELL_SOME_NAN && on_floats))
             continue;
-        if (absorbs(opcode, inputs[0]) || keeps_nan(opcode, inputs, width))
+        if (absorbs(opcode, inputs[0]))
             return inputs[0];
         return absorbs(opcode, inputs[1]) ? inputs[1] : undefined;
     }
