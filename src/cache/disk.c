@@ -104,6 +104,9 @@ bool disk_cache_add(struct disk_cache *cache, const struct cache_entry *entry) {
 }
 
 void disk_cache_finish(struct disk_cache *cache) {
+    /* A run that wrote nothing may still have been given a lower limit than the last. */
+    if (cache->folder && atomic_load(&cache->debt) == 0)
+        (void)cache_folder_charge(cache->folder, 0, cache->limit);
     for (int i = 0; i < FINAL_ATTEMPTS && pay_debt(cache) == EWOULDBLOCK; i++)
         nanosleep(&(struct timespec){.tv_nsec = FINAL_PAUSE_NANOSECONDS}, NULL);
 }

@@ -25,7 +25,6 @@ add_shader(two-stages two-stages.spvasm ${SPIRV_AS} --target-env vulkan1.0)
 
 function(add_driver_and_application suffix loader)
     add_library(layer_driver${suffix} SHARED driver.c driver_shaders.c)
-    target_compile_options(layer_driver${suffix} PRIVATE -Wno-missing-prototypes) # old headers have none
     file(GENERATE OUTPUT driver${suffix}.json CONTENT "{\"file_format_version\": \"1.0.0\", \"ICD\":
         {\"library_path\": \"$<TARGET_FILE:layer_driver${suffix}>\", \"api_version\": \"1.3.239\"}}\n")
     add_executable(layer_application${suffix} application.c)

@@ -1,11 +1,11 @@
 /*
  * A small Vulkan program that hands its shader to a real driver in the way that it is told to:
  *
- *     application [-1] [-s KEY=VALUE]... PATH SHADER [SCALE]...
+ *     application [-1] [-e] [-s KEY=VALUE]... PATH SHADER [SCALE]...
  *
  * For each SCALE it specializes constant 0, runs the shader, and prints the word that it wrote. PATH is one
  * of `paths` below. -1 asks for Vulkan 1.0, and -s gives a setting through VK_EXT_layer_settings.
- * Exits 77 if the driver lacks the path.
+ * -e enables every instance extension that is offered. Exits 77 if the driver lacks the path.
  */
 #include "api.h"
 
@@ -22,6 +22,7 @@
 enum {
     SKIPPED = 77,
     MAX_SETTINGS = 16,
+    MAX_EXTENSIONS = 256,
     MAX_CODE_WORDS = 1 << 18,
     SHADER_OBJECT_FEATURES = 1000482000,
 };
@@ -39,6 +40,8 @@ static const struct path {
 
 static const struct path *path;
 static VkShaderModuleCreateInfo code = {TYPE(SHADER_MODULE_CREATE_INFO)};
+static const char *instance_extensions[MAX_EXTENSIONS];
+static uint32_t instance_extension_count;
 static VkInstance instance;
 static VkPhysicalDevice physical;
 static VkDevice device;
@@ -54,17 +57,29 @@ static void check(VkResult result, const char *call) {
     if (result == VK_SUCCESS)
         return;
     (void)fprintf(stderr, "%.40s...: VkResult %d\n", call, result);
-    exit(result == VK_ERROR_EXTENSION_NOT_PRESENT ? SKIPPED : 1);
+    exit(instance && result == VK_ERROR_EXTENSION_NOT_PRESENT ? SKIPPED : 1);
+}
+
+static void want_every_extension(void) {
+    static VkExtensionProperties offered[MAX_EXTENSIONS];
+    instance_extension_count = MAX_EXTENSIONS;
+    CHECK(vkEnumerateInstanceExtensionProperties(NULL, &instance_extension_count, offered));
+    for (uint32_t i = 0; i < instance_extension_count; i++)
+        instance_extensions[i] = offered[i].extensionName;
 }
 
 static void create_device(uint32_t version, const VkLayerSettingEXT *settings, uint32_t setting_count) {
     const VkLayerSettingsCreateInfoEXT chain = {TYPE(LAYER_SETTINGS_CREATE_INFO_EXT),
                                                 .settingCount = setting_count, .pSettings = settings};
     const VkApplicationInfo application = {TYPE(APPLICATION_INFO), .apiVersion = version};
-    CHECK(vkCreateInstance(&(VkInstanceCreateInfo){TYPE(INSTANCE_CREATE_INFO),
-                                                   .pNext = setting_count ? &chain : NULL,
-                                                   .pApplicationInfo = &application},
-                           NULL, &instance));
+    const VkInstanceCreateInfo instance_info = {
+        TYPE(INSTANCE_CREATE_INFO),
+        .pNext = setting_count ? &chain : NULL,
+        .pApplicationInfo = &application,
+        .enabledExtensionCount = instance_extension_count,
+        .ppEnabledExtensionNames = instance_extensions,
+    };
+    CHECK(vkCreateInstance(&instance_info, NULL, &instance));
     vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical);
 
     /* The feature structs of both extensions hold one flag. */
@@ -286,9 +301,11 @@ int main(int argc, char **argv) {
     uint32_t version = VK_API_VERSION_1_3, setting_count = 0;
     VkLayerSettingEXT settings[MAX_SETTINGS];
     const char *values[MAX_SETTINGS];
-    for (int option = 0; (option = getopt(argc, argv, "1s:")) != -1;) {
+    for (int option = 0; (option = getopt(argc, argv, "1es:")) != -1;) {
         if (option == '1') {
             version = VK_API_VERSION_1_0;
+        } else if (option == 'e') {
+            want_every_extension();
         } else if (option == 's' && setting_count < MAX_SETTINGS) {
             char *value = optarg;
             const char *key = strsep(&value, "=");

@@ -166,6 +166,10 @@ static void the_least_recently_used_go_first(void **state) {
     }
     assert_true(has(&cache, 85) && !has(&cache, 75) && !has(&cache, 1));
 
+    disk_cache_init(&cache, "cache", SMALL_LIMIT / 2, &warnings);
+    disk_cache_finish(&cache);
+    assert_in_range(usage_now().bytes, 1, SMALL_LIMIT / 2);
+
     struct cache_usage before = usage_now(), removed;
     assert_int_equal(cache_folder_clear("cache", &removed), 0);
     assert_memory_equal(&before, &removed, sizeof before);
@@ -252,8 +256,10 @@ static void *churn(void *cache) {
 static _Noreturn void churn_in_threads(bool for_ever) {
     struct disk_cache cache;
     disk_cache_init(&cache, "cache", SMALL_LIMIT, &warnings);
-    while (for_ever)
-        churn(&cache);
+    if (for_ever) {
+        for (;;)
+            churn(&cache);
+    }
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         pthread_create(&threads[i], NULL, churn, &cache);

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <vulkan/vk_icd.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -150,10 +149,6 @@ static PFN_vkVoidFunction get_device_command(VkDevice device, const char *name) 
     if (strncmp(name, "vkCmd", strlen("vkCmd")) == 0 || strncmp(name, "vkQueue", strlen("vkQueue")) == 0)
         return never_called;
     return driver_shader_command(name);
-}
-
-EXPORT PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char *name) {
-    return NULL;
 }
 
 EXPORT PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char *name) {

@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <vulkan/vk_icd.h>
 
 #define UNKNOWN_STRUCTURE_TYPE ((VkStructureType)1999999000)
 
@@ -57,9 +58,6 @@ static inline uint64_t code_fingerprint(struct code code) {
         sum = sum * 1099511628211U + ((const unsigned char *)code.words)[i];
     return sum;
 }
-
-__attribute__((visibility("default"))) PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance,
-                                                                                    const char *name);
 
 /* Between the driver's own files. */
 PFN_vkVoidFunction driver_shader_command(const char *name);

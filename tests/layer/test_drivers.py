@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from layer.launching import LayerTest, shader
+from layer.launching import LAYER, LayerTest, shader
 from support import drivers
 from support.harness import BUILD, NEW_TOOLS, Skip
 
@@ -53,6 +53,12 @@ class OnLavapipe(LayerTest):
 
     def test_library(self):
         self.check_path("library", "vert")
+
+    def test_a_program_that_enables_every_extension(self):
+        for way in ({}, {"ENABLE_VKHONE": None, "VK_INSTANCE_LAYERS": LAYER}):
+            variables = self.surroundings() | way | {"ASAN_OPTIONS": "detect_leaks=0"}
+            self.launch("-e", "module", shader("plain.comp"), **variables)
+            self.assertEqual(self.field("result"), ["optimized"])
 
     def test_features_for_workarounds(self):
         for version in ([], ["-1"]):
