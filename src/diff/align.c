@@ -192,6 +192,37 @@ static void align_range(struct aligner *aligner, const struct alignment *alignme
     align_by_stages(aligner, alignment, range);
 }
 
+/*
+ * In repetitive code many subsequences are equally long, and most pair a line with the wrong repetition.
+ * So this one wins a tie: lines keep their distance from the start up to some point, and then from the end.
+ */
+static void prefer_lines_in_place(const struct alignment *alignment, struct range range) {
+    const uint64_t *old = alignment->old + range.old;
+    const uint64_t *new = alignment->new + range.new;
+    int32_t *matches = alignment->matches + range.old;
+    int32_t old_count = range.old_end - range.old;
+    int32_t new_count = range.new_end - range.new;
+    int32_t count = old_count < new_count ? old_count : new_count;
+    int32_t removed = old_count - count;
+    int32_t added = new_count - count;
+
+    int32_t advantage = 0;
+    for (int32_t i = 0; i < old_count; i++)
+        advantage += (i < count && old[i + removed] == new[i + added]) - (matches[i] != UNALIGNED);
+    int32_t best = advantage;
+    int32_t point = 0;
+    for (int32_t i = 0; i < count; i++) {
+        advantage += (old[i] == new[i]) - (old[i + removed] == new[i + added]);
+        point = advantage > best ? i + 1 : point;
+        best = advantage > best ? advantage : best;
+    }
+    for (int32_t i = 0; i < old_count && best >= 0; i++) {
+        int32_t other = i < point ? i : i - removed + added;
+        bool is_removed = i >= point && i < point + removed;
+        matches[i] = !is_removed && old[i] == new[other] ? range.new + other : UNALIGNED;
+    }
+}
+
 void align_gaps(struct aligner *aligner, const struct alignment *alignment) {
     struct range gap = {0};
     for (; gap.old_end <= alignment->old_count; gap.old_end++) {
@@ -200,6 +231,7 @@ void align_gaps(struct aligner *aligner, const struct alignment *alignment) {
         if (gap.new_end == UNALIGNED)
             continue;
         align_range(aligner, alignment, gap);
+        prefer_lines_in_place(alignment, gap);
         gap.old = gap.old_end + 1;
         gap.new = gap.new_end + 1;
     }

@@ -12,7 +12,7 @@ struct writer {
     enum assembly_style style;
     struct buffer *out;
     bool raw;            /* after a raw word, spirv-as no longer knows what operand it expects */
-    const char *comment; /* a string that was written as raw words */
+    const char *comment; /* the text of what had to be written in numbers */
 };
 
 static void write_text(const char *text, struct buffer *out) {
@@ -102,12 +102,15 @@ static void write_mask(const struct spv_kind_info *kind, uint32_t mask, struct b
 static void write_extended_instruction(struct writer *writer, uint32_t number) {
     const struct spv_kind_info *set = spv_instruction_set(line_instruction_set(writer->line));
     const struct spv_enumerant *known = set ? spv_enumerant(set, number) : NULL;
-    if (known)
-        write_text(known->name, writer->out);
-    else if (set || line_is_opaque(writer->line))
-        write_raw(writer, &number, 1);
-    else
+    /* spirv-as takes any non-semantic instruction by its number, but few by name. */
+    if (line_is_non_semantic(writer->line) && (!known || writer->style == STYLE_ASSEMBLER)) {
         buffer_printf(writer->out, "%u", number);
+        writer->comment = known ? known->name : NULL;
+    } else if (known) {
+        write_text(known->name, writer->out);
+    } else {
+        write_raw(writer, &number, 1);
+    }
 }
 
 static void write_literal(struct writer *writer, struct spv_operand operand) {

@@ -46,10 +46,15 @@ const char *line_instruction_set(const struct line *line) {
     return import->opcode == SpvOpExtInstImport ? (const char *)import->operands : "";
 }
 
-bool line_is_opaque(const struct line *line) {
-    static const char non_semantic[] = "NonSemantic.";
+bool line_is_non_semantic(const struct line *line) {
+    static const char prefix[] = "NonSemantic.";
     const char *set = line_instruction_set(line);
-    return set && !spv_instruction_set(set) && strncmp(set, non_semantic, strlen(non_semantic)) != 0;
+    return set && strncmp(set, prefix, strlen(prefix)) == 0;
+}
+
+bool line_is_opaque(const struct line *line) {
+    const char *set = line_instruction_set(line);
+    return set && !spv_instruction_set(set) && !line_is_non_semantic(line);
 }
 
 bool line_operand_is_use(const struct line *line, struct spv_operand operand) {

@@ -41,12 +41,13 @@ struct line {
 
     /* From match_modules. Only lines with a result have partners. */
     struct line *partner;
-    uint32_t number; /* differs between any two lines of the two modules */
+    struct line *link; /* the line of the other module that stands beside this one */
+    uint32_t number;   /* differs between any two lines of the two modules */
     uint64_t colour, next_colour;
     struct line *island;
 
     /* From script_between. */
-    struct line *link; /* the line of the other module that is shown with this one */
+
     bool shown;
     bool differs;
 
@@ -69,6 +70,8 @@ struct spv_operands line_operands(struct job *job, const struct line *line);
 
 /* The name of the instruction set of an extended instruction, or NULL for any other line. */
 const char *line_instruction_set(const struct line *line);
+
+bool line_is_non_semantic(const struct line *line);
 
 /* Whether an extended instruction belongs to a set whose ids cannot be told from its literals. */
 bool line_is_opaque(const struct line *line);

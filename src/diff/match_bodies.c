@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* Two definitions that look alike gain less than two that are aligned, and either beats a single use. */
+/* A use and a likeness together outweigh an alignment, which may be one of several equally good ones. */
 enum {
     VOTES_FOR_USE = 2,
     VOTES_FOR_LIKENESS = 2,
@@ -51,20 +51,24 @@ static void vote(struct matcher *matcher, struct line *old, struct line *new, ui
         VECTOR_PUSH(matcher->pairing.aligner.job, matcher->votes, (struct vote){old, new, weight});
 }
 
-static int compare_lines(const struct vote *a, const struct vote *b) {
+static int compare_candidates(const void *left, const void *right) {
+    const struct vote *a = left;
+    const struct vote *b = right;
     if (a->old != b->old)
         return a->old->number < b->old->number ? -1 : 1;
     return (a->new->number > b->new->number) - (a->new->number < b->new->number);
 }
 
-static int compare_candidates(const void *a, const void *b) {
-    return compare_lines(a, b);
-}
-
 static int compare_weights(const void *left, const void *right) {
     const struct vote *a = left;
     const struct vote *b = right;
-    return a->weight == b->weight ? compare_lines(a, b) : a->weight > b->weight ? -1 : 1;
+    return a->weight == b->weight ? compare_candidates(a, b) : a->weight > b->weight ? -1 : 1;
+}
+
+/* If both are aligned with other lines, then their use has changed, and not their place. */
+static bool could_be_aligned(const struct line *old, const struct line *new) {
+    return cached_shallow_key(old) == cached_shallow_key(new) &&
+           (old->link == new || !old->link || !new->link);
 }
 
 /* Leaves one vote for each pair of candidates, the heaviest first. */
@@ -75,26 +79,31 @@ static void tally(struct matcher *matcher) {
     qsort(votes, matcher->votes.count, sizeof *votes, compare_candidates);
     uint32_t count = 0;
     for (uint32_t i = 0; i < matcher->votes.count; i++) {
-        if (count && compare_lines(&votes[count - 1], &votes[i]) == 0) {
+        if (count && compare_candidates(&votes[count - 1], &votes[i]) == 0) {
             votes[count - 1].weight += votes[i].weight;
         } else {
             votes[count] = votes[i];
-            votes[count++].weight +=
-                cached_shallow_key(votes[i].old) == cached_shallow_key(votes[i].new) ? VOTES_FOR_LIKENESS : 0;
+            votes[count++].weight += could_be_aligned(votes[i].old, votes[i].new) ? VOTES_FOR_LIKENESS : 0;
         }
     }
     matcher->votes.count = count;
     qsort(votes, count, sizeof *votes, compare_weights);
 }
 
+static void prepare(const struct line *function) {
+    FOR_EACH_LINE (line, function->body) {
+        line->colour = shallow_key(line);
+        line->link = NULL;
+    }
+}
+
 static void align_and_vote(struct matcher *matcher, const struct line *old, const struct line *new,
                            bool for_code) {
-    FOR_EACH_LINE (line, old->body)
-        line->colour = shallow_key(line);
-    FOR_EACH_LINE (line, new->body)
-        line->colour = shallow_key(line);
+    prepare(old);
+    prepare(new);
     pair_code(&matcher->pairing, old, new,
               (line_key *const[]){deep_key, cached_shallow_key, opcode_key, NULL});
+    link_pairs(&matcher->pairing);
 
     matcher->votes.count = 0;
     for (uint32_t i = 0; i < matcher->pairing.pairs.count; i++) {

@@ -74,3 +74,11 @@ void pair_code(struct pairing *pairing, const struct line *old, const struct lin
             VECTOR_PUSH(job, pairing->pairs,
                         (struct line_pair){.old = code[0].items[i], .new = code[1].items[matches[i]]});
 }
+
+void link_pairs(const struct pairing *pairing) {
+    for (uint32_t i = 0; i < pairing->pairs.count; i++) {
+        struct line_pair pair = pairing->pairs.items[i];
+        pair.old->link = pair.new;
+        pair.new->link = pair.old;
+    }
+}

@@ -32,6 +32,9 @@ void pair_sets(struct pairing *pairing, const line_vector *old, const line_vecto
 void pair_code(struct pairing *pairing, const struct line *old, const struct line *new,
                line_key *const keys[]);
 
+/* Sets `link` in the lines of the latest pairs. */
+void link_pairs(const struct pairing *pairing);
+
 /* The same for partners, and different for any other two lines. */
 static inline uint32_t identity(const struct line *line) {
     return line->partner && line->partner->number < line->number ? line->partner->number : line->number;

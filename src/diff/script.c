@@ -104,14 +104,6 @@ static void merge(struct scribe *scribe, const line_vector *old, const line_vect
     }
 }
 
-static void link_pairs(const struct pairing *pairing) {
-    for (uint32_t i = 0; i < pairing->pairs.count; i++) {
-        struct line_pair pair = pairing->pairs.items[i];
-        pair.old->link = pair.new;
-        pair.new->link = pair.old;
-    }
-}
-
 static void add_set(struct scribe *scribe, const line_vector *old, const line_vector *new) {
     pair_sets(&scribe->pairing, old, new, exact_key);
     link_pairs(&scribe->pairing);
