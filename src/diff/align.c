@@ -12,6 +12,7 @@
 
 enum {
     EDIT_BUDGET = 256,
+    STAGE_BUDGET = 32, /* for the searches that follow a failed one, as their cost for each line is this */
     WINDOW_LENGTH = 3,
     UNREACHED = -1,
 };
@@ -61,14 +62,14 @@ static int32_t after_edit(const struct aligner *aligner, struct range range, str
 
 /* Returns whether the budget was enough. `best` gets the front that came furthest. */
 static bool search(struct aligner *aligner, const struct alignment *alignment, struct range range,
-                   struct front *best) {
-    VECTOR_RESET(aligner->job, aligner->trace, (EDIT_BUDGET + 1) * (EDIT_BUDGET + 2) / 2);
+                   int32_t budget, struct front *best) {
+    VECTOR_RESET(aligner->job, aligner->trace, (budget + 1) * (budget + 2) / 2);
     const uint64_t *old = alignment->old + range.old;
     const uint64_t *new = alignment->new + range.new;
     int32_t old_count = range.old_end - range.old;
     int32_t new_count = range.new_end - range.new;
     int32_t furthest = -1;
-    for (struct front front = {0}, from; front.edits <= EDIT_BUDGET; front.edits++) {
+    for (struct front front = {0}, from; front.edits <= budget; front.edits++) {
         for (front.diagonal = -front.edits; front.diagonal <= front.edits; front.diagonal += 2) {
             int32_t x = after_edit(aligner, range, front, &from);
             int32_t y = x - front.diagonal;
@@ -105,9 +106,10 @@ static struct range without_common_end(const struct alignment *alignment, struct
 }
 
 static void align_by_stages(struct aligner *aligner, const struct alignment *alignment, struct range range) {
-    for (range = without_common_end(alignment, range); !is_empty(range);) {
+    range = without_common_end(alignment, range);
+    for (int32_t budget = EDIT_BUDGET; !is_empty(range); budget = STAGE_BUDGET) {
         struct front best = {0};
-        search(aligner, alignment, range, &best);
+        search(aligner, alignment, range, budget, &best);
         range = keep(aligner, alignment, range, best);
     }
 }
@@ -177,7 +179,7 @@ static void align_range(struct aligner *aligner, const struct alignment *alignme
     if (is_empty(range))
         return;
     struct front best = {0};
-    if (search(aligner, alignment, range, &best)) {
+    if (search(aligner, alignment, range, EDIT_BUDGET, &best)) {
         keep(aligner, alignment, range, best);
         return;
     }

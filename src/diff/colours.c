@@ -62,8 +62,8 @@ static void join(struct line *line, struct line *neighbour) {
         island_of(line)->island = island_of(neighbour);
 }
 
-void find_islands(const line_vector *lines) {
-    FOR_EACH_LINE (line, *lines)
+void find_islands(const struct listing *listing, const line_vector *lines) {
+    FOR_EACH_LINE (line, listing->lines)
         line->island = line;
     FOR_EACH_LINE (line, *lines) {
         join(line, line->owner);

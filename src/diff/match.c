@@ -130,19 +130,19 @@ void match_by_name(struct matcher *matcher, const line_vector *old, const line_v
 /* Whether a line can still tell anything about an unpaired declaration, function or local variable. */
 static bool is_open(const struct line *line) {
     const struct line *subject = line->role == ROLE_ATTACHMENT ? line->owner : line;
-    if (line->role == ROLE_ATTACHMENT && line->uses.count > (line->inst.opcode != SpvOpLine))
-        return true;
+    if (line->role == ROLE_ATTACHMENT)
+        FOR_EACH_LINE (use, line->uses)
+            if (!use->partner)
+                return true;
     return !subject->partner && !(subject->role == ROLE_CODE && subject->owner->partner);
 }
 
 static void colour_open_lines(struct job *job, struct sides *sides, enum depth depth) {
     for (int side = 0; side < 2; side++) {
         sides->open[side].count = 0;
-        FOR_EACH_LINE (line, sides->listings[side]->lines) {
-            line->island = line;
+        FOR_EACH_LINE (line, sides->listings[side]->lines)
             if (is_open(line))
                 VECTOR_PUSH(job, sides->open[side], line);
-        }
         colour_lines(&sides->open[side], depth);
         sides->visits_left -= sides->listings[side]->lines.count;
     }
@@ -159,14 +159,15 @@ static void match_by_colour(struct matcher *matcher, struct sides *sides, enum d
  * on its island. So there is one choice for each island, and then the colours are taken anew.
  */
 static void break_ties(struct matcher *matcher, const struct sides *sides) {
-    find_islands(&sides->open[0]);
-    find_islands(&sides->open[1]);
+    for (int side = 0; side < 2; side++)
+        find_islands(sides->listings[side], &sides->open[side]);
     for (uint32_t i = 0; i < matcher->pairing.pairs.count; i++) {
         struct line_pair pair = matcher->pairing.pairs.items[i];
         struct line *old_island = island_of(pair.old);
         struct line *new_island = island_of(pair.new);
         if (old_island->colour != NO_KEY && new_island->colour != NO_KEY) {
-            old_island->colour = new_island->colour = NO_KEY;
+            old_island->colour = new_island->colour = NO_KEY; /* they have had their choice */
+
             match_pair(matcher, pair.old, pair.new);
         }
     }

@@ -8,12 +8,12 @@ import resource
 import subprocess
 from random import Random
 
-from assembly import assemble, edited, parse, rearranged, unparse
+from assembly import assemble, parse, rearranged, unparse
 
 from support.growth import grow
 from support.harness import VKHONE, run, scratch, tool
 
-SIZES = {"straight": 4000, "calls": 5000, "live": 2000}  # each makes about 1 MB
+SIZES = {"straight": 7500, "calls": 6500, "live": 2500}  # each makes about 1 MB
 PEER_SECONDS = 10
 PEER_BYTES = 2 << 30
 
@@ -24,18 +24,18 @@ def limit():
     resource.setrlimit(resource.RLIMIT_AS, (PEER_BYTES, PEER_BYTES))
 
 
-def seconds(*command):
-    """None if the command ran into a limit."""
+def seconds(*command, status):
+    """None unless the command exits with `status`."""
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=limit)
-    _, status, usage = os.wait4(child.pid, 0)
-    return usage.ru_utime + usage.ru_stime if os.WIFEXITED(status) and os.WEXITSTATUS(status) < 2 else None
+    _, ending, usage = os.wait4(child.pid, 0)
+    return usage.ru_utime + usage.ru_stime if os.waitstatus_to_exitcode(ending) == status else None
 
 
 def edited_copy(module):
     random = Random(0)
     lines = parse(run(VKHONE, "dis", module).stdout)
-    for _ in range(20):
-        lines = edited(lines, random)
+    for line in random.sample([line for line in lines if "OpIAdd" in line], 20):
+        line[line.index("OpIAdd")] = "OpISub"
     return assemble(unparse(rearranged(lines, random)), module.with_suffix(".new"), "1.5")
 
 
@@ -44,6 +44,7 @@ with scratch() as folder:
         for n in size // 16, size // 4, size:
             old = grow(shape, n, folder)
             new = edited_copy(old)
-            ours, theirs = seconds(VKHONE, "diff", old, new), seconds(tool("spirv-diff"), old, new)
-            peer = f"takes {theirs / ours:.1f} times as long" if theirs else "exceeds its limits"
+            ours = seconds(VKHONE, "diff", old, new, status=1)
+            theirs = seconds(tool("spirv-diff"), old, new, status=0)
+            peer = f"takes {theirs / ours:.1f} times as long" if theirs else "fails or exceeds its limits"
             print(f"{shape:8} {old.stat().st_size >> 10:5} KiB: {ours:.3f} s; spirv-diff {peer}", flush=True)
