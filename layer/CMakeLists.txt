@@ -1,7 +1,7 @@
 # The Vulkan layer. The build tree has its library and manifests where the installed tree has them.
 option(VKHONE_32_BIT_LAYER "Also build a 32-bit layer, for 32-bit games (needs gcc-multilib)" OFF)
 
-find_package(Vulkan REQUIRED)
+find_path(Vulkan_INCLUDE_DIR vulkan/vk_layer.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)
 include(chained_structs.cmake)
 include(${PROJECT_SOURCE_DIR}/manifest/manifests.cmake)
 write_chained_structs(${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h ${CMAKE_CURRENT_BINARY_DIR}/chained_structs.inc)
@@ -19,7 +19,7 @@ function(add_layer target bits)
 
     add_library(${target} MODULE ${layer_files})
     target_include_directories(${target} PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-    target_link_libraries(${target} PRIVATE Vulkan::Headers)
+    target_include_directories(${target} SYSTEM PRIVATE ${Vulkan_INCLUDE_DIR})
     # The loader closes a layer after each instance. Staying loaded lets a process show a warning only once.
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)

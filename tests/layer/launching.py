@@ -10,7 +10,7 @@ from support.harness import BUILD, SKIPPED, Skip, run
 
 LAYER = "VK_LAYER_HONE_optimizer"
 HERE = BUILD / "tests/layer"
-APPLICATION = HERE / "application"
+APPLICATION = HERE / "layer_application"
 TEST_DRIVER = {"VK_DRIVER_FILES": HERE / "driver.json"}
 
 

@@ -43,10 +43,17 @@ class Switches(LayerTest):
         self.assertEqual(self.field("result"), ["optimized"])
 
     def test_in_a_32_bit_process(self):
-        if not (HERE / "application_32").exists():
+        library = BUILD / "lib32" / LIBRARY.name
+        if not library.exists():
+            raise Skip("VKHONE_32_BIT_LAYER is off")
+        done = self.launch(library, shader("plain.comp"), program=HERE / "layer_direct_32")
+        self.assertEqual(done.stdout, "rewritten\n")
+
+    def test_a_32_bit_loader_picks_its_layer_and_shares_the_cache(self):
+        if not (HERE / "layer_application_32").exists():
             raise Skip("needs VKHONE_32_BIT_LAYER and a 32-bit Vulkan loader")
         for way in ({}, {"VK_INSTANCE_LAYERS": LAYER, "ENABLE_VKHONE": None}):
-            self.launch(program=HERE / "application_32", VK_DRIVER_FILES=HERE / "driver_32.json", **way)
+            self.launch(program=HERE / "layer_application_32", VK_DRIVER_FILES=HERE / "driver_32.json", **way)
             self.assertEqual(self.field("result"), ["optimized"])
         self.launch()
         self.assertEqual(self.field("cache"), ["hit"])
@@ -84,10 +91,10 @@ class Setuid(LayerTest):
     def test_settings_are_ignored(self):
         if os.geteuid() != 0 or os.statvfs(self.folder).f_flag & os.ST_NOSUID:
             raise Skip("needs root, and a temporary folder that allows setuid")
-        program = shutil.copy(HERE / "direct", self.folder)
+        program = shutil.copy(HERE / "layer_direct", self.folder)
         self.folder.chmod(0o770)
         (self.folder / "vk_layer_settings.txt").write_text("hone_optimizer.dump_dir = dump\n")
-        everything = {"direct", "vk_layer_settings.txt", "report", "dump", ".cache"}
+        everything = {"layer_direct", "vk_layer_settings.txt", "report", "dump", ".cache"}
 
         self.assertEqual(self.launch(LIBRARY, shader("plain.comp"), program=program).stdout, "rewritten\n")
         self.assertEqual({path.name for path in self.folder.iterdir()}, everything)
@@ -100,7 +107,9 @@ class Setuid(LayerTest):
             LIBRARY, shader("plain.comp"), program=program, VK_HONE_PASSES="none", VKHONE_RUN_REPORT="run"
         )
         self.assertEqual(done.stdout, "rewritten\n")
-        self.assertEqual({path.name for path in self.folder.iterdir()}, {"direct", "vk_layer_settings.txt"})
+        self.assertEqual(
+            {path.name for path in self.folder.iterdir()}, {"layer_direct", "vk_layer_settings.txt"}
+        )
 
 
 if __name__ == "__main__":
