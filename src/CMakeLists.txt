@@ -15,9 +15,13 @@ add_library(vkhone_core STATIC ${core_files})
 add_dependencies(vkhone_core vkhone_generated)
 target_include_directories(vkhone_core PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-include(cmake/library.cmake)
-
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "64" AND NOT BUILD_TESTING)
+    # A build with -m32 is installed beside the native one, and brings only its layer.
+    list(FILTER parts INCLUDE REGEX "/(cache|host|rules)/CMakeLists.txt$")
+else()
+    include(cmake/library.cmake)
+endif()
 foreach(part IN LISTS parts)
     get_filename_component(folder ${part} DIRECTORY)
     add_subdirectory(${folder})
