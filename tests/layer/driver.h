@@ -46,7 +46,7 @@ struct test_driver {
     /* Read by tests. */
     atomic_int live_objects, objects_with_allocator, wrong_allocators, pipeline_calls;
     atomic_bool demote_enabled, non_uniform_enabled, device_saw_unknown_struct;
-    _Atomic(uint64_t) queried_fingerprint; /* of the pipeline that the last query was about */
+    uint64_t queried_fingerprint; /* of the pipeline that the last query was about */
 };
 
 __attribute__((visibility("default"))) extern struct test_driver test_driver;

@@ -100,11 +100,13 @@ static void queries_see_the_pipeline_that_would_be_created(void **state) {
 
     VkPipelineBinaryKeyKHR key = {.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
     assert_int_equal(CALL(gpu.device, GetPipelineKeyKHR, &pipeline, &key), VK_SUCCESS);
-    assert_true(atomic_exchange(&test_driver.queried_fingerprint, 0) == expected);
+    assert_true(test_driver.queried_fingerprint == expected);
+    test_driver.queried_fingerprint = 0;
     const VkPipelineBinaryCreateInfoKHR binaries = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR, .pPipelineCreateInfo = &pipeline};
     assert_int_equal(CALL(gpu.device, CreatePipelineBinariesKHR, &binaries, NULL, NULL), VK_SUCCESS);
-    assert_true(atomic_exchange(&test_driver.queried_fingerprint, 0) == expected);
+    assert_true(test_driver.queried_fingerprint == expected);
+    test_driver.queried_fingerprint = 0;
     CALL(gpu.device, GetPipelineIndirectMemoryRequirementsNV, &compute, NULL);
     assert_true(test_driver.queried_fingerprint == expected);
     assert_int_equal(count_lines("report", "\"event\":\"shader\""), 0);
