@@ -12,6 +12,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define UNDER_LAYER "under the layer"
+#define WITHOUT_LAYER "without the layer"
+
 enum {
     DEFAULT_REPEATS = 3,
     MAX_REPEATS = 1000,
@@ -37,6 +40,7 @@ struct bisection {
     const struct invocation *invocation;
     struct trials trials;
     unsigned repeats;
+    bool passes_under_layer;
     const char *prefix;  /* of the remedy's pass list */
     const char *sign;    /* before each of its passes: "-" or "" */
     const char *remedy;  /* the pass list */
@@ -159,12 +163,14 @@ static void find_workarounds(struct bisection *bisection) {
         show_last_failure(trials);
         job_fail(trials->job, VKHONE_UNSUPPORTED, "the test fails before it creates any shader");
     }
-    if (!find_workarounds_after(bisection, "") && !find_workarounds_after(bisection, "none,")) {
+    bool found = !bisection->passes_under_layer && find_workarounds_after(bisection, "");
+    if (!found && !find_workarounds_after(bisection, "none,")) {
         show_last_failure(trials);
         job_fail(trials->job, VKHONE_UNSUPPORTED,
                  "no workaround makes the test pass, alone or with the others");
     }
-    narrow_shaders(bisection);
+    if (!bisection->passes_under_layer) /* or the shaders that a rule leaves out would pass too */
+        narrow_shaders(bisection);
 }
 
 /* A flaky test leads a search to some answer too, but not to one that keeps making the difference. */
@@ -172,23 +178,30 @@ static void confirm(struct bisection *bisection, const char *rule) {
     struct trials *trials = &bisection->trials;
     if (!trial_passes_steadily(trials, rule, "with the rule", bisection->repeats))
         trial_fail_as_flaky(trials, "with the rule");
-    if (trial_passes_steadily(trials, "", "under the layer", bisection->repeats))
-        trial_fail_as_flaky(trials, "under the layer");
+    const char *label = bisection->passes_under_layer ? WITHOUT_LAYER : UNDER_LAYER;
+    if (trial_passes_steadily(trials, bisection->passes_under_layer ? NULL : "", label, bisection->repeats))
+        trial_fail_as_flaky(trials, label);
 }
 
 /* Returns whether the test passes without the layer. Fails the job if there is nothing to search for. */
 static bool establish_failure(struct bisection *bisection) {
     struct trials *trials = &bisection->trials;
-    bool passes_under_layer = trial_passes_steadily(trials, "", "under the layer", bisection->repeats);
-    bool passes_alone = trial_passes_steadily(trials, NULL, "without the layer", bisection->repeats);
+    bisection->passes_under_layer = trial_passes_steadily(trials, "", UNDER_LAYER, bisection->repeats);
+    bool passes_alone = trial_passes_steadily(trials, NULL, WITHOUT_LAYER, bisection->repeats);
     if (!trials->layer_loaded) {
         launch_explain_absence(&trials->launch);
         show_last_failure(trials);
         job_fail(trials->job, VKHONE_UNSUPPORTED, "there is nothing to bisect");
     }
-    if (passes_under_layer)
-        job_fail(trials->job, VKHONE_UNSUPPORTED, "there is nothing to bisect: the test passes %s",
-                 passes_alone ? "with and without the layer" : "under the layer as it is set up now");
+    if (bisection->passes_under_layer && passes_alone)
+        job_fail(trials->job, VKHONE_UNSUPPORTED,
+                 "there is nothing to bisect: the test passes with and without the layer");
+    if (bisection->passes_under_layer) {
+        say("the layer's present passes mend the test, perhaps by luck; looking for a workaround that does");
+        if (trial_passes(trials, "[bisect-trial]\npasses = none\n", "none on every shader"))
+            job_fail(trials->job, VKHONE_UNSUPPORTED,
+                     "there is nothing to bisect: the test passes whenever the layer is loaded");
+    }
     return passes_alone;
 }
 
@@ -211,7 +224,7 @@ static void bisect(struct job *job, void *context) {
     if (layer_at_fault && bisection->shaders.count)
         trial_save_shaders(&bisection->trials, &bisection->shaders, folder ? folder : "vkhone-bisect");
     say("%s", layer_at_fault ? "the test fails only under the layer, and this rule avoids the fault:"
-                             : "the test fails without the layer too, and this rule makes it pass:");
+                             : "the test fails without the layer, and this rule makes it pass:");
     fputs(rule, stdout);
     const char *output = option_value(bisection->invocation, OUTPUT);
     if (output && strcmp(output, "-") != 0 && !user_file_write(output, rule, strlen(rule)))

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "host/clock.h"
 #include "host/file.h"
+#include "host/standard_paths.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,11 +11,13 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define IMPLICIT_LAYERS "share/vulkan/implicit_layer.d"
+#define IMPLICIT_LAYERS "vulkan/implicit_layer.d"
+#define MANIFEST "VkLayer_hone_optimizer.json"
 
 enum {
     STATUS_NOT_EXECUTABLE = 126,
@@ -100,11 +103,41 @@ static void set_variable(struct job *job, struct start *start, const char *name,
     VECTOR_PUSH(job, start->variables, variable);
 }
 
-static void add_to_search_path(struct job *job, struct start *start, const char *name, const char *fallback,
-                               const char *folder) {
-    const char *list = getenv(name) && *getenv(name) ? getenv(name) : fallback;
-    if (list && !strstr(job_printf(job, ":%s:", list), job_printf(job, ":%s:", folder)))
-        set_variable(job, start, name, job_printf(job, "%s:%s", folder, list));
+/* The variable's list, or else the fallback, with `folder` at its head unless it is there already. */
+static const char *list_with(struct job *job, const char *variable, const char *fallback,
+                             const char *folder) {
+    const char *list = getenv(variable) && *getenv(variable) ? getenv(variable) : fallback;
+    bool is_there = strstr(job_printf(job, ":%s:", list), job_printf(job, ":%s:", folder));
+    return is_there ? list : job_printf(job, "%s:%s", folder, list);
+}
+
+static bool is_another_layer_installed(struct job *job, const char *own_manifest) {
+    path_vector manifests = standard_paths(job, IMPLICIT_LAYERS "/" MANIFEST);
+    struct stat own, other;
+    for (uint32_t i = 0; i < manifests.count; i++)
+        if (stat(manifests.items[i], &other) == 0 && stat(own_manifest, &own) == 0 &&
+            (own.st_dev != other.st_dev || own.st_ino != other.st_ino))
+            return true;
+    return false;
+}
+
+static void show_loader_the_layer(struct job *job, struct start *start) {
+    const char *share = job_printf(job, "%s/share", own_prefix(job));
+    const char *layers = job_printf(job, "%s/" IMPLICIT_LAYERS, share);
+    const char *data_dirs = list_with(job, "XDG_DATA_DIRS", DEFAULT_DATA_DIRS, share);
+    /*
+     * Of two layers with one name, old loaders take the last and new ones the first. They drop a repeated
+     * folder, so the last mention is spelled differently.
+     */
+    if (is_another_layer_installed(job, job_printf(job, "%s/" MANIFEST, layers))) {
+        data_dirs = job_printf(job, "%s:%s/.", data_dirs, share);
+        set_variable(job, start, "VK_ADD_IMPLICIT_LAYER_PATH",
+                     list_with(job, "VK_ADD_IMPLICIT_LAYER_PATH", layers, layers));
+    }
+    set_variable(job, start, "XDG_DATA_DIRS", data_dirs);
+    if (getenv("VK_IMPLICIT_LAYER_PATH")) /* new loaders then search nowhere else */
+        set_variable(job, start, "VK_IMPLICIT_LAYER_PATH",
+                     list_with(job, "VK_IMPLICIT_LAYER_PATH", layers, layers));
 }
 
 /* The program may change its working folder before the layer loads, so paths are made absolute here. */
@@ -122,18 +155,13 @@ static void pass_settings_on(struct job *job, struct start *start) {
 }
 
 static void prepare_variables(struct job *job, struct start *start) {
-    const char *prefix = own_prefix(job);
     for (const char *const *extra = start->launch->environment; extra && *extra; extra++)
         VECTOR_PUSH(job, start->variables, job_printf(job, "%s", *extra));
     if (start->launch->without_layer) {
         set_variable(job, start, "DISABLE_VKHONE", "1");
         return;
     }
-    add_to_search_path(job, start, "XDG_DATA_DIRS", "/usr/local/share:/usr/share",
-                       job_printf(job, "%s/share", prefix));
-    /* Where it is set, newer loaders search this instead. */
-    add_to_search_path(job, start, "VK_IMPLICIT_LAYER_PATH", NULL,
-                       job_printf(job, "%s/" IMPLICIT_LAYERS, prefix));
+    show_loader_the_layer(job, start);
     set_variable(job, start, "ENABLE_VKHONE", "1");
     set_variable(job, start, RUN_REPORT_VARIABLE, start->report);
     pass_settings_on(job, start);
@@ -197,8 +225,8 @@ static void await_program(const struct launch *launch, pid_t child, const sigset
             outcome->timed_out = true;
             kill(target, SIGKILL);
         } else if (number > 0 && number != SIGCHLD) {
-            /* What the terminal sends has reached a program in our own group already. */
-            if (launch->unattended || info.si_code != SI_KERNEL)
+            /* A key pressed at the terminal has reached a program in our own group already. */
+            if (launch->unattended || info.si_code != SI_KERNEL || number == SIGHUP)
                 kill(target, launch->unattended ? SIGKILL : number);
             if (launch->unattended || (number != SIGUSR1 && number != SIGUSR2))
                 outcome->interruption = number;

@@ -47,10 +47,10 @@ static int write_path(const char *path, const void *bytes, size_t size) {
     bool replaceable = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
                        strcmp(path, "/dev/stdout") != 0 && strstr(path, "/dev/fd/") != path;
     char *target = replaceable ? realpath(path, NULL) : NULL;
-    int error = target ? file_replace(target, bytes, size, status.st_mode & ACCESSPERMS)
-                       : write_in_place(path, bytes, size);
+    int error = target ? file_replace(target, bytes, size, status.st_mode & ACCESSPERMS) : EACCES;
     free(target);
-    return error;
+    /* A file may be writable in a folder that is not, or be a mount point. */
+    return error == EACCES || error == EBUSY ? write_in_place(path, bytes, size) : error;
 }
 
 bool user_file_write(const char *path, const void *bytes, size_t size) {

@@ -213,8 +213,9 @@ static char *unquoted(char *text) {
 /* A quotation can only open a value, so an apostrophe inside one hides no comment. */
 static void cut_comment(char *line) {
     bool in_value = false;
-    for (char *c = line; *c; c++) {
-        if ((*c == '#' || *c == ';') && (c == line || c[-1] == ' ' || (c[-1] == ']' && *line == '['))) {
+    char *start = *line == '[' && strchr(line, ']') ? strchr(line, ']') + 1 : line;
+    for (char *c = start; *c; c++) {
+        if ((*c == '#' || *c == ';') && (c == start || c[-1] == ' ')) {
             *c = '\0';
             return;
         }

@@ -1,6 +1,7 @@
 /* Finds the rule files, and reads them in order. */
 #include "host/file.h"
 #include "host/job_text.h"
+#include "host/standard_paths.h"
 #include "host/text.h"
 #include "rules/rule.h"
 #include "rules/rules.h"
@@ -10,8 +11,6 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-
-#define RULES_FOLDER "vkhone/rules.d"
 
 enum {
     MAX_FAULTS_SHOWN = 50
@@ -25,41 +24,6 @@ struct rule_file {
 };
 
 typedef VECTOR(struct rule_file) file_vector;
-
-/* XDG lists put the strongest folder first, and the strongest rules come last. */
-static void add_system_folders(struct job *job, path_vector *folders, const char *variable,
-                               const char *fallback) {
-    const char *value = secure_getenv(variable);
-    char *list = job_printf(job, "%s", value && *value ? value : fallback);
-    for (bool more = true; more;) {
-        char *colon = strrchr(list, ':');
-        const char *folder = colon ? colon + 1 : list;
-        if (*folder == '/')
-            VECTOR_PUSH(job, *folders, job_printf(job, "%s/" RULES_FOLDER, folder));
-        more = colon != NULL;
-        if (more)
-            *colon = '\0';
-    }
-}
-
-static void add_user_folder(struct job *job, path_vector *folders, const char *variable,
-                            const char *under_home) {
-    char *on_heap = path_in_user_folder(variable, under_home, RULES_FOLDER);
-    if (!on_heap)
-        return;
-    const char *folder = job_adopt_string(job, on_heap);
-    VECTOR_PUSH(job, *folders, folder);
-}
-
-path_vector rule_standard_folders(struct job *job) {
-    path_vector folders = {0};
-    add_system_folders(job, &folders, "XDG_DATA_DIRS", "/usr/local/share:/usr/share");
-    VECTOR_PUSH(job, folders, "/etc/" RULES_FOLDER);
-    add_system_folders(job, &folders, "XDG_CONFIG_DIRS", "/etc/xdg");
-    add_user_folder(job, &folders, "XDG_DATA_HOME", ".local/share");
-    add_user_folder(job, &folders, "XDG_CONFIG_HOME", ".config");
-    return folders;
-}
 
 /* Backups, files that were switched off, notes, and replacement shaders may lie among the rules. */
 static bool is_rule_file_name(const char *name) {
@@ -159,7 +123,7 @@ void rule_set_load(struct job *job, struct rule_set *set, const char *const *pat
 }
 
 void rule_set_load_all(struct job *job, struct rule_set *set, const char *setting) {
-    path_vector standard = rule_standard_folders(job);
+    path_vector standard = standard_paths(job, "vkhone/rules.d");
     path_vector paths = {0};
     for (uint32_t i = 0; i < standard.count; i++) {
         struct stat status;

@@ -1,7 +1,7 @@
 /*
  * Decides which rules hold. Conditions on the device and the program are settled once for each device.
- * Of the rules that remain, those that name shaders are found by binary search, so that a shader pays
- * only for the rules that could be its own.
+ * Of the rules that remain, those that name shaders are found by binary search, and the others by a
+ * sweep over a small flat table. A shader pays in full only for the rules that could be its own.
  */
 #include "host/job_text.h"
 #include "host/report.h"
@@ -24,13 +24,22 @@ struct named_shader {
     uint32_t rule;
 };
 
+/* A rule that names no shader has one of these for each item of its `uses`. */
+struct trigger {
+    uint32_t rule;
+    uint16_t stages; /* 0 for any */
+    uint16_t use;    /* USE_LIMIT for any */
+};
+
 struct device_rules {
     struct job job;
     const struct rule_set *set;
     const char *facts[RULE_SHADER]; /* by key, as rules write them */
     struct rule_state *states;
     uint64_t enabled_passes;
-    u32_vector for_any_shader;
+    VECTOR(struct trigger) triggers;
+    atomic_bool met_shader;
+    atomic_uint met_stages;
     VECTOR(struct named_shader) named; /* sorted */
     uint64_t prefix_lengths;           /* bit n is set if a prefix has n digits */
 };
@@ -124,12 +133,23 @@ static int compare_named(const void *left, const void *right) {
     return (a->prefix.low > b->prefix.low) - (a->prefix.low < b->prefix.low);
 }
 
+static uint32_t stages_of(const struct rule *rule) {
+    const struct clause *clause = rule->clauses[RULE_STAGE];
+    uint32_t stages = 0;
+    for (uint32_t i = 0; clause && i < clause->term_count; i++)
+        stages |= clause->terms[i].number;
+    return stages;
+}
+
 static void keep_rule(struct job *job, struct device_rules *device, uint32_t index) {
     const struct rule *rule = &device->set->rules.items[index];
     const struct clause *shaders = rule->clauses[RULE_SHADER];
     device->enabled_passes |= rule->enabled_passes;
-    if (!shaders)
-        VECTOR_PUSH(job, device->for_any_shader, index);
+    const struct clause *uses = rule->clauses[RULE_USES];
+    for (uint32_t i = 0; !shaders && i < (uses ? uses->term_count : 1); i++) {
+        struct trigger trigger = {index, stages_of(rule), uses ? uses->terms[i].number : USE_LIMIT};
+        VECTOR_PUSH(job, device->triggers, trigger);
+    }
     for (uint32_t i = 0; shaders && i < shaders->term_count; i++) {
         struct named_shader named = {shaders->terms[i].prefix.bits, shaders->terms[i].prefix.digits, index};
         VECTOR_PUSH(job, device->named, named);
@@ -221,6 +241,19 @@ static void try_rule(struct matching *matching, uint32_t index) {
     matching->fired[matching->fired_count++] = index;
 }
 
+static void try_triggers(struct matching *matching) {
+    struct device_rules *device = matching->device;
+    uint32_t stages = shader_stages(&matching->traits);
+    device->met_shader = true;
+    device->met_stages |= stages;
+    for (uint32_t i = 0; i < device->triggers.count; i++) {
+        struct trigger trigger = device->triggers.items[i];
+        if ((!trigger.stages || trigger.stages & stages) &&
+            (trigger.use == USE_LIMIT || shader_uses(&matching->traits, trigger.use)))
+            try_rule(matching, trigger.rule);
+    }
+}
+
 static uint64_t leading_digits(uint64_t word, int digits) {
     if (digits <= 0)
         return 0;
@@ -256,7 +289,7 @@ static bool apply_actions(struct matching *matching, const char *passes, struct 
     struct buffer list = {0};
     for (size_t i = 0; i < matching->fired_count; i++) {
         if (i > 0 && matching->fired[i] == matching->fired[i - 1])
-            continue; /* found by two of its prefixes */
+            continue; /* found by two of its prefixes or uses */
         const struct rule *rule = &matching->device->set->rules.items[matching->fired[i]];
         const struct clause *replace = rule->clauses[RULE_REPLACE];
         matching->device->states[matching->fired[i]].shader_count++;
@@ -276,8 +309,8 @@ bool device_rules_decide(struct device_rules *device, const char *passes, struct
     if (!device)
         return true;
     struct matching matching = {.device = device, .traits = {.code = code, .size = size}};
-    for (uint32_t i = 0; i < device->for_any_shader.count; i++)
-        try_rule(&matching, device->for_any_shader.items[i]);
+    if (device->triggers.count)
+        try_triggers(&matching);
     for (uint64_t lengths = device->prefix_lengths; lengths; lengths &= lengths - 1)
         try_rules_naming(&matching, hash, __builtin_ctzll(lengths));
 
@@ -297,6 +330,15 @@ void rule_decision_free(struct rule_decision *decision) {
 
 /* ---- The report ---- */
 
+/* The condition that stopped a rule which never fired. */
+static enum rule_key obstacle_of(const struct device_rules *device, uint32_t index) {
+    const struct rule *rule = &device->set->rules.items[index];
+    enum rule_key key = device->states[index].blocked_at;
+    if (key != RULE_SHADER || rule->clauses[RULE_SHADER] || !device->met_shader)
+        return key;
+    return rule->clauses[RULE_STAGE] && !(stages_of(rule) & device->met_stages) ? RULE_STAGE : RULE_USES;
+}
+
 static struct buffer rule_record(const struct device_rules *device, uint32_t index) {
     const struct rule *rule = &device->set->rules.items[index];
     unsigned shader_count = device->states[index].shader_count;
@@ -306,7 +348,7 @@ static struct buffer rule_record(const struct device_rules *device, uint32_t ind
     record_number(&record, "line", rule->line);
     record_number(&record, "shaders", shader_count);
     if (shader_count == 0) {
-        enum rule_key key = device->states[index].blocked_at;
+        enum rule_key key = obstacle_of(device, index);
         record_string(&record, "unmatched", rule_keys[key]);
         if (rule->clauses[key]) /* a rule for any shader is stopped here only if there was none */
             record_string(&record, "wanted", rule->clauses[key]->text);

@@ -82,11 +82,6 @@ struct rules {
 
 /* ---- load.c: all memory is the job's ---- */
 
-typedef VECTOR(const char *) path_vector;
-
-/* The standard folders, from the weakest to the strongest. They need not exist. */
-path_vector rule_standard_folders(struct job *job);
-
 /* Adds the rules of the standard folders and then of the setting, which may be NULL. */
 void rule_set_load_all(struct job *job, struct rule_set *set, const char *setting);
 

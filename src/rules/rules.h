@@ -40,7 +40,7 @@ struct rule_decision {
 };
 
 /*
- * `passes` is the list in force. The code is read only if a rule asks about its stage or opcodes, and
+ * `passes` is the list in force. The code is read only if a rule could match it, and
  * may be malformed. The decision borrows from `rules`. Returns false, and no rule, if memory ran out.
  */
 bool device_rules_decide(struct device_rules *device, const char *passes, struct hash hash, const void *code,

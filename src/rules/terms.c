@@ -23,6 +23,8 @@ static const struct stage {
     {"callable", "rcall", SpvExecutionModelCallableKHR},
 };
 
+_Static_assert(COUNT_OF(stages) <= 16, "sets of stages are held in 16 bits");
+
 uint32_t stage_bit(uint32_t execution_model) {
     if (execution_model == SpvExecutionModelTaskNV)
         execution_model = SpvExecutionModelTaskEXT;
@@ -179,7 +181,8 @@ static const char *use_name(const struct spv_kind_info *functions, uint32_t use)
 }
 
 static uint32_t use_named(const struct spv_kind_info *functions, const char *text, size_t length) {
-    for (uint32_t use = 0; use < USE_LIMIT; use++) {
+    bool is_opcode = without_prefix(text, "Op") != text;
+    for (uint32_t use = is_opcode ? 0 : USE_FIRST_FUNCTION; use < USE_LIMIT; use++) {
         const char *name = use_name(functions, use);
         if (name && spelling_matches(text, length, name))
             return use;

@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 from support.commands import WORKLOAD, CommandTest, main
-from support.harness import VKHONE, environment, shader_records
+from support.harness import BUILD, VKHONE, environment, shader_records
 
 
 class Run(CommandTest):
@@ -36,6 +36,14 @@ class Run(CommandTest):
             "run", WORKLOAD, "dispatch", self.kernel("a", ""), variables={"DISABLE_VKHONE": "1"}
         )
         self.assertIn("never loaded, because DISABLE_VKHONE is set", done.stderr)
+
+    def test_its_own_layer_beats_another_that_is_installed(self):
+        self.use_driver()
+        name = "vulkan/implicit_layer.d/VkLayer_hone_optimizer.json"
+        other = (BUILD / "share" / name).read_text().replace("libVkLayer", "absent")
+        for place in ("xdg_data_home", "xdg_data_dirs"):
+            self.write(f"{place}/{name}", other)
+        self.assertIn("1 optimized", self.vkhone("run", WORKLOAD, "dispatch", self.kernel("a", "")).stderr)
 
     def test_summary_and_cache(self):
         self.use_driver()

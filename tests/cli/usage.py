@@ -67,7 +67,8 @@ class Usage(CommandTest):
             self.assertIn(f"vkhone {command}", manual)
             for option in set(self.options_of(command)) - {"--help"}:
                 self.assertIn(option, page.split(f".SS {command}\n")[1].split(".SS")[0])
-                self.assertRegex(manual, rf"{option}\b", f"docs/ lacks {command} {option}")
+                setting = f"`{option[2:].replace('-', '_')}`"
+                self.assertTrue(option in manual or setting in manual, f"docs/ lacks {command} {option}")
 
     def test_man_page_is_well_formed(self):
         self.assertEqual(

@@ -54,6 +54,10 @@ class Bisect(CommandTest):
         self.assertNotEqual(sent.read_bytes(), self.buggy.read_bytes())
         self.vkhone("run", *passes, "--rules", self.write("found.rules", done.stdout), *test)
 
+    def test_finds_a_workaround_when_the_present_passes_already_mend_the_test(self):
+        done = self.vkhone("bisect", "--repeat", "1", "--passes", "default,clamp-indices", *self.expecting(4))
+        self.assertRegex(done.stdout, "driver = MESA_LLVMPIPE\n(.*\n)*passes = none,clamp-indices\n$")
+
     def refuses(self, script, *options):
         kernel = self.kernel("sound", "data[0] = 1;")
         done = self.vkhone(

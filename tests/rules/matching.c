@@ -101,7 +101,7 @@ static void each_condition_holds_and_fails(void **state) {
         {"engine = *", "engine = ?*"},
         {"executable = game.exe", "executable = *sky*"},
         {"stage = vertex, frag", "stage = vertex, compute"},
-        {"uses = OpKill", "uses = OpTerminateInvocation"},
+        {"uses = OpKill, Sin", "uses = OpTerminateInvocation"},
         {"uses = OpDemoteToHelperInvocationEXT, sin", "uses = Cos"},
         {"shader = 3", "shader = fa94c1e"},
         {"shader = 00, 3FA94C1E", "shader = 3fa94c1f"},
@@ -156,13 +156,17 @@ static void the_report_names_the_failing_condition(void **state) {
     decide(&scene, &nvidia,
            "[a]\npasses = none\n"
            "[b]\ndriver = NVIDIA_PROPRIETARY\ndriver_version = <500\npasses = none\n"
-           "[c]\nshader = 3f\nstage = fragment\nuses = OpFAdd\npasses = none\n");
+           "[c]\nshader = 3f\nstage = fragment\nuses = OpFAdd\npasses = none\n"
+           "[d]\nstage = vertex\nuses = OpKill\npasses = none\n"
+           "[e]\nstage = fragment\nuses = Cos\npasses = none\n");
     struct buffer report = device_rules_report(scene.device);
     assert_non_null(
         strstr(report.text, "\"name\":\"a\",\"file\":\"test.rules\",\"line\":1,\"shaders\":1}\n"));
     assert_non_null(strstr(report.text,
                            "\"unmatched\":\"driver_version\",\"wanted\":\"<500\",\"found\":\"535.104.5.0\""));
     assert_non_null(strstr(report.text, "\"unmatched\":\"uses\",\"wanted\":\"OpFAdd\"}"));
+    assert_non_null(strstr(report.text, "\"unmatched\":\"stage\",\"wanted\":\"vertex\"}"));
+    assert_non_null(strstr(report.text, "\"unmatched\":\"uses\",\"wanted\":\"Cos\"}"));
     buffer_free(&report);
     finish(&scene);
 }

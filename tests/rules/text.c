@@ -49,7 +49,7 @@ static void assert_line(const char *source, enum text_line_kind kind, const char
 
 static void lines_are_taken_apart(void **state) {
     (void)state;
-    assert_line("# a\n ; b\n// c\n\n [ name ]# d\n", TEXT_SECTION, "name", "");
+    assert_line("# a\n ; b\n// c\n\n [ bug #1 ]# d\n", TEXT_SECTION, "bug #1", "");
     assert_line("[name", TEXT_BROKEN_SECTION, "[name", "");
     assert_line("name]", TEXT_BROKEN_SECTION, "name]", "");
     assert_line("words alone", TEXT_OTHER, "words alone", "");
