@@ -55,7 +55,8 @@ static bool is_plain_decoration(const struct edit_node *node) {
 
 static void copy_decorations(struct edit *edit, uint32_t from, uint32_t to, uint32_t member) {
     for (const struct edit_node *node = NULL; (node = next_annotation(edit, from, node));) {
-        if (!is_plain_decoration(node) || edit_decoration(edit, to, member, edit_word(edit, node, AT_DECORATION)))
+        if (!is_plain_decoration(node) ||
+            edit_decoration(edit, to, member, edit_word(edit, node, AT_DECORATION)))
             continue;
         uint32_t for_member = node->opcode == SpvOpDecorateString ? SpvOpMemberDecorateString
                               : node->opcode == SpvOpDecorateId   ? SpvOpMemberDecorateIdEXT

@@ -37,7 +37,8 @@ static void add_to_block(struct flow *flow, struct flow_block *block, struct edi
         flow_set_block_of(flow, node->result, block);
     } else if (node->opcode != SpvOpLine && node->opcode != SpvOpNoLine) {
         struct edit_node *before = block->terminator;
-        bool is_header = before && (before->opcode == SpvOpLoopMerge || before->opcode == SpvOpSelectionMerge);
+        bool is_header =
+            before && (before->opcode == SpvOpLoopMerge || before->opcode == SpvOpSelectionMerge);
         block->ending = is_header ? before : node;
         block->terminator = node;
     }

@@ -8,7 +8,7 @@
  *
  * The order of stores and loads is ignored, as glslang ignores it. Calls are told apart: a demand carries the
  * chain of calls that it went down through, and a parameter leads back to that call's argument only. Like
- * glslang, the walk does not follow indices or the conditions of branches.
+ * glslang, the walk follows the condition of a `?:`, but not indices or the conditions of statements.
  */
 #include "workaround/reach.h"
 
@@ -48,6 +48,7 @@ struct link {
 struct origin {
     const struct link *links;
     uint32_t function, argument_position; /* of a parameter */
+    uint32_t condition;                   /* of the two-way branch that merges at a label */
 };
 
 struct reach {
@@ -58,6 +59,7 @@ struct reach {
     VECTOR(struct demand) pending;
     struct word_map seen, context_numbers;
     u32_vector positions;
+    bool has_names;
 };
 
 static const struct path whole = {0};
@@ -169,9 +171,13 @@ static void find_links(struct reach *reach) {
         if (node->opcode == SpvOpFunction) {
             function = node->result;
             position = AT_CALL_ARGUMENTS;
+            reach->has_names |= *edit_name(reach->edit, function, EDIT_NONE) != '\0';
         } else if (node->opcode == SpvOpFunctionParameter) {
             reach->origins[node->result].function = function;
             reach->origins[node->result].argument_position = position++;
+        } else if (node->opcode == SpvOpBranchConditional && node->previous->opcode == SpvOpSelectionMerge) {
+            uint32_t merge = edit_operand(reach->edit, node->previous, AT_MERGE_BLOCK)->result;
+            reach->origins[merge].condition = node->operands[AT_CONDITION];
         } else if (node->opcode == SpvOpReturnValue) {
             add_link(reach, function, (struct link){.node = node});
         } else {
@@ -339,6 +345,20 @@ static void follow_insert(struct reach *reach, const struct demand *demand, cons
         want_value(reach, demand->context, node->operands[AT_INSERT_BASE], demand->path);
 }
 
+/* A `?:` that branches leaves its result in a variable with no name, and reads it where the arms merge. */
+static void follow_load(struct reach *reach, const struct demand *demand, const struct edit_node *load) {
+    const struct edit_node *source = edit_operand(reach->edit, load, AT_POINTER);
+    want_memory(reach, demand->context, source->result, demand->path);
+    if (!reach->has_names || source->opcode != SpvOpVariable || source->section != EDIT_CODE ||
+        *edit_name(reach->edit, source->result, EDIT_NONE))
+        return;
+    const struct edit_node *before = load->previous;
+    for (; before->opcode == SpvOpLine || before->opcode == SpvOpExtInst; job_spend(reach->edit->job, 1))
+        before = before->previous;
+    if (reach->origins[before->result].condition)
+        want_value(reach, demand->context, reach->origins[before->result].condition, whole);
+}
+
 static void follow_value(struct reach *reach, const struct demand *demand, const struct edit_node *node) {
     uint32_t context = demand->context;
     switch (node->opcode) {
@@ -346,7 +366,7 @@ static void follow_value(struct reach *reach, const struct demand *demand, const
         follow_call(reach, demand, node);
         break;
     case SpvOpLoad:
-        want_memory(reach, context, node->operands[AT_POINTER], demand->path);
+        follow_load(reach, demand, node);
         break;
     case SpvOpCopyLogical:
         want_value(reach, context, node->operands[AT_OPERAND], demand->path);

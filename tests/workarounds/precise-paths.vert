@@ -36,7 +36,10 @@ void main() {
         i += 1;                   // none: it only steers
         sum = sum * pair.kept;    // kept
     }
-    result.kept = sum + turned.y + carried; // kept
+    float chosen = v.x * v.y > 1 ? same(v.z) : v.w; // condition of a kept value
+    if (v.x * v.z > 1)                              // none
+        chosen = 0;
+    result.kept = chosen + sum + turned.y + carried; // kept
 
     float x = v.x / 8; // position
     float y = v.y / 9; // y

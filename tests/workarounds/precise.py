@@ -115,6 +115,7 @@ def generate(rng):
                 f"{vector()} = {vector()}.{rng.choice(['xyz', 'zxy', 'xxy'])} * @;",
                 f"{vector()} = vec3({scalar()} + @, {vector()}.zx);",
                 f"{pair()} = Pair({scalar()} * @, {scalar()});",
+                f"{scalar()} = {scalar()} * @ > 0 ? {scalar()} + 1 : {scalar()};",
                 f"{pair()} = {pair()};",
                 f"{cell()} = {cell()};",
             ]
@@ -169,9 +170,9 @@ def main():
     cases = {
         "members": partial(members, "gl_Position+surface.depth+total", "yes"),
         "members, against glslang": check_members_against_glslang,
-        "calls and components": partial(paths, "result.kept", "kept"),
+        "calls and components": partial(paths, "result.kept", "kept|condition"),
         "calls and components, as phis": partial(paths, "result.kept", "kept", "ssa"),
-        "a whole block": partial(paths, "result", "kept|loose"),
+        "a whole block": partial(paths, "result", "kept|condition|loose"),
         "a block by its type": partial(paths, " Result.loose ", "loose"),
         "a component": partial(paths, "gl_Position.y", "y"),
         "an element": partial(paths, "list[1]", "second"),
