@@ -13,7 +13,7 @@ from random import Random
 
 from assembly import assemble, changed_lines, edited, fingerprint, parse, rearranged, unparse
 
-from support.harness import VKHONE, Failure, check_all, require, run, scratch, skip, tool
+from support.harness import VKHONE, Failure, Skip, check_all, require, run, scratch, skip, tool
 from support.spirv import module_sets
 
 EDITS = 3
@@ -47,7 +47,12 @@ def check_module(module, thoroughly, seed):
         def build(assembly, name):
             return assemble(assembly, folder / f"{name}.spv", re.search(r"Version: (\S+)", text)[1])
 
-        again = build(text, "again")
+        try:
+            again = build(text, "again")
+        except Failure:
+            if run(tool("spirv-dis"), module, status=None).returncode:
+                raise Skip("it is newer than the installed SPIRV-Tools") from None
+            raise
         require(without_generator_and_bound(again) == without_generator_and_bound(module), "dis changes it")
         if not thoroughly:
             return
