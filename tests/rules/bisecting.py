@@ -3,12 +3,9 @@
 import re
 
 from support.commands import WORKLOAD, CommandTest, main
+from support.harness import SOURCE
 
-OUT_OF_RANGE = """#version 450
-layout(local_size_x = 1) in;
-layout(binding = 0) buffer Data { uint result, table[4], rest[]; };
-void main() { result = table[rest[4]]; }
-"""
+OUT_OF_RANGE = (SOURCE / "docs/examples/out-of-range.comp").read_text()
 
 
 class Bisect(CommandTest):
