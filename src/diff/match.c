@@ -202,12 +202,13 @@ void match_modules(struct job *job, const struct listing *old, const struct list
         FOR_EACH_LINE (line, sides.listings[side]->lines)
             line->number = ++line_count;
 
-    match_sets(&matcher, &old->functions, &new->functions, entry_point_key, true);
     match_by_colour(&matcher, &sides, DEPTH_DECORATED, true);
     match_by_name(&matcher, &old->functions, &new->functions);
     match_by_name(&matcher, &old->declarations, &new->declarations);
     match_sets(&matcher, &old->declarations, &new->declarations, interface_key, true);
     match_by_colour(&matcher, &sides, DEPTH_CONTENT, true);
+    /* Last, because an entry point may have become a wrapper around the function that it was. */
+    match_sets(&matcher, &old->functions, &new->functions, entry_point_key, true);
     follow_pairs(&matcher);
 
     sides.visits_left = (int64_t)line_count * VISITS_PER_LINE + SPARE_VISITS;

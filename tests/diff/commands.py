@@ -95,6 +95,13 @@ class Matching(Case):
         self.assertFalse(changed_lines(old, self.module(code=code.format("%a %b", *reversed(arms)))))
         self.assertTrue(changed_lines(old, self.module(code=code.format("%b %a", *arms))))
 
+    def test_wrapping_an_entry_point_leaves_its_code_alone(self):
+        code = "%x = OpNot %int %one; %y = OpNot %int %x"
+        inner = f"%inner = OpFunction %void None %fn; %l = OpLabel; {code}; OpReturn; OpFunctionEnd"
+        wrapped = self.module(code="%r = OpFunctionCall %void %inner", functions=inner)
+        changes = changed_lines(self.module(code=code), wrapped)
+        self.assertEqual([line.split()[0] for line in changes if line[0] == "-"], ["-OpEntryPoint"])
+
     def test_twins_are_told_apart_by_their_use(self):
         declarations = "%a = OpVariable %ptr Private; %b = OpVariable %ptr Private"
         code = "%x = OpLoad %int %{0}; OpStore %{0} %one; %y = OpLoad %int %{0}; OpStore %{1} %{2}"
