@@ -2,6 +2,8 @@
 #include "cli/launch.h"
 #include "cli/summary.h"
 
+#include <signal.h>
+
 enum {
     QUIET
 };
@@ -15,6 +17,7 @@ static int run(const struct invocation *invocation) {
     struct launch_outcome outcome;
     if (!launch_run(invocation->job, &launch, &outcome))
         return outcome.status;
+    signal(SIGPIPE, SIG_IGN); /* a summary that nobody reads must not change the exit status */
     if (!launch_loaded_layer(&outcome))
         launch_explain_absence(&launch);
     else if (!option_value(invocation, QUIET))

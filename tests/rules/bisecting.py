@@ -55,6 +55,16 @@ class Bisect(CommandTest):
         done = self.vkhone("bisect", "--repeat", "1", "--passes", "default,clamp-indices", *self.expecting(4))
         self.assertRegex(done.stdout, "driver = MESA_LLVMPIPE\n(.*\n)*passes = none,clamp-indices\n$")
 
+    def test_shaders_that_change_from_run_to_run_are_not_named(self):
+        buggy = self.compile("buggy.comp", OUT_OF_RANGE)
+        new_generator_word = (
+            f"echo >> runs; printf %04d $(wc -l < runs) | dd of={buggy} bs=4 seek=2 conv=notrunc"
+        )
+        test = self.script(f"{new_generator_word}; {WORKLOAD} dispatch {buggy} | grep ^00000004")
+        done = self.vkhone("bisect", "--repeat", "1", *test)
+        self.assertIn("differ from run to run", done.stderr)
+        self.assertRegex(done.stdout, "application = vkhone-workload\npasses = clamp-indices\n$")
+
     def refuses(self, script, *options):
         kernel = self.kernel("sound", "data[0] = 1;")
         done = self.vkhone(
