@@ -1,82 +1,223 @@
+/* The library's entry points: each request is one job, whose outcome is copied into a result. */
 #include "vkhone.h"
 
-#include "base/job.h"
-#include "passes.h"
+#include "ir/read.h"
+#include "opt/optimize.h"
 #include "workaround/workaround.h"
 
-#include <stdlib.h>
-#include <string.h>
+/* A job may do this much work, where a unit is about one instruction visited. Real shaders need a twentieth.
+ */
+enum {
+    BASE_FUEL = 4000000,
+    FUEL_PER_WORD = 200,
+    FUEL_PER_UNROLLED = 32, /* for the N of unroll=N */
+};
 
+/* One allocation: this, then the code, the reason and the warnings. */
 struct vkhone_result {
-    struct job job;
-    struct spv_module module;
+    vkhone_allocator allocator;
+    vkhone_status status;
+    const char *reason;
+    const char *warnings;
+    uint32_t rewrites[PASS_COUNT];
+    size_t size;
+    uint32_t code[];
+};
+
+struct vkhone_module {
+    struct job job; /* owns `ir`, and says why if there is none */
+    struct ir_module ir;
+    int64_t fuel_spent;
+    size_t size;
+    uint32_t code[];
+};
+
+struct request {
     const void *code;
     size_t size;
-    const vkhone_options *options;
+    const vkhone_module *parsed; /* of the same code, or NULL */
+    vkhone_options options;
+    struct pass_set passes;
     uint32_t rewrites[PASS_COUNT];
-};
-struct vkhone_module {
-    size_t size;
-    char code[];
+    struct spv_module module;
 };
 
-static void copy(struct job *job, void *context) {
-    vkhone_result *r = context;
-    r->module = spv_open(job, job_copy(job, r->code, r->size, 1), r->size);
-    for (struct spv_inst inst = {0}; spv_next(job, &r->module, &inst);)
+static int64_t fuel_for(size_t size) {
+    return BASE_FUEL + (int64_t)(size < SPV_MAX_BYTES ? size : SPV_MAX_BYTES) / 4 * FUEL_PER_WORD;
+}
+
+static void run_optimizer(struct job *job, void *context) {
+    struct request *request = context;
+    struct ir_builder builder = {0};
+    struct ir_module ir;
+    if (request->parsed) {
+        job->fuel -= request->parsed->fuel_spent;
+        ir_clone(job, &request->parsed->ir, &ir);
+    } else {
+        ir_read(job, &request->module, &builder, &ir);
+    }
+    request->module = optimize(
+        &ir, &builder, &(struct optimize_request){&request->passes, &request->options, request->rewrites});
+}
+
+/* A workaround that was asked for matters more than the optimizations that could not be made. */
+static void run_with_workarounds(struct job *job, struct request *request) {
+    struct workaround_request workarounds = {&request->passes, request->options.missing_features,
+                                             request->rewrites};
+    int64_t fuel = job->fuel;
+    if (workarounds_bind_optimizer(&request->passes))
+        request->parsed = NULL;
+    workarounds_before(job, &workarounds, &request->module);
+    if (pass_set_optimizes(&request->passes) && !job_try(job, run_optimizer, request)) {
+        if (job->status == VKHONE_MALFORMED || job->status == VKHONE_NO_MEMORY ||
+            job->status == VKHONE_BAD_OPTIONS)
+            job_fail(job, job->status, "%s", job->reason);
+        job_warn(job, "only the workarounds were applied: %s", job->reason);
+    }
+    job->fuel = fuel;
+    workarounds_after(job, &workarounds, &request->module);
+}
+
+static void check_framing(struct job *job, const struct spv_module *module) {
+    for (struct spv_inst inst = {0}; spv_next(job, module, &inst);)
         continue;
-    struct pass_set passes;
-    char fault[JOB_REASON_SIZE];
-    if (!pass_set_parse(&passes, r->options ? r->options->passes : NULL, fault, sizeof fault))
-        job_fail(job, VKHONE_BAD_OPTIONS, "%s", fault);
-    struct workaround_request request = {&passes, r->options ? r->options->missing_features : 0, r->rewrites};
-    workarounds_before(job, &request, &r->module);
-    workarounds_after(job, &request, &r->module);
-    r->size = r->module.word_count * sizeof(uint32_t);
 }
-vkhone_result *vkhone_optimize(const void *code, size_t size, const vkhone_options *options) {
-    vkhone_result *r = calloc(1, sizeof *r);
-    if (!r)
+
+static void run(struct job *job, void *context) {
+    struct request *request = context;
+    if (!pass_set_parse(&request->passes, request->options.passes, job->reason, sizeof job->reason))
+        job_fail(job, VKHONE_BAD_OPTIONS, "%s", job->reason);
+    if (request->options.spec_value_count && !request->options.spec_values)
+        job_fail(job, VKHONE_BAD_OPTIONS, "spec_values is NULL");
+    job->fuel =
+        fuel_for(request->size) + (int64_t)request->passes.arguments[PASS_UNROLL].number * FUEL_PER_UNROLLED;
+
+    request->module = spv_open(job, request->code, request->size);
+    if (!request->passes.enabled) {
+        check_framing(job, &request->module);
+        request->module.words = request->code; /* the very bytes, in their own order */
+        return;
+    }
+    spv_limit_bound(job, &request->module);
+    if (pass_set_has_workarounds(&request->passes))
+        run_with_workarounds(job, request);
+    else
+        run_optimizer(job, request);
+}
+
+static vkhone_result *make_result(const struct job *job, const struct request *request) {
+    size_t size = job->status == VKHONE_OK ? request->module.word_count * sizeof(uint32_t) : 0;
+    const char *warnings = job->warnings && job->status == VKHONE_OK ? job->warnings : "";
+    size_t reason_size = strlen(job->reason) + 1;
+    size_t warnings_size = strlen(warnings) + 1;
+    vkhone_result *result =
+        allocator_allocate(&job->allocator, sizeof *result + size + reason_size + warnings_size);
+    if (!result)
         return NULL;
-    job_init(&r->job, NULL);
-    r->options = options;
-    r->code = code;
-    r->size = size;
-    job_try(&r->job, copy, r);
-    return r;
+    char *text = (char *)result->code + size;
+    *result = (vkhone_result){.allocator = job->allocator, .status = job->status, .size = size};
+    result->reason = memcpy(text, job->reason, reason_size);
+    result->warnings = memcpy(text + reason_size, warnings, warnings_size);
+    if (size) {
+        memcpy(result->code, request->module.words, size);
+        memcpy(result->rewrites, request->rewrites, sizeof result->rewrites);
+    }
+    return result;
 }
-vkhone_status vkhone_result_status(const vkhone_result *r) {
-    return r ? r->job.status : VKHONE_NO_MEMORY;
+
+/* An older caller's options lack the newer fields, which then keep their defaults. */
+static vkhone_result *serve(struct request *request, const vkhone_options *options) {
+    if (options)
+        memcpy(&request->options, options,
+               options->struct_size < sizeof *options ? options->struct_size : sizeof *options);
+    struct job job;
+    job_init(&job, &request->options.allocator);
+    if (options && options->struct_size <
+                       offsetof(vkhone_options, entry_point_stage) + sizeof options->entry_point_stage) {
+        job_init(&job, NULL);
+        job.status = VKHONE_BAD_OPTIONS;
+        strcpy(job.reason, "the options were not made with VKHONE_OPTIONS_INIT");
+    } else {
+        job_try(&job, run, request);
+    }
+    vkhone_result *result = make_result(&job, request);
+    job_finish(&job);
+    return result;
 }
-const uint32_t *vkhone_result_code(const vkhone_result *r, size_t *size) {
-    *size = vkhone_result_status(r) ? 0 : r->size;
-    return *size ? r->module.words : NULL;
+
+vkhone_result *vkhone_optimize(const void *code, size_t size, const vkhone_options *options) {
+    return serve(&(struct request){.code = code, .size = code ? size : 0}, options);
 }
-const char *vkhone_result_reason(const vkhone_result *r) {
-    return r ? r->job.reason : "out of memory";
+
+vkhone_status vkhone_result_status(const vkhone_result *result) {
+    return result ? result->status : VKHONE_NO_MEMORY;
 }
-const char *vkhone_result_warnings(const vkhone_result *r) {
-    return r && r->job.warnings ? r->job.warnings : "";
+
+const uint32_t *vkhone_result_code(const vkhone_result *result, size_t *size) {
+    if (size)
+        *size = result ? result->size : 0;
+    return result && result->size ? result->code : NULL;
 }
-uint32_t vkhone_result_rewrites(const vkhone_result *r, const char *pass) {
-    enum pass named = pass_named(pass, strlen(pass));
-    return r && named < PASS_COUNT ? r->rewrites[named] : 0;
+
+const char *vkhone_result_reason(const vkhone_result *result) {
+    return result ? result->reason : "out of memory";
 }
-void vkhone_result_destroy(vkhone_result *r) {
-    if (r)
-        job_finish(&r->job);
-    free(r);
+
+const char *vkhone_result_warnings(const vkhone_result *result) {
+    return result ? result->warnings : "";
 }
+
+uint32_t vkhone_result_rewrites(const vkhone_result *result, const char *pass) {
+    enum pass index = pass ? pass_named(pass, strlen(pass)) : PASS_COUNT;
+    return result && index < PASS_COUNT ? result->rewrites[index] : 0;
+}
+
+void vkhone_result_destroy(vkhone_result *result) {
+    if (!result)
+        return;
+    vkhone_allocator allocator = result->allocator;
+    allocator_release(&allocator, result);
+}
+
+static void parse(struct job *job, void *context) {
+    vkhone_module *module = context;
+    struct ir_builder builder = {0};
+    job->fuel = fuel_for(module->size);
+    struct spv_module input = spv_open(job, module->code, module->size);
+    spv_limit_bound(job, &input);
+    int64_t fuel = job->fuel;
+    ir_read(job, &input, &builder, &module->ir);
+    module->fuel_spent = fuel - job->fuel;
+}
+
 vkhone_module *vkhone_module_create(const void *code, size_t size, const vkhone_allocator *allocator) {
-    (void)allocator;
-    vkhone_module *m = malloc(sizeof *m + size);
-    if (m)
-        memcpy(m->code, code, m->size = size);
-    return m;
+    size = code ? size : 0;
+    size_t copied = size <= SPV_MAX_BYTES ? size : 0; /* a larger one is refused by its size alone */
+    vkhone_module *module = allocator_allocate(allocator, sizeof *module + copied);
+    if (!module)
+        return NULL;
+    module->size = size;
+    if (copied)
+        memcpy(module->code, code, copied);
+    job_init(&module->job, allocator);
+    /* If it cannot be parsed, each request reads the code again, and so finds the same fault or a way round
+     * it. */
+    if (!job_try(&module->job, parse, module))
+        job_finish(&module->job);
+    return module;
 }
-vkhone_result *vkhone_module_optimize(const vkhone_module *m, const vkhone_options *options) {
-    return m ? vkhone_optimize(m->code, m->size, options) : NULL;
+
+vkhone_result *vkhone_module_optimize(const vkhone_module *module, const vkhone_options *options) {
+    if (!module)
+        return NULL;
+    const vkhone_module *parsed = module->job.status == VKHONE_OK ? module : NULL;
+    return serve(&(struct request){.code = module->code, .size = module->size, .parsed = parsed}, options);
 }
-void vkhone_module_destroy(vkhone_module *m) {
-    free(m);
+
+void vkhone_module_destroy(vkhone_module *module) {
+    if (!module)
+        return;
+    vkhone_allocator allocator = module->job.allocator;
+    job_finish(&module->job);
+    allocator_release(&allocator, module);
 }

@@ -14,7 +14,7 @@ enum {
     ALIGNMENT = 8
 };
 #ifdef VKHONE_SEPARATE_ALLOCATIONS
-static const size_t large_size = 1;
+static const size_t large_size = 0;
 #else
 static const size_t large_size = 96 << 10;
 #endif

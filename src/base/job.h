@@ -58,6 +58,15 @@ void *job_alloc(struct job *job, size_t count, size_t item_size);
 void *job_alloc_zero(struct job *job, size_t count, size_t item_size);
 void *job_copy(struct job *job, const void *items, size_t count, size_t item_size);
 
+/* A quicker job_alloc for a few words, aligned only as words are. */
+static inline uint32_t *job_alloc_words(struct job *job, uint32_t count) {
+    size_t size = count * sizeof(uint32_t);
+    if (UNLIKELY(size >= job->unused_size))
+        return job_alloc(job, count, sizeof(uint32_t));
+    job->unused_size -= size;
+    return (uint32_t *)(void *)(job->unused + job->unused_size);
+}
+
 /* Gives back `size` bytes early. Only large blocks are really freed. */
 void job_release(struct job *job, void *block, size_t size);
 

@@ -1,0 +1,168 @@
+/*
+ * Builds a function's stream, and all of its phis.
+ *
+ * Callers never place a phi. They keep whatever must flow across control flow in slots, which act like
+ * variables: each exit notes the slots that changed since its scope opened, and each label makes a phi
+ * where the edges disagree. A slot's value therefore always dominates the end of the stream.
+ */
+#pragma once
+
+#include "ir/globals.h"
+
+typedef uint32_t ir_slot;
+
+#define IR_NEVER UINT32_MAX
+
+struct ir_slot_state {
+    ir_value value; /* 0 while undefined */
+    ir_value type;
+    uint32_t expires; /* once the builder's `clock` is past this, labels ignore the slot */
+    uint32_t logged;  /* its latest entry in the undo log, counted from 1 */
+    uint32_t row;     /* while a label is merged: its row in `incoming`, counted from 1 */
+    uint16_t attrs;   /* for its phis */
+};
+
+/* The edges to a label that is still to come. */
+struct ir_edges {
+    uint32_t first, last; /* in the builder's `edges`, counted from 1 */
+    uint32_t count;
+};
+
+enum ir_exit_kind {
+    IR_TO_END,
+    IR_TO_NEXT, /* to a loop's continuing part, or to a switch's next case */
+};
+
+struct ir_scope {
+    uint32_t opener, marker; /* where it opens, and its latest marker */
+    uint32_t log_base;
+    uint32_t carried_base;
+    struct ir_edges edges[2]; /* by enum ir_exit_kind */
+};
+
+struct ir_change {
+    ir_slot slot;
+    ir_value value;
+};
+
+struct ir_undo {
+    ir_slot slot;
+    ir_value value;
+    uint32_t logged;
+};
+
+struct ir_edge {
+    uint32_t exit;
+    uint32_t next;
+    uint32_t first_change, change_count;
+};
+
+struct ir_builder {
+    struct job *job;
+    struct ir_module *module;
+    struct ir_body body;
+
+    bool reachable;       /* nothing but a marker may be added while this is false */
+    uint32_t clock;       /* the caller's own measure of progress; see `expires` */
+    uint32_t run_start;   /* the latest marker: what follows is straight-line code */
+    uint32_t hidden_from; /* values from here on stopped dominating the end; its one reader resets it */
+    uint32_t continuing;  /* how many continuing parts are open */
+
+    VECTOR(struct ir_scope) scopes;
+    VECTOR(struct ir_slot_state) slots;
+    VECTOR(struct ir_undo) log;
+    VECTOR(struct ir_edge) edges;
+    VECTOR(struct ir_change) changes;
+    VECTOR(struct ir_change) carried; /* the slots that open loops carry, with their phis */
+
+    /* The slots that the latest label merges, and a row of values, one an edge, for each. */
+    u32_vector merging;
+    u32_vector incoming;
+};
+
+/* Starts a stream. The builder must be zeroed before its first, and keeps its memory for the next. */
+void ir_begin(struct ir_builder *builder, struct ir_module *module);
+
+/* Replaces `body` by the finished stream. */
+void ir_finish(struct ir_builder *builder, struct ir_body *body);
+
+static inline uint32_t ir_position(const struct ir_builder *builder) {
+    return builder->body.insts.count;
+}
+
+/* Appends an instruction as it is, copying its operands. */
+static inline ir_value ir_append(struct ir_builder *builder, const struct ir_inst *inst) {
+    uint32_t *operands = job_alloc_words(builder->job, inst->count);
+    for (uint32_t i = 0; i < inst->count; i++)
+        operands[i] = inst->operands[i];
+    VECTOR_PUSH(builder->job, builder->body.insts, *inst);
+    VECTOR_LAST(builder->body.insts).operands = operands;
+    builder->body.contents |= (inst->op == SpvOpVariable ? IR_HAS_VARIABLES : 0) |
+                              (inst->op == SpvOpFunctionCall ? IR_HAS_CALLS : 0);
+    builder->reachable &= !(inst->flags & SPV_TERMINATES);
+    return builder->body.insts.count - 1;
+}
+
+/* ---- Scopes, which are named by their depth ---- */
+
+static inline uint32_t ir_innermost(const struct ir_builder *builder) {
+    return builder->scopes.count - 1;
+}
+
+static inline uint32_t ir_scope_op(const struct ir_builder *builder, uint32_t scope) {
+    return builder->body.insts.items[builder->scopes.items[scope].opener].op;
+}
+
+uint32_t ir_open_if(struct ir_builder *builder, ir_value condition, bool negated, uint32_t control);
+uint32_t ir_open_loop(struct ir_builder *builder, const uint32_t *control, uint32_t control_count);
+uint32_t ir_open_switch(struct ir_builder *builder, ir_value selector, uint32_t control);
+uint32_t ir_open_block(struct ir_builder *builder);
+
+/* Each of these starts the next part of the innermost scope. The part before must have been left. */
+void ir_else(struct ir_builder *builder);
+void ir_case(struct ir_builder *builder, const uint32_t *operands, uint32_t count);
+void ir_continuing(struct ir_builder *builder);
+
+/* Closes the innermost scope. A block whose only exit is its last instruction leaves no trace. */
+void ir_end(struct ir_builder *builder);
+
+void ir_exit(struct ir_builder *builder, uint32_t scope, enum ir_exit_kind kind);
+
+/* Ends the innermost loop's continuing part. With no condition it always repeats. */
+void ir_repeat(struct ir_builder *builder, ir_value condition, bool negated);
+
+/* Closes the innermost `if`, whose first arm has been left, with an else that does nothing. */
+void ir_end_guard(struct ir_builder *builder);
+
+/* Fills `merging` and `incoming` for the end of the innermost scope, without closing it. */
+void ir_preview_end(struct ir_builder *builder);
+
+/* Drops the markers of the innermost `if`, so that both arms run. Slots go back to before it. */
+void ir_erase_if(struct ir_builder *builder);
+
+/* ---- Slots ---- */
+
+/* Makes `count` undefined slots of one type, and returns the first. */
+ir_slot ir_new_slots(struct ir_builder *builder, uint32_t count, ir_value type, uint32_t expires,
+                     uint16_t attrs);
+
+void ir_set(struct ir_builder *builder, ir_slot slot, ir_value value);
+
+static inline ir_value ir_get(struct ir_builder *builder, ir_slot slot) {
+    const struct ir_slot_state *state = &builder->slots.items[slot];
+    return state->value ? state->value : ir_undef(builder->module, state->type);
+}
+
+/* For a slot that takes one value along an edge to a label, and lives only that long. */
+static inline void ir_send(struct ir_builder *builder, ir_slot slot, ir_value value) {
+    builder->slots.items[slot].expires = IR_NEVER;
+    ir_set(builder, slot, value);
+}
+
+static inline ir_value ir_receive(struct ir_builder *builder, ir_slot slot) {
+    builder->slots.items[slot].expires = 0;
+    return ir_get(builder, slot);
+}
+
+/* Right after ir_open_loop: says that the loop may change a slot and read it in a later round. */
+void ir_carry(struct ir_builder *builder, ir_slot slot);

@@ -1,0 +1,271 @@
+/*
+ * The optimizer's form of a module; docs/ir.md is its reference.
+ *
+ * A function is a flat stream of SPIR-V instructions in which nested scope markers stand for labels,
+ * merges and branches. There are no use lists: a pass copies one stream into the next.
+ */
+#pragma once
+
+#include "base/vector.h"
+#include "spv/effects.h"
+#include "spv/layout.h"
+#include "spv/module.h"
+
+/* A position in the function's stream or, with IR_GLOBAL set, in the module's globals. 0 is no value. */
+typedef uint32_t ir_value;
+
+#define IR_GLOBAL UINT32_C(0x80000000)
+#define IR_ALL_IDS UINT32_MAX
+
+/* Operations beyond SPIR-V's own. A marker's `link` is the next marker of its scope. */
+enum {
+    IR_IF = SPV_OPERATION_LIMIT, /* condition, negated, selection control */
+    IR_LOOP,                     /* loop control and its parameters */
+    IR_SWITCH,                   /* selector, selection control */
+    IR_BLOCK,
+    IR_ELSE,
+    IR_CONTINUING,
+    IR_CASE, /* is default, literals */
+    IR_END,
+    IR_EXIT,   /* edge; `link` is the label that it goes to */
+    IR_REPEAT, /* condition or 0, negated, edge; `link` is the loop's end, where it goes otherwise */
+
+    IR_POINTER_DEFINITION, /* a global: where a forward-declared pointer type is completed */
+};
+
+enum {
+    IR_CONDITION = 0,
+    IR_NEGATED = 1,
+    IR_IF_CONTROL = 2,
+    IR_REPEAT_EDGE = 2,
+    IR_LOOP_CONTROL = 0,
+    IR_SWITCH_SELECTOR = 0,
+    IR_SWITCH_CONTROL = 1,
+    IR_CASE_IS_DEFAULT = 0,
+    IR_CASE_LITERALS = 1,
+    IR_EXIT_EDGE = 0,
+};
+
+/* A phi has one operand for each edge to its label. These edges have fixed numbers. */
+enum {
+    IR_EDGE_ENTRY = 0, /* into a loop, or from a switch into a case */
+    IR_EDGE_BACK = 1,
+};
+
+/* The `flags` of a global. A composite type has those in IR_INHERITED that any of its parts has. */
+enum ir_trait {
+    IR_TYPE = 1 << 0,
+    IR_CONSTANT = 1 << 1,     /* its value is known: no specialization constant, nothing undefined */
+    IR_DECORATED = 1 << 2,    /* so it is never merged with a twin */
+    IR_EXTERNAL = 1 << 3,     /* the application or the driver may look for it, used or not */
+    IR_FORWARD = 1 << 4,      /* a pointer type that is declared before its pointee */
+    IR_OWNED = 1 << 5,        /* a Private variable that only entry points touch: as good as a local */
+    IR_HANDLE = 1 << 6,       /* an image, sampler or logical pointer, which a phi must not merge */
+    IR_MEMORY_ONLY = 1 << 7,  /* values of the type may not exist, or may only be loaded and stored */
+    IR_VOLATILE = 1 << 8,     /* every access counts */
+    IR_BUFFER_BLOCK = 1 << 9, /* writable, although in the Uniform class */
+    IR_HAS_ARRAY = 1 << 10,
+
+    IR_INHERITED = IR_HANDLE | IR_MEMORY_ONLY | IR_VOLATILE | IR_BUFFER_BLOCK | IR_HAS_ARRAY,
+};
+
+struct ir_inst {
+    uint16_t op;
+    uint16_t count;
+    ir_value type;
+    uint32_t *operands; /* never moves once the instruction is in a stream */
+    uint32_t ids;       /* bit n is set if operand n is a value; bit 31 speaks for all later ones too */
+    uint16_t attrs;     /* its decorations, as an index into the module's `attrs`; 0 is none */
+    uint16_t flags;     /* enum spv_effect in a function, enum ir_trait for a global */
+    union {
+        uint32_t origin; /* its id in the input, or 0 */
+        uint32_t scope;  /* markers and exits: where the scope opens */
+    };
+    union {
+        uint32_t line;        /* the word offset of its OpLine in the input, or 0 */
+        uint32_t link;        /* markers and exits */
+        struct {              /* types; both saturate */
+            uint16_t leaves;  /* how many scalars, vectors and handles it is made of */
+            uint16_t nesting; /* how many composites deep it is */
+        };
+        uint32_t function; /* OpFunction: an index into the module's `functions` */
+    };
+};
+
+typedef VECTOR(struct ir_inst) ir_stream;
+
+/* What a body may hold, so that passes can skip it. A set bit promises nothing. */
+enum ir_content {
+    IR_HAS_VARIABLES = 1 << 0,
+    IR_HAS_CALLS = 1 << 1,
+    IR_HAS_LOOPS = 1 << 2,
+    IR_HAS_BLOCKS = 1 << 3,
+};
+
+/* Position 0 holds an OpNop, and the parameters follow it. */
+struct ir_body {
+    ir_stream insts;
+    uint32_t contents; /* enum ir_content */
+    uint32_t depth;    /* of its deepest scope */
+};
+
+struct ir_function {
+    ir_value value; /* its OpFunction among the globals */
+    uint32_t parameter_count;
+    bool is_called; /* as of the latest search for the functions in use */
+    struct ir_body body;
+};
+
+/* One decoration of an input id, with decoration groups expanded. */
+struct ir_decoration {
+    const uint32_t *words; /* the decoration and its parameters */
+    uint32_t target;
+    uint32_t member; /* for the OpMember opcodes */
+    uint32_t next;   /* of the same target, counted from 1 */
+    uint16_t opcode, word_count;
+};
+
+enum ir_attr {
+    IR_ATTR_RELAXED = 1 << 0,
+    IR_ATTR_STRICT = 1 << 1, /* a promise or a demand about this very operation, such as NoContraction */
+    IR_ATTR_NON_UNIFORM = 1 << 2,
+    IR_ATTR_VOLATILE = 1 << 3,
+    IR_ATTR_OTHER = 1 << 4,
+};
+
+/* An interned set of decorations: a smaller set and one more. */
+struct ir_attrs {
+    uint32_t decoration;
+    uint16_t rest;
+    uint16_t flags; /* enum ir_attr, for the whole set */
+};
+
+struct ir_entry_point {
+    uint32_t offset; /* of its OpEntryPoint in the input */
+    ir_value function;
+};
+
+struct ir_module {
+    struct job *job;
+    struct spv_module input;
+    ir_value *value_of_id; /* for the input's global ids */
+
+    ir_stream globals;
+    uint32_t *interned; /* an open-addressed set of globals */
+    uint32_t interned_mask, interned_count;
+    ir_value glsl;            /* the GLSL.std.450 import */
+    u32_vector new_variables; /* global variables that passes have made */
+
+    VECTOR(struct ir_function) functions;
+    VECTOR(struct ir_entry_point) entry_points;
+    VECTOR(struct ir_decoration) decorations;
+    VECTOR(struct ir_attrs) attrs;
+
+    /* Instructions that pass through with only their ids changed, as word offsets in the input. */
+    u32_vector requirements; /* capabilities and extensions */
+    u32_vector modes;
+    u32_vector sources;
+    u32_vector names; /* and OpModuleProcessed */
+    uint32_t memory_model;
+
+    bool has_volatile;       /* something is decorated Volatile or Coherent */
+    bool has_float_controls; /* an execution mode governs denormals */
+    bool rounds_to_zero;
+    bool lost_entry_points; /* so variables that the others do not use can go */
+};
+
+static inline bool ir_is_global(ir_value value) {
+    return value & IR_GLOBAL;
+}
+
+static inline uint32_t ir_global_index(ir_value value) {
+    return value & ~IR_GLOBAL;
+}
+
+/* The pointer lasts until the next global is made. The value 0 gives an OpNop. */
+static inline struct ir_inst *ir_global(const struct ir_module *module, ir_value value) {
+    return &module->globals.items[ir_global_index(value)];
+}
+
+/* The pointer lasts until the next instruction or global is made. */
+static inline struct ir_inst *ir_def(const struct ir_module *module, const struct ir_body *body,
+                                     ir_value value) {
+    return (ir_is_global(value) ? module->globals.items : body->insts.items) + ir_global_index(value);
+}
+
+static inline bool ir_operand_is_value(const struct ir_inst *inst, uint32_t index) {
+    return inst->ids >> (index < 31 ? index : 31) & 1;
+}
+
+static inline uint32_t ir_attr_flags(const struct ir_module *module, uint32_t attrs) {
+    return module->attrs.items[attrs].flags;
+}
+
+static inline bool ir_is_control(uint32_t op) {
+    return op >= IR_IF;
+}
+
+static inline bool ir_opens_scope(uint32_t op) {
+    return op >= IR_IF && op <= IR_BLOCK;
+}
+
+static inline bool ir_is_chain(uint32_t op) {
+    return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain;
+}
+
+/* A load or a store without memory operands. */
+static inline bool ir_is_plain_access(const struct ir_inst *inst) {
+    return (inst->op == SpvOpLoad && inst->count == SPV_LOAD_ACCESS) ||
+           (inst->op == SpvOpStore && inst->count == SPV_STORE_ACCESS);
+}
+
+/* The end of the scope that a marker belongs to. */
+static inline uint32_t ir_scope_end(const struct ir_inst *insts, uint32_t marker) {
+    while (insts[marker].op != IR_END)
+        marker = insts[marker].link;
+    return marker;
+}
+
+/* The first instruction after a label's phis, or `label + 1` if it has none. Removed phis lie among them. */
+static inline uint32_t ir_phis_end(const struct ir_body *body, uint32_t label) {
+    const struct ir_inst *insts = body->insts.items;
+    uint32_t end = label + 1;
+    while (end < body->insts.count && insts[end].op == SpvOpPhi)
+        end++;
+    return end;
+}
+
+static inline uint32_t ir_label_of(const struct ir_inst *insts, uint32_t phi) {
+    while (insts[phi].op == SpvOpPhi)
+        phi--;
+    return phi;
+}
+
+/* The first position from `position` on that holds no OpNop. Every arm has one. */
+static inline uint32_t ir_skip_nops(const struct ir_inst *insts, uint32_t position) {
+    while (insts[position].op == SpvOpNop)
+        position++;
+    return position;
+}
+
+/* A phi stays a phi when it is removed, so that a label's phis are always one run. */
+static inline void ir_remove(struct ir_inst *inst) {
+    *inst = (struct ir_inst){.op = inst->op == SpvOpPhi ? SpvOpPhi : SpvOpNop, .flags = SPV_REMOVABLE};
+}
+
+static inline bool ir_is_removed(const struct ir_inst *inst) {
+    return inst->op == SpvOpNop || (inst->op == SpvOpPhi && !inst->count);
+}
+
+/* Whether a phi of a loop's header has the same value in every round. */
+static inline bool ir_is_invariant_phi(const struct ir_inst *insts, uint32_t phi) {
+    ir_value back = insts[phi].operands[IR_EDGE_BACK];
+    return back == phi || back == insts[phi].operands[IR_EDGE_ENTRY];
+}
+
+static inline struct ir_function *ir_function_of(const struct ir_module *module, ir_value value) {
+    return &module->functions.items[ir_global(module, value)->function];
+}
+
+/* A copy that `job` may change, of a module that other threads may be reading. */
+void ir_clone(struct job *job, const struct ir_module *module, struct ir_module *clone);

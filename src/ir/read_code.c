@@ -1,0 +1,147 @@
+/*
+ * Reads the straight-line instructions of a block. A few take a simpler form, so that no pass has to
+ * know the other: a variable's initializer becomes a store, OpCopyMemory a load and a store, a
+ * GLSL.std.450 instruction an operation of its own, and a plain OpCopyObject its operand.
+ */
+#include "ir/reader.h"
+#include "spv/operands.h"
+
+static void append_store(struct reader *reader, ir_value pointer, ir_value object) {
+    ir_append(reader->builder, &(struct ir_inst){.op = SpvOpStore,
+                                                 .count = 2,
+                                                 .operands = (uint32_t[]){pointer, object},
+                                                 .ids = IR_ALL_IDS,
+                                                 .flags = spv_effects(SpvOpStore),
+                                                 .line = reader->line});
+}
+
+static ir_value type_of(const struct reader *reader, ir_value value) {
+    return ir_def(reader->module, &reader->builder->body, value)->type;
+}
+
+static void read_variable(struct reader *reader, const struct spv_inst *inst, struct ir_inst *variable) {
+    if (variable->operands[SPV_VARIABLE_CLASS] != SpvStorageClassFunction ||
+        ir_storage_class(reader->module, variable->type) != SpvStorageClassFunction ||
+        !ir_pointee(reader->module, variable->type))
+        spv_malformed(reader->job, inst->offset, "a local variable has the wrong storage class");
+    bool has_initializer = variable->count > SPV_VARIABLE_INITIALIZER;
+    variable->count = SPV_VARIABLE_INITIALIZER;
+    variable->flags = SPV_REMOVABLE;
+    ir_value pointer = ir_append(reader->builder, variable);
+    reader_define_local(reader, inst, pointer);
+    if (has_initializer)
+        append_store(reader, pointer, variable->operands[SPV_VARIABLE_INITIALIZER]);
+}
+
+static bool split_copy(struct reader *reader, const struct ir_inst *copy) {
+    ir_value source = copy->operands[SPV_COPY_SOURCE];
+    ir_value target = copy->operands[SPV_COPY_TARGET];
+    ir_value type = ir_pointee(reader->module, type_of(reader, source));
+    if (copy->count > SPV_COPY_ACCESS || !type || ir_has(reader->module, type, IR_MEMORY_ONLY) ||
+        type != ir_pointee(reader->module, type_of(reader, target)))
+        return false;
+    struct ir_inst load = {.op = SpvOpLoad,
+                           .type = type,
+                           .count = 1,
+                           .operands = &source,
+                           .ids = IR_ALL_IDS,
+                           .flags = spv_effects(SpvOpLoad),
+                           .line = reader->line};
+    append_store(reader, target, ir_append(reader->builder, &load));
+    return true;
+}
+
+static void unwrap_glsl(const struct reader *reader, const struct spv_inst *inst, struct ir_inst *call) {
+    uint32_t number = call->operands[SPV_EXT_NUMBER];
+    /* GLSL.std.450 is the grammar's first set. */
+    const struct spv_enumerant *known = spv_enumerant(&spv_instruction_sets[0], number);
+    if (!known)
+        job_fail(reader->job, VKHONE_UNSUPPORTED, "word %u: unknown GLSL.std.450 instruction %u",
+                 inst->offset, number);
+    if (call->count != SPV_EXT_OPERANDS + known->parameter_count)
+        spv_malformed(reader->job, inst->offset, "%s has the wrong number of operands", known->name);
+    call->op = (uint16_t)(SPV_GLSL_BASE + number);
+    call->operands += SPV_EXT_OPERANDS;
+    call->count -= SPV_EXT_OPERANDS;
+    call->ids = IR_ALL_IDS;
+    call->flags = spv_effects(call->op);
+}
+
+static void read_operation(struct reader *reader, const struct spv_inst *inst) {
+    struct ir_inst decoded;
+    reader_decode(reader, inst, &decoded);
+    decoded.attrs = reader_attrs(reader, inst->result);
+    decoded.flags = spv_effects(inst->opcode);
+    decoded.line = reader->line;
+
+    switch (inst->opcode) {
+    case SpvOpVariable:
+        read_variable(reader, inst, &decoded);
+        return;
+    case SpvOpUndef:
+        reader_define_local(reader, inst, ir_undef(reader->module, decoded.type));
+        return;
+    case SpvOpCopyObject:
+        if (decoded.attrs || decoded.type != type_of(reader, decoded.operands[0]))
+            break;
+        reader_define_local(reader, inst, decoded.operands[0]);
+        return;
+    case SpvOpCopyMemory:
+        if (split_copy(reader, &decoded))
+            return;
+        break;
+    case SpvOpExtInst:
+        if (decoded.operands[SPV_EXT_SET] == reader->module->glsl)
+            unwrap_glsl(reader, inst, &decoded);
+        break;
+    default:
+        break;
+    }
+    if (UNLIKELY(inst->result && !inst->type))
+        spv_malformed(reader->job, inst->offset, "%s is not allowed in a function", inst->info->name);
+    ir_value value = ir_append(reader->builder, &decoded);
+    if (inst->result)
+        reader_define_local(reader, inst, value);
+}
+
+static void read_line(struct reader *reader, const struct spv_inst *inst) {
+    ir_value file = reader_value(reader, inst, inst->operands[SPV_LINE_FILE]);
+    spv_check_operands(reader->job, inst);
+    if (!ir_is_global(file) || ir_op_of(reader->module, file) != SpvOpString)
+        spv_malformed(reader->job, inst->offset, "OpLine does not name a string");
+    reader->line = inst->offset;
+}
+
+void read_code(struct reader *reader, uint32_t offset, uint32_t end) {
+    while (offset < end) {
+        struct spv_inst inst = spv_inst_at(reader->job, &reader->module->input, offset);
+        offset = inst.end;
+        switch (inst.opcode) {
+        case SpvOpLine:
+            read_line(reader, &inst);
+            break;
+        case SpvOpNoLine:
+            reader->line = 0;
+            break;
+        case SpvOpNop:
+        case SpvOpPhi:
+        case SpvOpSelectionMerge:
+        case SpvOpLoopMerge:
+            break;
+        case SpvOpExtInst:
+        case SpvOpExtInstWithForwardRefsKHR:
+            if (!reader_drops(reader, &inst))
+                read_operation(reader, &inst);
+            break;
+        case SpvOpFunctionCall:
+            reader_function(reader, &inst, inst.operands[SPV_CALL_FUNCTION]);
+            read_operation(reader, &inst);
+            break;
+        case SpvOpUntypedVariableKHR:
+            job_fail(reader->job, VKHONE_UNSUPPORTED, "word %u: untyped local variables are not supported",
+                     inst.offset);
+        default:
+            read_operation(reader, &inst);
+        }
+    }
+}

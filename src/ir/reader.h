@@ -1,0 +1,69 @@
+/* What the parts of the reader share. */
+#pragma once
+
+#include "ir/builder.h"
+
+/* In `value_of_id`, while a function is read: the id is a label, and the other bits are its block. */
+#define READER_LABEL UINT32_C(0x40000000)
+
+struct reader {
+    struct job *job;
+    struct ir_module *module;
+    struct ir_builder *builder;
+    uint32_t *first_decoration;                 /* by id, counted from 1 */
+    u32_vector operands;                        /* of the instruction last decoded */
+    u32_vector local_ids;                       /* those to forget when the function ends */
+    u32_vector dropped_sets;                    /* instruction sets that mean nothing and are not kept */
+    uint32_t line;                              /* the OpLine in force */
+    bool has_arithmetic[SpvCapabilityInt8 + 1]; /* by capability, for the narrow types */
+    bool is_library;
+    struct flow_reader *flow;
+};
+
+/* ---- decode.c ---- */
+
+_Noreturn void reader_bad_id(const struct reader *reader, const struct spv_inst *user, uint32_t id);
+
+static inline ir_value reader_value(const struct reader *reader, const struct spv_inst *user, uint32_t id) {
+    ir_value value = id < reader->module->input.bound ? reader->module->value_of_id[id] : 0;
+    if (UNLIKELY(!value || value & READER_LABEL))
+        reader_bad_id(reader, user, id);
+    return value;
+}
+
+ir_value reader_type(const struct reader *reader, const struct spv_inst *user, uint32_t id);
+void reader_define(struct reader *reader, const struct spv_inst *inst, ir_value value);
+void reader_define_local(struct reader *reader, const struct spv_inst *inst, ir_value value);
+
+/* Turns ids into values. The operands last until the next call. */
+void reader_decode(struct reader *reader, const struct spv_inst *inst, struct ir_inst *decoded);
+
+/* The function with this id, which may still be to come. */
+ir_value reader_function(struct reader *reader, const struct spv_inst *user, uint32_t id);
+
+/* Whether an OpExtInst belongs to one of `dropped_sets`. */
+bool reader_drops(const struct reader *reader, const struct spv_inst *inst);
+
+/* ---- read_decorations.c ---- */
+
+void read_decoration(struct reader *reader, const struct spv_inst *inst);
+
+/* What its decorations say of a global, as enum ir_trait. */
+uint16_t reader_traits(const struct reader *reader, uint32_t id);
+
+uint16_t reader_intern_attrs(struct reader *reader, uint32_t id);
+
+/* The decorations of an id in a function. */
+static inline uint16_t reader_attrs(struct reader *reader, uint32_t id) {
+    return reader->first_decoration[id] ? reader_intern_attrs(reader, id) : 0;
+}
+
+/* ---- read_code.c ---- */
+
+/* Appends the instructions in the words from `offset` up to `end`, but for labels, phis and merges. */
+void read_code(struct reader *reader, uint32_t offset, uint32_t end);
+
+/* ---- read_flow.c ---- */
+
+/* Reads the function that starts at `inst`, and leaves `inst` at its OpFunctionEnd. */
+void read_function(struct reader *reader, struct spv_inst *inst);

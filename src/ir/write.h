@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ir/ir.h"
+
+struct ir_write_options {
+    bool keep_unused_functions;
+    bool keep_unused_globals;
+    bool strip_debug;
+};
+
+/* What the writer left out. */
+struct ir_write_counts {
+    uint32_t functions, globals, debug;
+};
+
+/*
+ * Writes a module whose exits are all legal in SPIR-V, with dense ids. It checks the structure of what it
+ * writes, and fails the job rather than give a broken module. The functions' streams are used up.
+ */
+struct spv_module ir_write(struct ir_module *module, const struct ir_write_options *options,
+                           struct ir_write_counts *dropped);
+
+/* Whether the writer makes this value anew in each block that uses it, as SPIR-V wants of handles. */
+bool ir_is_block_local(const struct ir_module *module, const struct ir_body *body,
+                       const struct ir_inst *inst);

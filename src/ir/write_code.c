@@ -1,0 +1,126 @@
+/*
+ * Writes a function's straight-line instructions.
+ *
+ * OpSampledImage must share a block with its users, and drivers expect the same of a loaded image or
+ * sampler. Passes move and share such values freely; each is written here where it is used, once a block.
+ */
+#include "ir/writer.h"
+
+enum {
+    MAX_HANDLE_DEPTH = 16
+};
+
+void writer_broken(const struct writer *writer, const char *fault) {
+    job_fail(writer->job, VKHONE_INTERNAL_ERROR, "the output failed its check (is the input valid?): %s",
+             fault);
+}
+
+void writer_put(struct writer *writer, uint32_t opcode, const uint32_t *words, uint32_t count) {
+    uint32_t *out = writer_begin(writer, opcode, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        out[i] = words[i];
+}
+
+uint32_t writer_first_use(struct writer *writer, ir_value global) {
+    if (!ir_global_index(global) || !ir_is_global(global))
+        writer_broken(writer, "an operand is missing");
+    while (writer->global_ids.count <= ir_global_index(global))
+        VECTOR_PUSH(writer->job, writer->global_ids, 0);
+    VECTOR_PUSH(writer->job, writer->used_globals, global);
+    return writer->global_ids.items[ir_global_index(global)] = writer->next_id++;
+}
+
+bool ir_is_block_local(const struct ir_module *module, const struct ir_body *body,
+                       const struct ir_inst *inst) {
+    if (!ir_has(module, inst->type, IR_HANDLE))
+        return false;
+    if (inst->op == SpvOpLoad) {
+        ir_value pointer_type = ir_def(module, body, inst->operands[SPV_POINTER])->type;
+        return ir_storage_class(module, pointer_type) == SpvStorageClassUniformConstant;
+    }
+    return inst->op == SpvOpSampledImage || inst->op == SpvOpImage ||
+           (inst->op == SpvOpCopyObject && ir_op_of(module, inst->type) != SpvOpTypePointer);
+}
+
+uint32_t writer_define(struct writer *writer, ir_value value) {
+    const struct ir_inst *inst = &writer->body->insts.items[value];
+    uint32_t id = writer->next_id++;
+    writer->written.items[value] = (struct written){.id = id, .block = writer->block};
+    if (inst->attrs)
+        VECTOR_PUSH(writer->job, writer->decorated, (struct decorated){id, inst->attrs});
+    if (writer->id_of_origin && !writer->id_of_origin[inst->origin])
+        writer->id_of_origin[inst->origin] = id;
+    return id;
+}
+
+static void write_line(struct writer *writer, uint32_t line) {
+    writer->line = line;
+    if (!line) {
+        writer_put(writer, SpvOpNoLine, NULL, 0);
+        return;
+    }
+    const uint32_t *operands = writer->module->input.words + line + 1;
+    uint32_t file = writer_global(writer, writer->module->value_of_id[operands[SPV_LINE_FILE]]);
+    WRITE(writer, SpvOpLine, file, operands[SPV_LINE_FILE + 1], operands[SPV_LINE_FILE + 2]);
+}
+
+/* Every local operand must have been written by now. */
+static void write_ready(struct writer *writer, uint32_t position) {
+    const struct ir_inst *inst = &writer->body->insts.items[position];
+    if (inst->line != writer->line && !writer->options.strip_debug)
+        write_line(writer, inst->line);
+
+    bool is_glsl = inst->op >= SPV_GLSL_BASE;
+    uint32_t length = 1U + (inst->type ? 2 : 0) + (is_glsl ? SPV_EXT_OPERANDS : 0) + inst->count;
+    uint32_t *out = writer_begin(writer, is_glsl ? SpvOpExtInst : inst->op, length);
+    if (inst->type) {
+        *out++ = writer_global(writer, inst->type);
+        *out++ = writer_define(writer, position);
+    }
+    if (is_glsl) {
+        *out++ = writer_global(writer, writer->module->glsl);
+        *out++ = inst->op - SPV_GLSL_BASE;
+    }
+    for (uint32_t i = 0; i < inst->count; i++) {
+        uint32_t word = inst->operands[i];
+        out[i] = !ir_operand_is_value(inst, i) ? word
+                 : ir_is_global(word)          ? writer_global(writer, word)
+                                               : writer->written.items[word].id;
+    }
+}
+
+static bool is_elsewhere(const struct writer *writer, ir_value value) {
+    return !ir_is_global(value) && writer->written.items[value].block != writer->block;
+}
+
+/* Makes a value from another block usable in this one. */
+static void bring(struct writer *writer, ir_value value, uint32_t depth) { /* NOLINT(misc-no-recursion) */
+    const struct ir_inst *inst = &writer->body->insts.items[value];
+    if (!ir_is_block_local(writer->module, writer->body, inst)) {
+        dominance_note_use(writer->job, &writer->dominance, writer->written.items[value].block,
+                           writer->block);
+        return;
+    }
+    if (depth == MAX_HANDLE_DEPTH)
+        job_fail(writer->job, VKHONE_OVER_LIMIT, "a handle exceeds the limit of %d steps", MAX_HANDLE_DEPTH);
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (ir_operand_is_value(inst, i) && is_elsewhere(writer, inst->operands[i]))
+            bring(writer, inst->operands[i], depth + 1);
+    write_ready(writer, value);
+}
+
+uint32_t writer_use(struct writer *writer, ir_value value) {
+    if (is_elsewhere(writer, value))
+        bring(writer, value, 0);
+    return ir_is_global(value) ? writer_global(writer, value) : writer->written.items[value].id;
+}
+
+void write_operation(struct writer *writer, uint32_t position) {
+    const struct ir_inst *inst = &writer->body->insts.items[position];
+    if (ir_is_block_local(writer->module, writer->body, inst))
+        return;
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (ir_operand_is_value(inst, i) && is_elsewhere(writer, inst->operands[i]))
+            bring(writer, inst->operands[i], 0);
+    write_ready(writer, position);
+}

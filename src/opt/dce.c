@@ -1,0 +1,173 @@
+/*
+ * Removes whatever no effect depends on: results, phis, whole scopes, and variables that are only written.
+ *
+ *     if (c) t = a + b;  local[i] = t;    =>    (nothing, if `local` is never read)
+ *
+ * Everything starts dead. An effect is live, and so is all that a live instruction needs: its operands, the
+ * scope that it stands in, for a scope the exits to it, and for a variable the stores to it. A loop also
+ * stays unless it is known to end.
+ */
+#include "opt/dce.h"
+
+#include "opt/trip_count.h"
+
+struct node {
+    uint32_t parent;     /* the opener of its scope */
+    uint32_t dependents; /* the first instruction that lives when this one does */
+    uint32_t sibling;    /* the next of those in the same list */
+};
+
+struct liveness {
+    struct job *job;
+    VECTOR(struct node) nodes;
+    VECTOR(uint8_t) live;
+    u32_vector private_stores; /* `dependents` for owned variables, by index; all 0 between uses */
+    u32_vector stored_privates;
+    u32_vector revisit; /* what came alive behind the sweep */
+    u32_vector loops;
+    uint32_t cursor;
+};
+
+static void depend(struct liveness *liveness, uint32_t *list, uint32_t position) {
+    liveness->nodes.items[position].sibling = *list;
+    *list = position;
+}
+
+/* Returns false if the store counts even when this function never reads its target. */
+static bool defer_store(const struct optimizer *opt, const struct ir_body *body, uint32_t position) {
+    struct liveness *liveness = opt->liveness;
+    ir_value root = memory_root(body, body->insts.items[position].operands[SPV_POINTER]);
+    if (!ir_is_global(root) && body->insts.items[root].op == SpvOpVariable) {
+        depend(liveness, &liveness->nodes.items[root].dependents, position);
+        return true;
+    }
+    if (!ir_is_global(root) || !ir_has(opt->module, root, IR_OWNED))
+        return false;
+    while (liveness->private_stores.count <= ir_global_index(root))
+        VECTOR_PUSH(opt->job, liveness->private_stores, 0);
+    uint32_t *list = &liveness->private_stores.items[ir_global_index(root)];
+    if (!*list)
+        VECTOR_PUSH(opt->job, liveness->stored_privates, ir_global_index(root));
+    depend(liveness, list, position);
+    return true;
+}
+
+static void find_effects(const struct optimizer *opt, const struct ir_body *body) {
+    struct liveness *liveness = opt->liveness;
+    struct node *nodes = liveness->nodes.items;
+    uint32_t scope = 0;
+    uint32_t phi_scope = 0;
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        const struct ir_inst *inst = &body->insts.items[i];
+        bool is_effect = !(inst->flags & SPV_REMOVABLE);
+        nodes[i] = (struct node){.parent = inst->op == SpvOpPhi ? phi_scope : scope};
+        if (ir_is_control(inst->op)) {
+            is_effect = false;
+            phi_scope = inst->scope;
+            if (ir_opens_scope(inst->op))
+                scope = i;
+            else if (inst->op == IR_END)
+                scope = nodes[scope].parent;
+            else if (inst->op == IR_EXIT || inst->op == IR_REPEAT)
+                depend(liveness, &nodes[inst->scope].dependents, i);
+            if (inst->op == IR_LOOP)
+                VECTOR_PUSH(opt->job, liveness->loops, i);
+        } else if (inst->op == SpvOpStore && !inst->flags) {
+            is_effect = !defer_store(opt, body, i);
+        }
+        liveness->live.items[i] = is_effect;
+    }
+}
+
+static inline void mark(struct liveness *liveness, uint32_t position) {
+    if (UNLIKELY(position >= liveness->cursor) && !liveness->live.items[position])
+        VECTOR_PUSH(liveness->job, liveness->revisit, position);
+    liveness->live.items[position] = true;
+}
+
+static void mark_list(struct liveness *liveness, uint32_t first) {
+    for (uint32_t next = first; next; next = liveness->nodes.items[next].sibling)
+        mark(liveness, next);
+}
+
+static inline void mark_needs(struct liveness *liveness, const struct ir_inst *inst, uint32_t position) {
+    mark(liveness, liveness->nodes.items[position].parent);
+    if (liveness->nodes.items[position].dependents)
+        mark_list(liveness, liveness->nodes.items[position].dependents);
+    for (uint32_t i = 0; i < inst->count; i++) {
+        ir_value operand = inst->operands[i];
+        if (!ir_operand_is_value(inst, i))
+            continue;
+        if (!ir_is_global(operand)) {
+            mark(liveness, operand);
+        } else if (ir_global_index(operand) < liveness->private_stores.count) {
+            uint32_t *stores = &liveness->private_stores.items[ir_global_index(operand)];
+            mark_list(liveness, *stores);
+            *stores = 0;
+        }
+    }
+}
+
+static void catch_up(struct liveness *liveness, const struct ir_body *body) {
+    while (liveness->revisit.count) {
+        uint32_t position = VECTOR_POP(liveness->revisit);
+        mark_needs(liveness, &body->insts.items[position], position);
+    }
+}
+
+/* Operands precede their users, so one backward sweep finds nearly everything. */
+static void mark_all(struct optimizer *opt, const struct ir_body *body) {
+    struct liveness *liveness = opt->liveness;
+    liveness->live.items[0] = true;
+    for (uint32_t i = body->insts.count - 1; i; i--) {
+        liveness->cursor = i;
+        if (liveness->live.items[i])
+            mark_needs(liveness, &body->insts.items[i], i);
+        catch_up(liveness, body);
+    }
+    liveness->cursor = 0;
+    while (liveness->loops.count) {
+        uint32_t loop = VECTOR_POP(liveness->loops);
+        if (!liveness->live.items[loop] && !loop_is_finite(opt->module, body, loop))
+            mark(liveness, loop);
+        catch_up(liveness, body);
+    }
+    while (liveness->stored_privates.count)
+        liveness->private_stores.items[VECTOR_POP(liveness->stored_privates)] = 0;
+}
+
+static void sweep(struct optimizer *opt, struct ir_body *body) {
+    const uint8_t *live = opt->liveness->live.items;
+    uint32_t contents = body->contents & IR_HAS_VARIABLES;
+    uint32_t removed = 0;
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        struct ir_inst *inst = &body->insts.items[i];
+        bool is_marker = inst->op >= IR_ELSE && inst->op <= IR_END;
+        if (live[is_marker ? inst->scope : i]) {
+            contents |= (inst->op == IR_LOOP ? IR_HAS_LOOPS : 0) |
+                        (inst->op == IR_BLOCK ? IR_HAS_BLOCKS : 0) |
+                        (inst->op == SpvOpFunctionCall ? IR_HAS_CALLS : 0);
+            continue;
+        }
+        removed += !ir_is_removed(inst);
+        /* A phi whose label is gone must not pass for one of an earlier label's. */
+        bool keeps_place = inst->op == SpvOpPhi && body->insts.items[i - 1].op != SpvOpNop;
+        inst->op = keeps_place ? SpvOpPhi : SpvOpNop;
+        ir_remove(inst);
+    }
+    body->contents = contents;
+    opt->rewrites[PASS_DCE] += removed;
+}
+
+void dce(struct optimizer *opt, struct ir_body *body) {
+    if (!opt->liveness)
+        opt->liveness = JOB_NEW(opt->job, struct liveness, 1);
+    opt->liveness->job = opt->job;
+    job_spend(opt->job, body->insts.count);
+    VECTOR_RESET(opt->job, opt->liveness->nodes, body->insts.count);
+    VECTOR_RESET(opt->job, opt->liveness->live, body->insts.count);
+    opt->liveness->nodes.items[0] = (struct node){0};
+    find_effects(opt, body);
+    mark_all(opt, body);
+    sweep(opt, body);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "opt/optimizer.h"
+
+/* Removes what has no effect from a stream that `rebuild` has made. */
+void dce(struct optimizer *opt, struct ir_body *body);

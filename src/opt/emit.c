@@ -1,0 +1,66 @@
+#include "opt/fold.h"
+#include "opt/optimizer.h"
+
+ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst) {
+    if (inst->flags & (SPV_PURE | SPV_DERIVATIVE)) {
+        ir_value simpler = opt->folds ? fold(opt, inst) : 0;
+        return simpler ? simpler : opt->numbers ? cse_emit(opt, inst) : ir_append(opt->builder, inst);
+    }
+    if (inst->op == SpvOpLoad)
+        return memory_emit_load(opt, inst);
+    if (inst->op == SpvOpStore)
+        return memory_emit_store(opt, inst);
+    if (inst->flags & SPV_OPAQUE)
+        memory_note_effects(opt, inst->flags);
+    return ir_append(opt->builder, inst);
+}
+
+ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs, uint32_t *operands,
+                  uint32_t count, uint32_t value_count) {
+    job_spend(opt->job, count);
+    if (!type)
+        job_fail(opt->job, VKHONE_MALFORMED, "the types of an instruction's operands do not fit it");
+    if (count > UINT16_MAX)
+        job_fail(opt->job, VKHONE_OVER_LIMIT, "an instruction exceeds the limit of %d words", UINT16_MAX);
+    return emit_inst(opt,
+                     &(struct ir_inst){.op = (uint16_t)op,
+                                       .count = (uint16_t)count,
+                                       .type = type,
+                                       .operands = operands,
+                                       .ids = value_count == count ? IR_ALL_IDS : (1U << value_count) - 1,
+                                       .attrs = attrs,
+                                       .flags = spv_effects(op),
+                                       .line = opt->line});
+}
+
+ir_value emit_extract(struct optimizer *opt, ir_value composite, uint32_t index) {
+    ir_value type = ir_part_type(opt->module, type_of(opt, composite), index);
+    return emit_new(opt, SpvOpCompositeExtract, type, 0, (uint32_t[]){composite, index}, 2, 1);
+}
+
+bool can_select(const struct optimizer *opt, ir_value type) {
+    const struct ir_module *module = opt->module;
+    return ir_scalar_width(module, ir_lane_type(module, type)) && ir_lane_count(module, type) <= MAX_LANES &&
+           !ir_has(module, type, IR_MEMORY_ONLY);
+}
+
+ir_value emit_select(struct optimizer *opt, ir_value condition, ir_value if_true, ir_value if_false,
+                     uint16_t attrs) {
+    ir_value type = type_of(opt, if_true);
+    uint32_t lanes = ir_lane_count(opt->module, type);
+    if (if_true == if_false)
+        return if_true;
+    if (lanes && lanes <= MAX_LANES && opt->module->input.version < SPV_VERSION_1_4) {
+        ir_value copies[MAX_LANES] = {condition, condition, condition, condition};
+        ir_value vector = ir_vector_type(opt->module, type_of(opt, condition), lanes);
+        condition = emit_new(opt, SpvOpCompositeConstruct, vector, 0, copies, lanes, lanes);
+    }
+    return emit_new(opt, SpvOpSelect, type, attrs, (uint32_t[]){condition, if_true, if_false}, 3, 3);
+}
+
+ir_value keep_non_uniform(struct optimizer *opt, ir_value value, uint16_t attrs) {
+    if (!has_attr(opt, attrs, IR_ATTR_NON_UNIFORM) || ir_is_global(value) ||
+        has_attr(opt, def_of(opt, value).attrs, IR_ATTR_NON_UNIFORM))
+        return value;
+    return emit_new(opt, SpvOpCopyObject, type_of(opt, value), attrs, &value, 1, 1);
+}

@@ -1,0 +1,192 @@
+/*
+ * Traces each lane of a vector back through shuffles, inserts and constructs, and makes the vector in at
+ * most one step from what it finds:
+ *
+ *     a.x = u.z;  a.y = u.w;  b = a.yx;    =>    b = u.wz;
+ */
+#include "opt/fold.h"
+
+enum {
+    MAX_STEPS = 8
+};
+
+#define WHOLE UINT32_MAX
+
+/* One component of a vector or, if the index is WHOLE, a scalar. A value of 0 is undefined. */
+struct lane {
+    ir_value value;
+    uint32_t index;
+};
+
+static uint32_t lanes_in(const struct optimizer *opt, ir_value value) {
+    return ir_lane_count(opt->module, type_of(opt, value));
+}
+
+/* Where an instruction that makes a vector takes one lane from. */
+static bool source_of(const struct optimizer *opt, const struct ir_inst *inst, uint32_t index,
+                      struct lane *lane) {
+    if (inst->op == SpvOpCompositeInsert && inst->count == SPV_INSERT_INDICES + 1) {
+        *lane = inst->operands[SPV_INSERT_INDICES] == index
+                    ? (struct lane){inst->operands[SPV_INSERT_OBJECT], WHOLE}
+                    : (struct lane){inst->operands[SPV_INSERT_COMPOSITE], index};
+        return true;
+    }
+    uint32_t sources = inst->op == SpvOpCompositeConstruct ? inst->count : 0;
+    if (inst->op == SpvOpVectorShuffle && index < inst->count - (uint32_t)SPV_SHUFFLE_COMPONENTS) {
+        sources = SPV_SHUFFLE_COMPONENTS;
+        index = inst->operands[SPV_SHUFFLE_COMPONENTS + index];
+        if (index == SPV_NO_COMPONENT) {
+            *lane = (struct lane){0, WHOLE};
+            return true;
+        }
+    }
+    for (uint32_t i = 0; i < sources && i < MAX_LANES; i++) {
+        uint32_t count = lanes_in(opt, inst->operands[i]);
+        if (index < (count ? count : 1)) {
+            *lane = (struct lane){inst->operands[i], count ? index : WHOLE};
+            return true;
+        }
+        index -= count ? count : 1;
+    }
+    return false;
+}
+
+static struct lane trace(struct optimizer *opt, struct lane lane) {
+    for (uint32_t steps = 0; steps < MAX_STEPS && lane.index != WHOLE; steps++) {
+        if (ir_is_global(lane.value)) {
+            ir_value part = ir_constant_part(opt->module, lane.value, lane.index);
+            lane = part ? (struct lane){part, WHOLE} : lane;
+            break;
+        }
+        const struct ir_inst *def = &opt->builder->body.insts.items[lane.value];
+        if (has_attr(opt, def->attrs, ~IR_ATTR_RELAXED) ||
+            lane.index >= ir_lane_count(opt->module, def->type) || !source_of(opt, def, lane.index, &lane))
+            break;
+    }
+    return ir_is_undef(opt->module, lane.value) ? (struct lane){0, WHOLE} : lane;
+}
+
+ir_value fold_lane(struct optimizer *opt, const struct ir_inst *extract, ir_value vector, uint32_t index) {
+    if (index == WHOLE)
+        return 0;
+    struct lane lane = trace(opt, (struct lane){vector, index});
+    if (lane.index == WHOLE)
+        return lane.value ? lane.value : ir_undef(opt->module, extract->type);
+    if (lane.value == vector)
+        return 0;
+    return emit_new(opt, SpvOpCompositeExtract, extract->type, extract->attrs,
+                    (uint32_t[]){lane.value, lane.index}, 2, 1);
+}
+
+/* A scalar that was taken from a vector is that vector's lane. */
+static struct lane as_component(const struct optimizer *opt, struct lane lane) {
+    struct ir_inst def = def_of(opt, lane.value);
+    if (lane.index == WHOLE && def.op == SpvOpCompositeExtract && def.count == SPV_EXTRACT_INDICES + 1 &&
+        !has_attr(opt, def.attrs, ~IR_ATTR_RELAXED) &&
+        def.operands[SPV_EXTRACT_INDICES] < lanes_in(opt, def.operands[SPV_EXTRACT_COMPOSITE]))
+        return (struct lane){def.operands[SPV_EXTRACT_COMPOSITE], def.operands[SPV_EXTRACT_INDICES]};
+    return lane;
+}
+
+/* Emits a replacement, unless it is the instruction itself. */
+static ir_value replace(struct optimizer *opt, const struct ir_inst *inst, uint32_t op, uint32_t *operands,
+                        uint32_t count, uint32_t value_count) {
+    if (op == inst->op && count == inst->count &&
+        memcmp(operands, inst->operands, count * sizeof *operands) == 0)
+        return 0;
+    return emit_new(opt, op, inst->type, inst->attrs, operands, count, value_count);
+}
+
+/* The constants among the lanes, as a vector with zeros elsewhere. */
+static ir_value constant_lanes(struct optimizer *opt, ir_value type, const struct lane *lanes,
+                               uint32_t count) {
+    ir_value parts[MAX_LANES];
+    for (uint32_t i = 0; i < count; i++)
+        parts[i] = lanes[i].index == WHOLE && ir_is_constant(opt->module, lanes[i].value)
+                       ? lanes[i].value
+                       : ir_null(opt->module, ir_lane_type(opt->module, type));
+    return ir_composite(opt->module, type, parts, count);
+}
+
+/* Works if the lanes come from at most two vectors, all constants counting as one. */
+static bool as_shuffle(struct optimizer *opt, const struct ir_inst *inst, const struct lane *traced,
+                       uint32_t count, ir_value *result) {
+    uint32_t operands[SPV_SHUFFLE_COMPONENTS + MAX_LANES] = {0};
+    struct lane lanes[MAX_LANES];
+    for (uint32_t i = 0; i < count; i++) {
+        lanes[i] = as_component(opt, traced[i]);
+        if (lanes[i].index == WHOLE && lanes[i].value && !ir_is_constant(opt->module, lanes[i].value))
+            return false;
+    }
+    bool is_identity = true;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!lanes[i].value)
+            continue;
+        struct lane lane = lanes[i];
+        if (lane.index == WHOLE)
+            lane = (struct lane){constant_lanes(opt, inst->type, lanes, count), i};
+        bool is_second = operands[0] && operands[0] != lane.value;
+        if (is_second && operands[1] && operands[1] != lane.value)
+            return false;
+        operands[is_second] = lane.value;
+        operands[SPV_SHUFFLE_COMPONENTS + i] = lane.index + (is_second ? lanes_in(opt, operands[0]) : 0);
+        is_identity &= !is_second && lane.index == i;
+    }
+    operands[1] = operands[1] ? operands[1] : operands[0];
+    if (!operands[0])
+        *result = ir_undef(opt->module, inst->type);
+    else if (is_identity && type_of(opt, operands[0]) == inst->type)
+        *result = operands[0];
+    else
+        *result = replace(opt, inst, SpvOpVectorShuffle, operands, SPV_SHUFFLE_COMPONENTS + count,
+                          SPV_SHUFFLE_COMPONENTS);
+    return true;
+}
+
+/* Works if every lane is a scalar or part of a vector that is taken whole. */
+static ir_value as_construct(struct optimizer *opt, const struct ir_inst *inst, const struct lane *lanes,
+                             uint32_t count) {
+    ir_value parts[MAX_LANES];
+    uint32_t part_count = 0;
+    for (uint32_t i = 0; i < count;) {
+        struct lane first = lanes[i];
+        uint32_t run = first.index == WHOLE ? 1 : lanes_in(opt, first.value);
+        if (!run)
+            return 0;
+        for (uint32_t j = 0; first.index != WHOLE && j < run; j++)
+            if (i + j >= count || lanes[i + j].value != first.value || lanes[i + j].index != j)
+                return 0;
+        parts[part_count++] =
+            first.value ? first.value : ir_undef(opt->module, ir_lane_type(opt->module, inst->type));
+        i += run;
+    }
+    return replace(opt, inst, SpvOpCompositeConstruct, parts, part_count, part_count);
+}
+
+/* v.x = a; v.y = b; v.x = c;  does not need the first insert, if it lies right below. */
+static ir_value skip_overwritten(struct optimizer *opt, const struct ir_inst *insert) {
+    struct ir_inst below = def_of(opt, insert->operands[SPV_INSERT_COMPOSITE]);
+    uint32_t index = insert->operands[SPV_INSERT_INDICES];
+    if (below.op != SpvOpCompositeInsert || below.count != insert->count ||
+        below.operands[SPV_INSERT_INDICES] != index)
+        return 0;
+    uint32_t operands[] = {insert->operands[SPV_INSERT_OBJECT], below.operands[SPV_INSERT_COMPOSITE], index};
+    return replace(opt, insert, SpvOpCompositeInsert, operands, COUNT_OF(operands), SPV_INSERT_INDICES);
+}
+
+ir_value fold_vector(struct optimizer *opt, const struct ir_inst *inst) {
+    uint32_t count = ir_lane_count(opt->module, inst->type);
+    if (!count || !can_select(opt, inst->type))
+        return 0;
+    struct lane lanes[MAX_LANES];
+    for (uint32_t i = 0; i < count; i++) {
+        if (!source_of(opt, inst, i, &lanes[i]))
+            return 0;
+        lanes[i] = trace(opt, lanes[i]);
+    }
+    ir_value result;
+    if (as_shuffle(opt, inst, lanes, count, &result))
+        return result;
+    result = as_construct(opt, inst, lanes, count);
+    return result || inst->op != SpvOpCompositeInsert ? result : skip_overwritten(opt, inst);
+}

@@ -1,0 +1,213 @@
+/*
+ * Reads an array where it already lives, when a local variable is only a copy of it:
+ *
+ *     copy = lights;  x = copy[i];    =>    x = lights[i];
+ *
+ * Drivers keep a dynamically indexed local in scratch memory, so the copy costs its full size in every
+ * invocation. `promote` says what value the local holds at the read; this file traces that value back to
+ * loads, however it was put together. The rewrite holds while their memory has not been written since.
+ */
+#include "opt/forward_copies.h"
+
+enum {
+    MAX_PATH = 2 * MAX_INDICES,
+    MAX_DEPTH = MAX_INDICES,
+    MAX_CONVERTED_LEAVES = 64,
+    MAX_UNIFORM_STEPS = 32,
+};
+
+/* A part of a variable. Known indices are 32-bit constants, so that equal paths are equal words. */
+struct source {
+    ir_value variable;
+    uint32_t count;
+    ir_value path[MAX_PATH];
+};
+
+static bool extend(struct optimizer *opt, struct source *source, ir_value index) {
+    uint32_t number;
+    if (source->count == MAX_PATH)
+        return false;
+    source->path[source->count++] =
+        ir_constant_index(opt->module, index, &number) ? ir_uint(opt->module, number) : index;
+    return true;
+}
+
+static ir_value type_at(const struct optimizer *opt, ir_value variable, struct indices indices) {
+    ir_value type = ir_pointee(opt->module, type_of(opt, variable));
+    for (uint32_t i = 0; i < indices.count; i++) {
+        uint32_t index = UINT32_MAX;
+        ir_constant_index(opt->module, indices.values[i], &index);
+        type = ir_part_type(opt->module, type, index);
+    }
+    return type;
+}
+
+static struct indices path_of(const struct source *source) {
+    return (struct indices){source->path, source->count};
+}
+
+static uint32_t class_of(const struct optimizer *opt, ir_value variable) {
+    return ir_storage_class(opt->module, type_of(opt, variable));
+}
+
+/* NOLINTBEGIN(misc-no-recursion): bounded by `depth`, by MAX_PATH and by `steps` */
+
+static bool trace_pointer(struct optimizer *opt, ir_value pointer, struct source *source, uint32_t depth) {
+    struct ir_inst def = def_of(opt, pointer);
+    if (def.op == SpvOpVariable) {
+        source->variable = pointer;
+        source->count = 0;
+        return class_of(opt, pointer) != SpvStorageClassOutput;
+    }
+    if (!ir_is_chain(def.op) || has_attr(opt, def.attrs, ~IR_ATTR_RELAXED) || depth == MAX_DEPTH ||
+        !trace_pointer(opt, def.operands[SPV_POINTER], source, depth + 1))
+        return false;
+    for (uint32_t i = SPV_CHAIN_INDICES; i < def.count; i++)
+        if (!extend(opt, source, def.operands[i]))
+            return false;
+    return true;
+}
+
+/* Whether any element of one can be named by a dynamic index into the other, or both are structs. */
+static bool has_same_kind(const struct optimizer *opt, const struct source *source, ir_value copy_type) {
+    uint32_t op = ir_op_of(opt->module, type_at(opt, source->variable, path_of(source)));
+    uint32_t storage_class = class_of(opt, source->variable);
+    if (ir_op_of(opt->module, copy_type) == SpvOpTypeStruct)
+        return op == SpvOpTypeStruct;
+    /* At the top of a buffer variable, an array is one of descriptors. */
+    if (!source->count &&
+        (storage_class == SpvStorageClassUniform || storage_class == SpvStorageClassStorageBuffer))
+        return false;
+    return op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray || op == SpvOpTypeMatrix;
+}
+
+static bool trace(struct optimizer *opt, ir_value value, struct source *source, uint32_t depth);
+
+/* Part n must come from part n of one and the same source. */
+static bool trace_parts(struct optimizer *opt, const struct ir_inst *construct, struct source *source,
+                        uint32_t depth) {
+    struct source part;
+    for (uint32_t i = 0; i < construct->count; i++) {
+        if (!trace(opt, construct->operands[i], &part, depth + 1) || !part.count ||
+            part.path[--part.count] != ir_uint(opt->module, i))
+            return false;
+        if (i == 0)
+            *source = part;
+        else if (part.variable != source->variable || part.count != source->count ||
+                 memcmp(part.path, source->path, part.count * sizeof *part.path) != 0)
+            return false;
+    }
+    return construct->count && has_same_kind(opt, source, construct->type);
+}
+
+/* Finds the memory that holds the same as a value, at the end of the stream. */
+static bool trace(struct optimizer *opt, ir_value value, struct source *source, uint32_t depth) {
+    struct ir_inst def = def_of(opt, value);
+    job_spend(opt->job, 1);
+    if (depth == MAX_DEPTH || has_attr(opt, def.attrs, ~IR_ATTR_RELAXED))
+        return false;
+    switch (def.op) {
+    case SpvOpLoad:
+        return ir_is_plain_access(&def) && !ir_has(opt->module, def.type, IR_HANDLE) &&
+               memory_is_current(opt, value) && trace_pointer(opt, def.operands[SPV_POINTER], source, 0);
+    case SpvOpCopyLogical:
+        return trace(opt, def.operands[0], source, depth + 1);
+    case SpvOpCompositeExtract:
+        if (!trace(opt, def.operands[SPV_EXTRACT_COMPOSITE], source, depth + 1))
+            return false;
+        for (uint32_t i = SPV_EXTRACT_INDICES; i < def.count; i++)
+            if (!extend(opt, source, ir_uint(opt->module, def.operands[i])))
+                return false;
+        return true;
+    case SpvOpCompositeConstruct:
+        return ir_is_aggregate(opt->module, def.type) && trace_parts(opt, &def, source, depth);
+    default:
+        return false;
+    }
+}
+
+/* Whether all invocations surely agree on a value. */
+static bool is_uniform(const struct optimizer *opt, ir_value value, uint32_t *steps) {
+    struct ir_inst def = def_of(opt, value);
+    if (def.op == SpvOpVariable)
+        return class_of(opt, value) == SpvStorageClassPushConstant ||
+               (class_of(opt, value) == SpvStorageClassUniform && !(def.flags & IR_BUFFER_BLOCK));
+    if (ir_is_global(value))
+        return def.op != SpvOpUndef;
+    if (++*steps > MAX_UNIFORM_STEPS || !(def.flags & SPV_PURE || def.op == SpvOpLoad))
+        return false;
+    for (uint32_t i = 0; i < def.count; i++)
+        if (ir_operand_is_value(&def, i) && !is_uniform(opt, def.operands[i], steps))
+            return false;
+    return true;
+}
+
+/* Types that differ in their layout alone are converted member by member; `dce` keeps those in use. */
+static ir_value load_as(struct optimizer *opt, struct source *source, ir_value type) {
+    if (type_at(opt, source->variable, path_of(source)) == type)
+        return forward_load(opt, source->variable, path_of(source));
+    uint32_t count = ir_is_aggregate(opt->module, type) ? ir_part_count(opt->module, type) : 0;
+    if (!count || ir_global(opt->module, type)->leaves > MAX_CONVERTED_LEAVES)
+        return 0;
+    ir_value *parts = job_alloc_words(opt->job, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!extend(opt, source, ir_uint(opt->module, i)))
+            return 0;
+        parts[i] = load_as(opt, source, ir_part_type(opt->module, type, i));
+        source->count--;
+        if (!parts[i])
+            return 0;
+    }
+    return emit_new(opt, SpvOpCompositeConstruct, type, 0, parts, count, count);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices) {
+    ir_value type = type_at(opt, variable, indices);
+    ir_value operands[SPV_CHAIN_INDICES + MAX_PATH] = {variable};
+    uint32_t count = SPV_CHAIN_INDICES + indices.count;
+    if (!type)
+        return 0;
+    memcpy(operands + SPV_CHAIN_INDICES, indices.values, indices.count * sizeof *operands);
+    ir_value pointer_type = ir_pointer_type(opt->module, class_of(opt, variable), type);
+    return emit_unary(opt, SpvOpLoad, type,
+                      emit_new(opt, SpvOpAccessChain, pointer_type, 0, operands, count, count));
+}
+
+static ir_value read_from(struct optimizer *opt, struct source *source, ir_value type) {
+    ir_value value = load_as(opt, source, type);
+    opt->rewrites[PASS_FORWARD_COPIES] += value != 0;
+    return value;
+}
+
+ir_value forward_read(struct optimizer *opt, ir_value aggregate, struct indices indices, ir_value type) {
+    struct source source;
+    if (!trace(opt, aggregate, &source, 0))
+        return 0;
+    for (uint32_t i = 0; i < indices.count; i++) {
+        /* Vulkan allows only dynamically uniform indices into push constants. */
+        uint32_t steps = 0;
+        if (!extend(opt, &source, indices.values[i]) ||
+            (class_of(opt, source.variable) == SpvStorageClassPushConstant &&
+             !is_uniform(opt, indices.values[i], &steps)))
+            return 0;
+    }
+    return read_from(opt, &source, type);
+}
+
+ir_value forward_extract(struct optimizer *opt, const struct ir_inst *extract) {
+    ir_value composite = extract->operands[SPV_EXTRACT_COMPOSITE];
+    ir_value type = type_of(opt, composite);
+    uint32_t op = ir_op_of(opt->module, type);
+    struct source source;
+    if ((op != SpvOpTypeStruct && op != SpvOpTypeArray) || !trace(opt, composite, &source, 0))
+        return 0;
+    for (uint32_t i = SPV_EXTRACT_INDICES; i < extract->count; i++) {
+        if (extract->operands[i] >= ir_part_count(opt->module, type) ||
+            !extend(opt, &source, ir_uint(opt->module, extract->operands[i])))
+            return 0;
+        type = ir_part_type(opt->module, type, extract->operands[i]);
+    }
+    return read_from(opt, &source, extract->type);
+}

@@ -1,0 +1,203 @@
+/*
+ * The part of `cse` and `dce` that concerns memory:
+ *
+ *     x = *p;  y = *p;     =>    x = *p;  y = x;
+ *     *p = x;  y = *p;     =>    *p = x;  y = x;
+ *     *p = x;  *p = y;     =>    *p = y;
+ *
+ * Each holds while nothing in between may touch the region. Positions in the stream serve as the clock: a
+ * write in an earlier arm counts too, which is safe, and a loop's writes are noted at its head.
+ */
+#include "opt/optimizer.h"
+
+/* All buffers and images may alias. Variables of the other classes are spread by their ids. */
+enum {
+    REGION_BUFFERS,
+    REGION_WORKGROUP,
+    REGION_OTHER,
+    REGION_FIRST_OUTPUT,
+    REGION_INPUTS = 16, /* only a call into another shader stage changes these */
+    REGION_FIRST_OWN,
+};
+
+enum {
+    WIDE_SHARED,
+    WIDE_ALL
+};
+
+#define REGION(index) (UINT64_C(1) << (index))
+#define SHARED_REGIONS (REGION(REGION_INPUTS) - 1)
+#define OUTPUT_REGIONS (REGION(REGION_INPUTS) - REGION(REGION_FIRST_OUTPUT))
+#define OWN_REGIONS (~(REGION(REGION_FIRST_OWN) - 1))
+
+regions memory_regions(const struct ir_module *module, const struct ir_body *body, ir_value pointer) {
+    const struct ir_inst *root = ir_def(module, body, memory_root(body, pointer));
+    bool is_variable = root->op == SpvOpVariable;
+    switch (ir_storage_class(module, root->type)) {
+    case SpvStorageClassFunction:
+    case SpvStorageClassPrivate:
+        return is_variable ? REGION(REGION_FIRST_OWN + root->origin % (REGION_COUNT - REGION_FIRST_OWN))
+                           : OWN_REGIONS;
+    case SpvStorageClassOutput:
+        return is_variable
+                   ? REGION(REGION_FIRST_OUTPUT + root->origin % (REGION_INPUTS - REGION_FIRST_OUTPUT))
+                   : OUTPUT_REGIONS;
+    case SpvStorageClassInput:
+        return REGION(REGION_INPUTS);
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassPushConstant:
+        return 0;
+    case SpvStorageClassUniform:
+        return is_variable && !(root->flags & IR_BUFFER_BLOCK) ? 0 : REGION(REGION_BUFFERS);
+    case SpvStorageClassStorageBuffer:
+    case SpvStorageClassPhysicalStorageBuffer:
+    case SpvStorageClassImage:
+        return REGION(REGION_BUFFERS);
+    case SpvStorageClassWorkgroup:
+        return REGION(REGION_WORKGROUP);
+    default:
+        return REGION(REGION_OTHER);
+    }
+}
+
+regions memory_written_by(uint32_t effects) {
+    return effects & SPV_WRITES_ANY ? ALL_REGIONS : effects & SPV_WRITES_SHARED ? SHARED_REGIONS : 0;
+}
+
+bool memory_is_volatile(const struct ir_module *module, const struct ir_body *body,
+                        const struct ir_inst *access) {
+    const uint32_t harmless = SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask;
+    uint32_t mask = access->op == SpvOpLoad ? SPV_LOAD_ACCESS : SPV_STORE_ACCESS;
+    if (access->count > mask && access->operands[mask] & ~harmless)
+        return true;
+    ir_value root = memory_root(body, access->operands[SPV_POINTER]);
+    if (ir_is_global(root))
+        return ir_has(module, root, IR_VOLATILE);
+    const struct ir_inst *local = &body->insts.items[root];
+    if (local->op == SpvOpVariable)
+        return ir_attr_flags(module, local->attrs) & IR_ATTR_VOLATILE;
+    /* Where the pointer leads is unknown. */
+    return module->has_volatile || ir_storage_class(module, local->type) == SpvStorageClassInput;
+}
+
+void memory_reset(struct optimizer *opt) {
+    opt->memory = (struct memory){0};
+}
+
+void memory_note_write(struct optimizer *opt, regions written) {
+    struct memory *memory = &opt->memory;
+    uint32_t now = ir_position(opt->builder);
+    memory->unread &= ~written;
+    if (written == ALL_REGIONS) {
+        memory->last_wide_write[WIDE_ALL] = now;
+        return;
+    }
+    if ((written & SHARED_REGIONS) == SHARED_REGIONS) {
+        memory->last_wide_write[WIDE_SHARED] = now;
+        written &= ~SHARED_REGIONS;
+    }
+    for (; written; written &= written - 1)
+        memory->last_write[__builtin_ctzll(written)] = now;
+}
+
+void memory_note_effects(struct optimizer *opt, uint32_t effects) {
+    opt->memory.unread = 0;
+    memory_note_write(opt, memory_written_by(effects));
+}
+
+static bool is_unwritten_after(const struct memory *memory, regions read, uint32_t position) {
+    if (read && (memory->last_wide_write[WIDE_ALL] > position ||
+                 (read & SHARED_REGIONS && memory->last_wide_write[WIDE_SHARED] > position)))
+        return false;
+    for (; read; read &= read - 1)
+        if (memory->last_write[__builtin_ctzll(read)] > position)
+            return false;
+    return true;
+}
+
+bool memory_is_current(const struct optimizer *opt, ir_value load) {
+    const struct ir_inst *inst = &opt->builder->body.insts.items[load];
+    return inst->flags & SPV_REMOVABLE &&
+           is_unwritten_after(&opt->memory,
+                              memory_regions(opt->module, &opt->builder->body, inst->operands[SPV_POINTER]),
+                              load);
+}
+
+static ir_value emit_volatile(struct optimizer *opt, struct ir_inst *access, regions touched) {
+    access->flags = SPV_READS | SPV_WRITES_SHARED;
+    memory_note_effects(opt, access->flags);
+    memory_note_write(opt, touched);
+    return ir_append(opt->builder, access);
+}
+
+/*
+ * A store is forwarded only within the invocation's own memory: in a buffer it may be out of range, and
+ * then robust access discards it.
+ */
+static ir_value known_value(struct optimizer *opt, const struct ir_inst *load, regions read) {
+    ir_value position = cse_latest_access(opt, load->operands[SPV_POINTER]);
+    if (!position || !is_unwritten_after(&opt->memory, read, position))
+        return 0;
+    struct ir_inst earlier = def_of(opt, position);
+    if (earlier.op == SpvOpLoad)
+        return ir_equal(&earlier, load) ? position : 0;
+    ir_value stored = earlier.operands[SPV_STORE_OBJECT];
+    if (!(read & (OWN_REGIONS | OUTPUT_REGIONS)) || type_of(opt, stored) != load->type)
+        return 0;
+    return keep_non_uniform(opt, stored, load->attrs);
+}
+
+ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
+    if (!opt->walk.scanned)
+        return ir_append(opt->builder, load);
+    ir_value pointer = load->operands[SPV_POINTER];
+    regions read = memory_regions(opt->module, &opt->builder->body, pointer);
+    if (memory_is_volatile(opt->module, &opt->builder->body, load))
+        return emit_volatile(opt, load, read);
+    load->flags = spv_effects(SpvOpLoad);
+
+    ir_value value = opt->numbers ? known_value(opt, load, read) : 0;
+    if (value) {
+        opt->rewrites[PASS_CSE]++;
+        return value;
+    }
+    opt->memory.unread &= ~read;
+    value = ir_append(opt->builder, load);
+    if (opt->numbers)
+        cse_add_access(opt, pointer, value);
+    return value;
+}
+
+static void drop_overwritten(struct optimizer *opt, ir_value pointer, regions written) {
+    if (!(opt->memory.unread & written))
+        return;
+    uint32_t position = opt->memory.last_write[__builtin_ctzll(opt->memory.unread & written)];
+    struct ir_inst *earlier = &opt->builder->body.insts.items[position];
+    if (position > opt->builder->run_start && earlier->op == SpvOpStore &&
+        earlier->operands[SPV_POINTER] == pointer) {
+        ir_remove(earlier);
+        opt->rewrites[PASS_DCE]++;
+    }
+}
+
+ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store) {
+    if (!opt->walk.scanned)
+        return ir_append(opt->builder, store);
+    ir_value pointer = store->operands[SPV_POINTER];
+    regions written = memory_regions(opt->module, &opt->builder->body, pointer);
+    if (memory_is_volatile(opt->module, &opt->builder->body, store))
+        return emit_volatile(opt, store, written);
+    store->flags = 0; /* all that it does is known from its pointer */
+
+    /* An untyped pointer takes stores of any size. */
+    bool is_typed = ir_pointee(opt->module, type_of(opt, pointer));
+    if (opt->drops_stores && is_typed)
+        drop_overwritten(opt, pointer, written);
+    memory_note_write(opt, written);
+    if (!(written & (written - 1)))
+        opt->memory.unread |= written;
+    ir_value position = ir_append(opt->builder, store);
+    if (opt->numbers)
+        cse_add_access(opt, pointer, position);
+    return position;
+}

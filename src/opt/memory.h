@@ -1,0 +1,52 @@
+/* What is known of memory at the end of the stream being built. */
+#pragma once
+
+#include "ir/ir.h"
+
+struct optimizer;
+
+/*
+ * Memory is divided into 64 regions, and accesses to different regions never alias. A set of regions is a
+ * mask; read-only memory is the empty one.
+ */
+typedef uint64_t regions;
+
+enum {
+    REGION_COUNT = 64
+};
+
+#define ALL_REGIONS UINT64_MAX
+
+struct memory {
+    uint32_t last_write[REGION_COUNT]; /* the position of the latest write, or of a loop that holds one */
+    uint32_t last_wide_write[2];       /* likewise to all shared regions, and to all regions */
+    regions unread;                    /* whose latest write is a store that nothing has read */
+};
+
+/* The pointer that an access chain, or a series of them, starts from. */
+static inline ir_value memory_root(const struct ir_body *body, ir_value pointer) {
+    while (!ir_is_global(pointer) && ir_is_chain(body->insts.items[pointer].op))
+        pointer = body->insts.items[pointer].operands[SPV_POINTER];
+    return pointer;
+}
+
+regions memory_regions(const struct ir_module *module, const struct ir_body *body, ir_value pointer);
+
+/* What an instruction other than a plain store may write, given its enum spv_effect. */
+regions memory_written_by(uint32_t effects);
+
+/* Whether a load or a store must stay as and where it is. */
+bool memory_is_volatile(const struct ir_module *module, const struct ir_body *body,
+                        const struct ir_inst *access);
+
+void memory_reset(struct optimizer *opt);
+
+/* Notes a write at the end of the stream. A loop's writes count from its head. */
+void memory_note_write(struct optimizer *opt, regions written);
+void memory_note_effects(struct optimizer *opt, uint32_t effects);
+
+/* Whether a load of the stream being built would still give the same value. */
+bool memory_is_current(const struct optimizer *opt, ir_value load);
+
+ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load);
+ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store);

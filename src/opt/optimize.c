@@ -1,0 +1,124 @@
+/* The pipeline. docs/architecture.md says why it has this order. */
+#include "opt/optimize.h"
+
+#include "ir/write.h"
+#include "opt/calls.h"
+#include "opt/dce.h"
+#include "opt/inline.h"
+#include "opt/promote.h"
+#include "opt/rebuild.h"
+#include "opt/specialize.h"
+#include "opt/unroll.h"
+
+enum {
+    /* Promote counters, unroll, promote arrays, and once more for what those arrays held. */
+    MAX_ROUNDS = 6,
+    UNROLL_ROOM = 16384, /* instructions, besides one for each word of the input */
+};
+
+static void run_walk(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
+    rebuild(opt, body, mode);
+    if (runs(opt, PASS_DCE))
+        dce(opt, body);
+}
+
+/* The first round always runs; another only for a reason that the analyses can name. */
+static void simplify(struct optimizer *opt, struct ir_body *body) {
+    bool has_unrolled = false;
+    for (uint32_t round = 0;; round++) {
+        scan_body(opt, body);
+        shape_body(opt, body);
+        if (round == MAX_ROUNDS)
+            return;
+        bool unrolls = runs(opt, PASS_UNROLL) && unroll_plan(opt, body);
+        enum promotion promotion = promote_plan(opt, body, round > 0 && !unrolls);
+        if (round > 0 && !unrolls && !opt->shape.can_simplify &&
+            promotion < (has_unrolled ? MAY_FORWARD : WILL_PROMOTE))
+            return;
+        if (unrolls)
+            shape_find_escapes(opt, body);
+        run_walk(opt, body, WALK_SIMPLIFY);
+        has_unrolled = unrolls;
+    }
+}
+
+/* Needs the body's scan and shape. */
+static void legalize(struct optimizer *opt, struct ir_body *body) {
+    if (!opt->shape.has_far_exits)
+        return;
+    for (uint32_t i = 1; i < opt->scan.locals.count; i++)
+        opt->scan.locals.items[i].treatment = KEPT;
+    shape_mark_crossed(opt, body);
+    shape_find_escapes(opt, body);
+    run_walk(opt, body, WALK_LEGALIZE);
+}
+
+/* Callers come first, so that a function whose calls are all pruned is never looked at. */
+static void prune(struct optimizer *opt, const u32_vector *order, const ir_value *substitutes) {
+    struct ir_module *module = opt->module;
+    for (uint32_t i = 0; i < order->count; i++) {
+        struct ir_function *function = &module->functions.items[order->items[i]];
+        function->is_called &= !runs(opt, PASS_DCE) || ir_has(module, function->value, IR_EXTERNAL);
+    }
+    for (uint32_t i = 0; i < module->entry_points.count; i++)
+        ir_function_of(module, module->entry_points.items[i].function)->is_called = true;
+
+    opt->walk.substitutes = substitutes;
+    for (uint32_t i = order->count; i--;) {
+        struct ir_function *function = &module->functions.items[order->items[i]];
+        if (!function->is_called)
+            continue;
+        scan_body(opt, &function->body);
+        shape_body(opt, &function->body);
+        promote_plan(opt, &function->body, false);
+        run_walk(opt, &function->body, WALK_SIMPLIFY);
+        uint32_t position = 0;
+        for (struct ir_function *callee; (callee = next_callee(module, &function->body, &position));)
+            callee->is_called = true;
+    }
+    opt->walk.substitutes = NULL;
+}
+
+static struct spv_module write(struct optimizer *opt) {
+    struct ir_write_options options = {.keep_unused_functions = !runs(opt, PASS_DCE),
+                                       .keep_unused_globals = !runs(opt, PASS_COMPACT),
+                                       .strip_debug = runs(opt, PASS_STRIP_DEBUG)};
+    struct ir_write_counts dropped;
+    struct spv_module output = ir_write(opt->module, &options, &dropped);
+    opt->rewrites[PASS_DCE] += dropped.functions;
+    opt->rewrites[PASS_COMPACT] += dropped.globals;
+    opt->rewrites[PASS_STRIP_DEBUG] += dropped.debug;
+    return output;
+}
+
+struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
+                           const struct optimize_request *request) {
+    struct optimizer *opt = JOB_NEW(module->job, struct optimizer, 1);
+    opt->job = module->job;
+    opt->module = module;
+    opt->builder = builder;
+    opt->passes = request->passes;
+    opt->rewrites = request->rewrites;
+    opt->unroll_room =
+        UNROLL_ROOM + module->input.word_count + request->passes->arguments[PASS_UNROLL].number;
+    bool keeps_all = !runs(opt, PASS_DCE);
+    u32_vector functions = {0};
+
+    if (runs(opt, PASS_SPECIALIZE) && request->options->flags & VKHONE_SPECIALIZE) {
+        const ir_value *substitutes = specialize(opt, request->options);
+        list_functions(module, keeps_all, &functions);
+        if (substitutes)
+            prune(opt, &functions, substitutes);
+    }
+    list_functions(module, keeps_all, &functions);
+    if (runs(opt, PASS_INLINE)) {
+        inline_calls(opt, &functions);
+        list_functions(module, keeps_all, &functions);
+    }
+    scan_ownership(opt, &functions);
+    for (uint32_t i = 0; i < functions.count; i++) {
+        simplify(opt, &module->functions.items[functions.items[i]].body);
+        legalize(opt, &module->functions.items[functions.items[i]].body);
+    }
+    return write(opt);
+}

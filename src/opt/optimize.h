@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ir/builder.h"
+#include "passes.h"
+
+struct optimize_request {
+    const struct pass_set *passes;
+    const vkhone_options *options;
+    uint32_t *rewrites; /* PASS_COUNT counters */
+};
+
+/* Runs the chosen optimizations and writes the module, which is used up. `builder` lends its memory. */
+struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
+                           const struct optimize_request *request);

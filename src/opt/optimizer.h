@@ -1,0 +1,81 @@
+/* The state that the passes share, and the one way in which they all add instructions. */
+#pragma once
+
+#include "ir/builder.h"
+#include "opt/cse.h"
+#include "opt/memory.h"
+#include "opt/scan.h"
+#include "opt/shape.h"
+#include "opt/walk.h"
+#include "passes.h"
+
+struct optimizer {
+    struct job *job;
+    struct ir_module *module;
+    struct ir_builder *builder;
+    const struct pass_set *passes;
+    uint32_t *rewrites;
+
+    /* What `emit_inst` does in the walk that is in progress. */
+    bool folds;
+    bool numbers;
+    bool forwards;
+    bool drops_stores;
+    uint32_t line;
+    uint32_t fold_depth;
+
+    struct walk walk;
+    struct scan scan;
+    struct shape shape;
+    struct cse cse;
+    struct memory memory;
+    struct liveness *liveness;
+    struct inline_plan *inline_plan;
+    u32_vector tables;    /* constant-tables: the variable for each constant, by index */
+    uint32_t unroll_room; /* how many more instructions unrolling may add to the module */
+};
+
+static inline bool runs(const struct optimizer *opt, enum pass pass) {
+    return pass_set_has(opt->passes, pass);
+}
+
+/* A value's instruction in the stream being built. A copy, since emitting may move the original. */
+static inline struct ir_inst def_of(const struct optimizer *opt, ir_value value) {
+    return *ir_def(opt->module, &opt->builder->body, value);
+}
+
+static inline ir_value type_of(const struct optimizer *opt, ir_value value) {
+    return ir_def(opt->module, &opt->builder->body, value)->type;
+}
+
+static inline bool has_attr(const struct optimizer *opt, uint32_t attrs, uint32_t wanted) {
+    return attrs && ir_attr_flags(opt->module, attrs) & wanted;
+}
+
+/* Simplifies an instruction, looks for an equal one, or else appends it. Returns its value. */
+ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst);
+
+/* Emits a new instruction whose first `value_count` operands are values, and the others literals. */
+ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs, uint32_t *operands,
+                  uint32_t count, uint32_t value_count);
+
+static inline ir_value emit_unary(struct optimizer *opt, uint32_t op, ir_value type, ir_value a) {
+    return emit_new(opt, op, type, 0, &a, 1, 1);
+}
+
+static inline ir_value emit_binary(struct optimizer *opt, uint32_t op, ir_value type, ir_value a,
+                                   ir_value b) {
+    return emit_new(opt, op, type, 0, (uint32_t[]){a, b}, 2, 2);
+}
+
+ir_value emit_extract(struct optimizer *opt, ir_value composite, uint32_t index);
+
+/* Whether emit_select can choose between values of a type. */
+bool can_select(const struct optimizer *opt, ir_value type);
+
+/* Chooses between two scalars or vectors on a scalar condition, in any version of SPIR-V. */
+ir_value emit_select(struct optimizer *opt, ir_value condition, ir_value if_true, ir_value if_false,
+                     uint16_t attrs);
+
+/* `value` stands in for an instruction with these attrs. NonUniform must not be lost with it. */
+ir_value keep_non_uniform(struct optimizer *opt, ir_value value, uint16_t attrs);

@@ -1,0 +1,207 @@
+/*
+ * Copies a stream, instruction by instruction, with a map from old values to new. It only walks: `emit_inst`
+ * folds and numbers what is copied, and the other transformations steer the walk. Inlining enters another
+ * stream, unrolling replays a range, and a constant branch visits one arm.
+ */
+#include "opt/rebuild.h"
+
+#include "ir/write.h"
+#include "opt/inline.h"
+#include "opt/promote.h"
+
+/* In the map, for a value that escapes: it is in the slot that the other bits name, or it is made anew. */
+#define MAP_SLOT UINT32_C(0x40000000)
+#define MAP_REMAKE UINT32_C(0x7fffffff)
+
+enum {
+    MAX_REMAKE_DEPTH = 16
+};
+
+bool walk_remakes(const struct ir_module *module, const struct ir_body *body, const struct ir_inst *inst) {
+    return ir_has(module, inst->type, IR_HANDLE) &&
+           (inst->flags & SPV_PURE || ir_is_block_local(module, body, inst));
+}
+
+/* NOLINTBEGIN(misc-no-recursion): bounded by `depth` */
+
+static ir_value escaped_value(struct optimizer *opt, ir_value old, uint32_t depth);
+
+static inline ir_value map_value(struct optimizer *opt, ir_value old, uint32_t depth) {
+    if (ir_is_global(old))
+        return UNLIKELY(opt->walk.substitutes) ? opt->walk.substitutes[ir_global_index(old)] : old;
+    ir_value value = opt->walk.map[old];
+    return UNLIKELY(!value || value & MAP_SLOT) ? escaped_value(opt, old, depth) : value;
+}
+
+static ir_value escaped_value(struct optimizer *opt, ir_value old, uint32_t depth) {
+    ir_value entry = opt->walk.map[old];
+    if (!entry)
+        job_fail(opt->job, VKHONE_MALFORMED, "id %u is used where it is not defined",
+                 opt->walk.insts[old].origin);
+    if (entry != MAP_REMAKE)
+        return ir_get(opt->builder, entry & ~MAP_SLOT);
+    if (depth == MAX_REMAKE_DEPTH)
+        job_fail(opt->job, VKHONE_OVER_LIMIT, "a pointer exceeds the limit of %d steps", MAX_REMAKE_DEPTH);
+
+    struct ir_inst copy = opt->walk.insts[old];
+    job_spend(opt->job, copy.count);
+    copy.operands = job_copy(opt->job, copy.operands, copy.count, sizeof *copy.operands);
+    for (uint32_t i = 0; i < copy.count; i++)
+        if (ir_operand_is_value(&copy, i))
+            copy.operands[i] = map_value(opt, copy.operands[i], depth + 1);
+    return emit_inst(opt, &copy);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+ir_value walk_value(struct optimizer *opt, ir_value old) {
+    return map_value(opt, old, 0);
+}
+
+static void bind_escaping(struct optimizer *opt, uint32_t position, ir_value value) {
+    const struct ir_inst *inst = &opt->walk.insts[position];
+    uint32_t *entry = &opt->walk.map[position];
+    if (walk_remakes(opt->module, opt->walk.body, inst)) {
+        *entry = MAP_REMAKE;
+        return;
+    }
+    /* Such a pointer exists only with variable pointers, and may then pass through a phi. */
+    uint32_t storage_class = ir_storage_class(opt->module, inst->type);
+    if (ir_has(opt->module, inst->type, IR_HANDLE | IR_MEMORY_ONLY) &&
+        storage_class != SpvStorageClassStorageBuffer && storage_class != SpvStorageClassWorkgroup)
+        job_fail(opt->job, VKHONE_UNSUPPORTED, "id %u would have to pass through a phi", inst->origin);
+    if (!*entry) {
+        uint16_t attrs = ir_attr_flags(opt->module, inst->attrs) & ~(IR_ATTR_RELAXED | IR_ATTR_NON_UNIFORM)
+                             ? 0
+                             : inst->attrs;
+        *entry =
+            MAP_SLOT | ir_new_slots(opt->builder, 1, inst->type, opt->shape.details.items[position], attrs);
+    }
+    ir_set(opt->builder, *entry & ~MAP_SLOT, value);
+}
+
+void walk_bind(struct optimizer *opt, uint32_t position, ir_value value) {
+    if (opt->walk.scanned && UNLIKELY(opt->shape.notes.items[position] & NOTE_ESCAPES))
+        bind_escaping(opt, position, value);
+    else
+        opt->walk.map[position] = value;
+}
+
+static void show_frame(struct walk *walk) {
+    const struct frame *frame = &VECTOR_LAST(walk->frames);
+    walk->body = frame->body;
+    walk->insts = frame->body->insts.items;
+    walk->map = walk->maps.items + frame->map_base;
+}
+
+void walk_enter(struct optimizer *opt, const struct ir_body *body, uint32_t call) {
+    struct walk *walk = &opt->walk;
+    uint32_t size = 2 * body->insts.count;
+    job_spend(opt->job, body->insts.count);
+    VECTOR_PUSH(opt->job, walk->frames,
+                (struct frame){body, walk->maps.count, call, walk->constructs.count - 1});
+    VECTOR_RESERVE(opt->job, walk->maps, walk->maps.count + size);
+    walk->maps.count += size;
+    show_frame(walk);
+    memset(walk->map, 0, size * sizeof *walk->map);
+    walk->position = 1;
+}
+
+uint32_t walk_leave(struct optimizer *opt) {
+    struct walk *walk = &opt->walk;
+    struct frame frame = VECTOR_POP(walk->frames);
+    walk->maps.count = frame.map_base;
+    show_frame(walk);
+    walk->position = frame.call + 1;
+    return frame.call;
+}
+
+static inline void copy(struct optimizer *opt, uint32_t position) {
+    struct ir_inst inst = opt->walk.insts[position];
+    VECTOR_RESERVE(opt->job, opt->walk.operands, inst.count);
+    uint32_t *operands = opt->walk.operands.items;
+    for (uint32_t i = 0; i < inst.count; i++)
+        operands[i] = ir_operand_is_value(&inst, i) ? map_value(opt, inst.operands[i], 0) : inst.operands[i];
+    inst.operands = operands;
+    walk_bind(opt, position, emit_inst(opt, &inst));
+}
+
+/* The local that a pointer leads into, if the walk does anything about it. */
+static inline struct local *treated_local(const struct optimizer *opt, ir_value pointer) {
+    struct local *local = opt->walk.scanned ? scan_local(&opt->scan, scan_place(&opt->scan, pointer)) : NULL;
+    return local && local->treatment != KEPT ? local : NULL;
+}
+
+/* Returns false if the instruction is simply to be copied. */
+static inline bool transform(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
+    struct local *local;
+    switch (inst->op) {
+    case SpvOpNop:
+        return true;
+    case SpvOpVariable:
+        local = treated_local(opt, position);
+        return local && promote_variable(opt, local);
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        local = treated_local(opt, position);
+        return local && local->treatment != SHADOWED;
+    case SpvOpLoad:
+        local = treated_local(opt, inst->operands[SPV_POINTER]);
+        return local && promote_load(opt, position, local);
+    case SpvOpStore:
+        local = treated_local(opt, inst->operands[SPV_POINTER]);
+        return local && promote_store(opt, position, local);
+    case SpvOpFunctionCall:
+        return opt->walk.mode == WALK_INLINE && inline_call(opt, position);
+    case SpvOpReturn:
+    case SpvOpReturnValue:
+        return opt->walk.mode == WALK_INLINE && inline_return(opt, position);
+    default:
+        return false;
+    }
+}
+
+static void configure(struct optimizer *opt, enum walk_mode mode) {
+    struct walk *walk = &opt->walk;
+    walk->mode = mode;
+    walk->scanned = mode != WALK_INLINE;
+    walk->maps.count = walk->frames.count = walk->constructs.count = walk->detours.count = 0;
+    /* Until variables are promoted, there is next to nothing to simplify. */
+    opt->folds = walk->scanned && runs(opt, PASS_FOLD);
+    opt->numbers = walk->scanned && runs(opt, PASS_CSE);
+    opt->forwards = walk->scanned && runs(opt, PASS_FORWARD_COPIES);
+    opt->drops_stores = walk->scanned && runs(opt, PASS_DCE);
+    opt->line = 0;
+}
+
+void rebuild(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
+    struct walk *walk = &opt->walk;
+    struct ir_builder *builder = opt->builder;
+    configure(opt, mode);
+    ir_begin(builder, opt->module);
+    memory_reset(opt);
+    if (opt->numbers)
+        cse_reset(opt, body->insts.count);
+    walk_enter(opt, body, 0);
+    for (; walk->insts[walk->position].op == SpvOpFunctionParameter; walk->position++)
+        copy(opt, walk->position);
+    if (walk->scanned)
+        promote_start(opt);
+
+    while (builder->reachable || walk->constructs.count) {
+        if (!builder->reachable) {
+            walk_advance(opt);
+            continue;
+        }
+        uint32_t position = walk->position++;
+        const struct ir_inst *inst = &walk->insts[position];
+        if (ir_is_control(inst->op)) {
+            walk_control(opt, position);
+            continue;
+        }
+        opt->line = inst->line;
+        if (!transform(opt, inst, position))
+            copy(opt, position);
+    }
+    ir_finish(builder, body);
+}

@@ -1,0 +1,234 @@
+#include "opt/optimizer.h"
+
+struct scanner {
+    struct job *job;
+    struct ir_module *module;
+    const struct ir_body *body;
+    struct scan *scan;
+    uint32_t loop;
+};
+
+static uint32_t add_saturating(uint32_t a, uint32_t b) {
+    return a + b < a ? UINT32_MAX : a + b;
+}
+
+static uint32_t add_local(struct scanner *scanner, ir_value variable, uint32_t born) {
+    struct scan *scan = scanner->scan;
+    const struct ir_inst *inst = ir_def(scanner->module, scanner->body, variable);
+    ir_value type = ir_pointee(scanner->module, inst->type);
+    bool escapes = ir_has(scanner->module, type, IR_MEMORY_ONLY | IR_VOLATILE) ||
+                   ir_attr_flags(scanner->module, inst->attrs) & IR_ATTR_VOLATILE;
+    VECTOR_PUSH(scanner->job, scan->places, (struct place){.local = scan->locals.count, .type = type});
+    VECTOR_PUSH(scanner->job, scan->locals,
+                (struct local){.variable = variable, .type = type, .born = born, .escapes = escapes});
+    return scan->places.count - 1;
+}
+
+static inline uint32_t place_of(struct scanner *scanner, ir_value value) {
+    struct scan *scan = scanner->scan;
+    if (!ir_is_global(value))
+        return scan->place_of.items[value];
+    if (!ir_has(scanner->module, value, IR_OWNED))
+        return 0;
+    while (scan->place_of_global.count <= ir_global_index(value))
+        VECTOR_PUSH(scanner->job, scan->place_of_global, 0);
+    uint32_t *place = &scan->place_of_global.items[ir_global_index(value)];
+    return *place ? *place : (*place = add_local(scanner, value, 0));
+}
+
+/* Returns false if slots cannot follow the chain. */
+static bool follow_indices(const struct scanner *scanner, const struct ir_inst *chain, struct place *place) {
+    const struct ir_module *module = scanner->module;
+    ir_value type = ir_pointee(module, ir_def(module, scanner->body, chain->operands[SPV_POINTER])->type);
+    for (uint32_t i = SPV_CHAIN_INDICES; i < chain->count; i++) {
+        uint32_t index = 0;
+        bool is_known = ir_constant_index(module, chain->operands[i], &index);
+        uint32_t count = ir_part_count(module, type);
+        uint32_t op = ir_op_of(module, type);
+        if (!count || ++place->depth > MAX_INDICES ||
+            (op == SpvOpTypeStruct && (!is_known || index >= count)))
+            return false;
+        if (op != SpvOpTypeVector && !place->is_dynamic) {
+            place->is_dynamic = !is_known;
+            if (is_known) {
+                /* An access that is out of range touches nothing, so any leaves will do for it. */
+                place->first_leaf += ir_leaves_before(module, type, index < count ? index : 0);
+                place->type = ir_part_type(module, type, index);
+            }
+        }
+        type = ir_part_type(module, type, index);
+    }
+    return type == ir_pointee(module, chain->type);
+}
+
+static void scan_chain(struct scanner *scanner, uint32_t position, uint32_t base) {
+    struct scan *scan = scanner->scan;
+    struct place place = scan->places.items[base];
+    if (!follow_indices(scanner, &scanner->body->insts.items[position], &place))
+        scan->locals.items[place.local].escapes = true;
+    scan->place_of.items[position] = scan->places.count;
+    VECTOR_PUSH(scanner->job, scan->places, place);
+}
+
+static void scan_access(struct scanner *scanner, uint32_t position, uint32_t place_index) {
+    struct scan *scan = scanner->scan;
+    const struct ir_inst *inst = &scanner->body->insts.items[position];
+    const struct place *place = &scan->places.items[place_index];
+    struct local *local = &scan->locals.items[place->local];
+    bool is_store = inst->op == SpvOpStore;
+    uint32_t leaves = ir_global(scanner->module, place->type)->leaves;
+
+    if (UNLIKELY(!ir_is_plain_access(inst)) && memory_is_volatile(scanner->module, scanner->body, inst))
+        local->escapes = true;
+    if (!local->first_access) {
+        local->first_access = position;
+        local->first_arm_end = is_store && !place->depth ? VECTOR_LAST(scan->arm_ends) : 0;
+    }
+    local->last_access = position;
+    local->traffic = add_saturating(local->traffic, leaves);
+    if (is_store) {
+        local->store_count++;
+        local->is_split |= place->type != local->type || place->is_dynamic;
+        local->has_dynamic_store |= place->is_dynamic;
+    } else {
+        local->last_load = position;
+        local->last_load_loop = scanner->loop;
+    }
+    if (place->is_dynamic) {
+        local->dynamic_count++;
+        local->widest_dynamic = leaves > local->widest_dynamic ? leaves : local->widest_dynamic;
+    }
+    if (place->is_dynamic || (is_store && scanner->loop))
+        VECTOR_PUSH(scanner->job, scan->accesses, (struct access){position, place_index, scanner->loop});
+}
+
+static void scan_control(struct scanner *scanner, uint32_t position) {
+    struct scan *scan = scanner->scan;
+    const struct ir_inst *inst = &scanner->body->insts.items[position];
+    if (ir_opens_scope(inst->op))
+        VECTOR_PUSH(scanner->job, scan->arm_ends, inst->link);
+    else if (inst->op == IR_END)
+        scan->arm_ends.count--;
+    else if (inst->op < IR_END)
+        VECTOR_LAST(scan->arm_ends) = inst->link;
+
+    if (inst->op == IR_LOOP) {
+        struct loop loop = {
+            .opener = position, .parent = scanner->loop, .first_access = scan->accesses.count};
+        scanner->loop = scan->loops.count;
+        VECTOR_PUSH(scanner->job, scan->loops, loop);
+    } else if (inst->op == IR_END && inst->scope == scan->loops.items[scanner->loop].opener) {
+        struct loop *loop = &scan->loops.items[scanner->loop];
+        loop->end = position;
+        loop->end_access = scan->accesses.count;
+        scan->loops.items[loop->parent].written |= loop->written;
+        scanner->loop = loop->parent;
+    }
+}
+
+static void scan_escapes(struct scanner *scanner, const struct ir_inst *inst, uint32_t first) {
+    for (uint32_t i = first; i < inst->count; i++) {
+        uint32_t place = ir_operand_is_value(inst, i) ? place_of(scanner, inst->operands[i]) : 0;
+        if (place)
+            scan_local(scanner->scan, place)->escapes = true;
+    }
+}
+
+static regions written_by(const struct scanner *scanner, const struct ir_inst *inst) {
+    if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
+        return memory_written_by(inst->flags);
+    bool is_volatile = memory_is_volatile(scanner->module, scanner->body, inst);
+    if (inst->op == SpvOpLoad && !is_volatile)
+        return 0;
+    return memory_regions(scanner->module, scanner->body, inst->operands[SPV_POINTER]) |
+           (is_volatile ? memory_written_by(SPV_WRITES_SHARED) : 0);
+}
+
+static void scan_inst(struct scanner *scanner, uint32_t position) {
+    const struct ir_inst *inst = &scanner->body->insts.items[position];
+    bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
+    bool takes_pointer = is_access || ir_is_chain(inst->op);
+    uint32_t place = takes_pointer ? place_of(scanner, inst->operands[SPV_POINTER]) : 0;
+    if (place && is_access)
+        scan_access(scanner, position, place);
+    else if (place)
+        scan_chain(scanner, position, place);
+    else if (inst->op == SpvOpVariable)
+        scanner->scan->place_of.items[position] = add_local(scanner, position, position);
+    else if (ir_is_control(inst->op))
+        scan_control(scanner, position);
+    else if (scanner->loop && (is_access || inst->flags & SPV_OPAQUE))
+        scanner->scan->loops.items[scanner->loop].written |= written_by(scanner, inst);
+    scan_escapes(scanner, inst, takes_pointer);
+}
+
+/* A value that a loop reads may have been stored in its previous round, unless it is born in the loop. */
+static void settle_lifetime(const struct scanner *scanner, struct local *local) {
+    local->is_initialized = local->last_access < local->first_arm_end;
+    if (local->is_initialized)
+        local->born = local->first_access;
+    local->expires = local->last_load;
+    const struct loop *loops = scanner->scan->loops.items;
+    for (uint32_t i = local->last_load_loop; i && loops[i].opener > local->born; i = loops[i].parent) {
+        local->expires = loops[i].end - 1;
+        job_spend(scanner->job, 1);
+    }
+}
+
+void scan_body(struct optimizer *opt, const struct ir_body *body) {
+    struct scan *scan = &opt->scan;
+    for (uint32_t i = 0; i < scan->locals.count; i++)
+        if (ir_is_global(scan->locals.items[i].variable))
+            scan->place_of_global.items[ir_global_index(scan->locals.items[i].variable)] = 0;
+    scan->accesses.count = scan->place_of.count = scan->arm_ends.count = 0;
+    VECTOR_RESET_ZERO(opt->job, scan->locals, 1); /* place 0 leads here, to a local that is KEPT */
+    VECTOR_RESET_ZERO(opt->job, scan->places, 1);
+    VECTOR_RESET_ZERO(opt->job, scan->loops, 1);
+    if (!(body->contents & (IR_HAS_VARIABLES | IR_HAS_LOOPS)) && !scan->owns_globals)
+        return;
+
+    struct scanner scanner = {.job = opt->job, .module = opt->module, .body = body, .scan = scan};
+    job_spend(opt->job, body->insts.count);
+    VECTOR_RESET_ZERO(opt->job, scan->place_of, body->insts.count);
+    VECTOR_PUSH(opt->job, scan->arm_ends, body->insts.count);
+    for (uint32_t i = 1; i < body->insts.count; i++)
+        scan_inst(&scanner, i);
+    for (uint32_t i = 1; i < scan->locals.count; i++)
+        settle_lifetime(&scanner, &scan->locals.items[i]);
+}
+
+uint32_t scan_loop_at(const struct scan *scan, uint32_t opener) {
+    uint32_t low = 1;
+    for (uint32_t high = scan->loops.count; high - low > 1;) {
+        uint32_t middle = (low + high) / 2;
+        *(scan->loops.items[middle].opener <= opener ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static void disown_operands(const struct ir_module *module, const struct ir_inst *inst) {
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (ir_operand_is_value(inst, i) && ir_is_global(inst->operands[i]))
+            ir_global(module, inst->operands[i])->flags &= ~IR_OWNED;
+}
+
+/* Each invocation of an entry point has its own copy of a Private variable, fresh from its initializer. */
+void scan_ownership(struct optimizer *opt, const u32_vector *functions) {
+    const struct ir_module *module = opt->module;
+    for (uint32_t i = 1; i < module->globals.count; i++) {
+        struct ir_inst *global = &module->globals.items[i];
+        if (global->op != SpvOpVariable)
+            continue;
+        disown_operands(module, global);
+        if (global->operands[SPV_VARIABLE_CLASS] == SpvStorageClassPrivate &&
+            !(global->flags & (IR_VOLATILE | IR_EXTERNAL)) && ir_pointee(module, global->type)) {
+            global->flags |= IR_OWNED;
+            opt->scan.owns_globals = true;
+        }
+    }
+    for (uint32_t i = 0; opt->scan.owns_globals && i < functions->count; i++) {
+        const struct ir_function *function = &module->functions.items[functions->items[i]];
+        for (uint32_t j = 1; function->is_called && j < function->body.insts.count; j++)
+            disown_operands(module, &function->body.insts.items[j]);
+    }
+}

@@ -1,0 +1,46 @@
+/* One pass over a stream's scopes that finds how the next walk can simplify them, or must repair them. */
+#pragma once
+
+#include "ir/ir.h"
+
+struct optimizer;
+
+enum {
+    MAX_GUARDS = 24 /* in one block; each nests what follows it one level deeper */
+};
+
+enum note {
+    /* A block that some exit reaches from a place that guard clauses cannot turn into its end. */
+    NOTE_STAYS = 1 << 0,
+    /* An `if` with an exit to the block in `details`. If that dissolves, what follows moves into an arm. */
+    NOTE_GUARD = 1 << 1,
+    /* A loop that is replayed for at most `details` rounds. */
+    NOTE_UNROLLED = 1 << 2,
+    /* A scope whose end will get edges that it does not have now. */
+    NOTE_GAINS_EDGES = 1 << 3,
+    /* A value that is used after such a scope, up to the position in `details`. */
+    NOTE_ESCAPES = 1 << 4,
+};
+
+struct shape_scope {
+    uint32_t opener;
+    uint32_t loop, breakable; /* the openers of the innermost ones, this scope included */
+};
+
+struct shape {
+    VECTOR(uint8_t) notes; /* by position */
+    u32_vector details;    /* by position; for a label its edges, for a block its guards */
+    VECTOR(struct shape_scope) scopes;
+    u32_vector last_uses;
+    u32_vector ends; /* of the open scopes that gain edges */
+    bool can_simplify;
+    bool has_far_exits; /* which SPIR-V does not allow */
+};
+
+void shape_body(struct optimizer *opt, const struct ir_body *body);
+
+/* Marks the scopes that far exits cross as NOTE_GAINS_EDGES. */
+void shape_mark_crossed(struct optimizer *opt, const struct ir_body *body);
+
+/* Once every NOTE_GAINS_EDGES is in place. */
+void shape_find_escapes(struct optimizer *opt, const struct ir_body *body);

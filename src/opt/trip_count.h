@@ -1,0 +1,49 @@
+/* Finds out when loops end by running their counters, which is exact however a counter steps or wraps. */
+#pragma once
+
+#include "ir/ir.h"
+
+enum {
+    MAX_COUNTERS = 32, /* in all the loops that run at once */
+    MAX_EXIT_TESTS = 4,
+};
+
+struct counter {
+    uint32_t phi;
+    bool is_known;
+    uint64_t bits;
+};
+
+/* The loops that are being run, each within the one before. Anything else is unknown. */
+struct simulation {
+    struct ir_module *module;
+    const struct ir_body *body;
+    uint32_t counter_count;
+    struct counter counters[MAX_COUNTERS];
+    uint32_t steps_left;
+};
+
+/* A branch that every round of a loop reaches, unless it has left before. */
+struct exit_test {
+    uint32_t position;
+    uint32_t arm;   /* the marker that starts the arm that leaves; 0 for a repeat */
+    bool leaves_on; /* the value of its condition */
+};
+
+struct loop_run {
+    uint32_t first_counter;
+    uint32_t test_count;
+    struct exit_test tests[MAX_EXIT_TESTS];
+};
+
+/* Enters the first round of a loop. It must be ended with simulation_stop. */
+void simulation_start(struct simulation *simulation, uint32_t opener, struct loop_run *run);
+void simulation_stop(struct simulation *simulation, const struct loop_run *run);
+
+/* A test that surely leaves the loop in this round, or NULL. */
+const struct exit_test *simulation_leaves(struct simulation *simulation, const struct loop_run *run);
+
+/* Goes on to the next round. Returns false if nothing that is known has changed. */
+bool simulation_step(struct simulation *simulation, const struct loop_run *run);
+
+bool loop_is_finite(struct ir_module *module, const struct ir_body *body, uint32_t opener);

@@ -1,0 +1,374 @@
+/*
+ * Picks the loops to unroll. Unrolling for its own sake makes shaders slower to compile and often to run,
+ * so each loop needs a reason:
+ *
+ *   - Its counter indexes a local array, which `promote` can take out of memory once all such loops are gone.
+ *   - It copies an array element by element, which `forward-copies` can then see through.
+ *   - It has the Unroll hint, or it fits the size that `unroll=N` allows.
+ *
+ * Loops are tried in sets, since one array may need several and an inner bound may need the outer counter.
+ * A set is measured by running its nests, and is accepted or refused as a whole.
+ */
+#include "opt/evaluate.h"
+#include "opt/index_to_select.h"
+#include "opt/trip_count.h"
+#include "opt/unroll.h"
+
+enum {
+    MAX_ROUNDS = 1024,
+    MAX_NEST = 6,
+    MAX_SET = 32,
+    MAX_TRACE_STEPS = 64,
+    MAX_ARRAY_LEAVES = 64, /* more would not fit in registers anyway */
+    MAX_COPIED_LEAVES = 512,
+    /* In instructions, before folding. */
+    MAX_SET_SIZE = 8192,
+    FREE_SIZE = 256,
+    SIZE_PER_ACCESS = 48, /* what taking one access out of memory is worth */
+};
+
+struct candidate {
+    bool is_chosen;
+    uint32_t most_rounds;
+    uint32_t all_rounds; /* over every run of it, in the latest measurement */
+};
+
+struct planner {
+    struct optimizer *opt;
+    const struct ir_body *body;
+    const struct loop *loops;
+    struct candidate *candidates; /* by loop */
+    uint32_t *sizes;              /* by position: the instructions before it */
+    struct simulation simulation;
+
+    /* The loops on trial, and the instructions that measuring them may still find. */
+    uint32_t set[MAX_SET];
+    uint32_t set_count;
+    int64_t room;
+
+    /* The header phis that add_counters has met for one access. */
+    uint32_t traced[MAX_TRACE_STEPS];
+    uint32_t traced_count;
+};
+
+static bool contains(const struct loop *loop, uint32_t position) {
+    return position > loop->opener && position < loop->end;
+}
+
+static uint32_t control_of(const struct planner *planner, uint32_t loop) {
+    return planner->body->insts.items[planner->loops[loop].opener].operands[IR_LOOP_CONTROL];
+}
+
+static bool is_on_trial(const struct planner *planner, uint32_t loop) {
+    for (uint32_t i = 0; i < planner->set_count; i++)
+        if (planner->set[i] == loop)
+            return true;
+    return false;
+}
+
+static bool add_to_set(struct planner *planner, uint32_t loop) {
+    if (is_on_trial(planner, loop))
+        return true;
+    if (planner->set_count == MAX_SET || control_of(planner, loop) & SpvLoopControlDontUnrollMask)
+        return false;
+    planner->set[planner->set_count++] = loop;
+    return true;
+}
+
+/* ---- Measuring ---- */
+/* NOLINTBEGIN(misc-no-recursion): bounded by MAX_NEST and by `steps` */
+
+static bool measure(struct planner *planner, uint32_t loop, uint32_t depth);
+
+/* Charges for a range within a loop, with the chosen loops in it unrolled. */
+static bool measure_range(struct planner *planner, uint32_t loop, uint32_t start, uint32_t end,
+                          uint32_t depth) {
+    const struct loop *loops = planner->loops;
+    uint32_t counted = start;
+    for (uint32_t inner = loop + 1; inner < planner->opt->scan.loops.count && loops[inner].opener < end;
+         inner++) {
+        job_spend(planner->opt->job, 1);
+        if (loops[inner].opener < counted || !planner->candidates[inner].is_chosen)
+            continue;
+        planner->room -= planner->sizes[loops[inner].opener] - planner->sizes[counted];
+        counted = loops[inner].end;
+        if (!measure(planner, inner, depth + 1))
+            return false;
+    }
+    planner->room -= planner->sizes[end] - planner->sizes[counted];
+    return planner->room >= 0;
+}
+
+static bool measure(struct planner *planner, uint32_t loop, uint32_t depth) {
+    struct candidate *candidate = &planner->candidates[loop];
+    struct loop_run run;
+    bool ends = false;
+    if (depth == MAX_NEST)
+        return false;
+    simulation_start(&planner->simulation, planner->loops[loop].opener, &run);
+    for (uint32_t round = 1; round <= MAX_ROUNDS; round++) {
+        /* The last round runs up to the test that ends it, and then only the arm that leaves. */
+        const struct exit_test *test = simulation_leaves(&planner->simulation, &run);
+        const struct loop *range = &planner->loops[loop];
+        if (!measure_range(planner, loop, range->opener, test ? test->position : range->end, depth) ||
+            (test && test->arm &&
+             !measure_range(planner, loop, test->arm, planner->body->insts.items[test->arm].link, depth)))
+            break;
+        candidate->all_rounds++;
+        candidate->most_rounds = round > candidate->most_rounds ? round : candidate->most_rounds;
+        ends = test != NULL;
+        if (ends || !simulation_step(&planner->simulation, &run))
+            break;
+    }
+    simulation_stop(&planner->simulation, &run);
+    return ends;
+}
+
+/* Adds the loops whose counters a value depends on. Returns false if it depends on anything else. */
+static bool add_counters(struct planner *planner, ir_value value, uint32_t use, uint32_t *steps) {
+    const struct ir_inst *insts = planner->body->insts.items;
+    if (ir_is_global(value))
+        return ir_is_constant(planner->opt->module, value);
+    const struct ir_inst *inst = &insts[value];
+    if (++*steps > MAX_TRACE_STEPS ||
+        (inst->op != SpvOpPhi && !(inst->flags & SPV_PURE && evaluate_knows(inst->op))))
+        return false;
+    if (inst->op == SpvOpPhi) {
+        uint32_t label = ir_label_of(insts, value);
+        const struct ir_inst *opener = &insts[insts[label].scope];
+        if (insts[label].op == IR_LOOP) {
+            uint32_t loop = scan_loop_at(&planner->opt->scan, label);
+            if (!contains(&planner->loops[loop], use) || !add_to_set(planner, loop))
+                return false;
+            for (uint32_t i = 0; i < planner->traced_count; i++)
+                if (planner->traced[i] == value)
+                    return true;
+            planner->traced[planner->traced_count++] = value;
+        } else if (opener->op != IR_IF ||
+                   !add_counters(planner, opener->operands[IR_CONDITION], use, steps)) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (!ir_operand_is_value(inst, i) || !add_counters(planner, inst->operands[i], use, steps))
+            return false;
+    return true;
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+static uint32_t outermost_chosen(const struct planner *planner, uint32_t loop) {
+    uint32_t outermost = loop;
+    for (; loop; loop = planner->loops[loop].parent) {
+        outermost = planner->candidates[loop].is_chosen ? loop : outermost;
+        job_spend(planner->opt->job, 1);
+    }
+    return outermost;
+}
+
+/* Returns 0 if all the nests end and fit, and otherwise the outermost loop of one that does not. */
+static uint32_t measure_set(struct planner *planner, int64_t limit) {
+    uint32_t roots[MAX_SET];
+    planner->room = limit;
+    for (uint32_t i = 0; i < planner->set_count; i++)
+        planner->candidates[planner->set[i]].all_rounds = 0;
+    for (uint32_t i = 0; i < planner->set_count; i++) {
+        roots[i] = outermost_chosen(planner, planner->set[i]);
+        bool is_new = true;
+        for (uint32_t j = 0; j < i; j++)
+            is_new &= roots[j] != roots[i];
+        if (is_new && !measure(planner, roots[i], 0))
+            return roots[i];
+    }
+    return 0;
+}
+
+/* ---- Trials ---- */
+
+struct trial {
+    bool was_chosen[MAX_SET];
+    int64_t size;
+};
+
+static void undo_trial(struct planner *planner, const struct trial *trial) {
+    for (uint32_t i = 0; i < planner->set_count; i++)
+        planner->candidates[planner->set[i]].is_chosen = trial->was_chosen[i];
+}
+
+/* Chooses the set if it fits `limit`. With `may_widen`, a loop that does not end brings in its parent. */
+static bool try_set(struct planner *planner, uint32_t limit, bool may_widen, struct trial *trial) {
+    limit = limit < planner->opt->unroll_room ? limit : planner->opt->unroll_room;
+    for (uint32_t marked = 0, attempt = 0; attempt < MAX_NEST; attempt++) {
+        for (; marked < planner->set_count; marked++) {
+            trial->was_chosen[marked] = planner->candidates[planner->set[marked]].is_chosen;
+            planner->candidates[planner->set[marked]].is_chosen = true;
+        }
+        uint32_t failed = measure_set(planner, limit);
+        trial->size = limit - planner->room;
+        if (!failed)
+            return true;
+        uint32_t parent = planner->loops[failed].parent;
+        if (!may_widen || planner->room < 0 || !parent || attempt + 1 == MAX_NEST ||
+            !add_to_set(planner, parent))
+            break;
+    }
+    undo_trial(planner, trial);
+    return false;
+}
+
+static void accept(struct planner *planner, const struct trial *trial) {
+    for (uint32_t i = 0; i < planner->set_count; i++) {
+        if (!trial->was_chosen[i]) {
+            planner->opt->unroll_room -= (uint32_t)trial->size;
+            return;
+        }
+    }
+}
+
+/* Adds the loops that make an access's indices constant. If there are none, the set is unchanged. */
+static bool add_loops_for(struct planner *planner, const struct access *access) {
+    const struct ir_inst *insts = planner->body->insts.items;
+    uint32_t set_count = planner->set_count;
+    uint32_t steps = 0;
+    planner->traced_count = 0;
+    for (ir_value pointer = insts[access->position].operands[SPV_POINTER];
+         !ir_is_global(pointer) && ir_is_chain(insts[pointer].op);
+         pointer = insts[pointer].operands[SPV_POINTER]) {
+        for (uint32_t i = SPV_CHAIN_INDICES; i < insts[pointer].count; i++) {
+            if (!add_counters(planner, insts[pointer].operands[i], access->position, &steps)) {
+                planner->set_count = set_count;
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* How many copies of an access the set makes. */
+static uint32_t copies_of(const struct planner *planner, const struct access *access) {
+    for (uint32_t loop = access->loop; loop; loop = planner->loops[loop].parent)
+        if (is_on_trial(planner, loop))
+            return planner->candidates[loop].all_rounds;
+    return 1;
+}
+
+static bool stores_copy(const struct planner *planner, const struct access *access) {
+    const struct ir_inst *store = &planner->body->insts.items[access->position];
+    const struct ir_inst *def =
+        ir_def(planner->opt->module, planner->body, store->operands[SPV_STORE_OBJECT]);
+    while (def->op == SpvOpCopyLogical || def->op == SpvOpCompositeExtract)
+        def = ir_def(planner->opt->module, planner->body, def->operands[0]);
+    if (def->op != SpvOpLoad)
+        return false;
+    /* The source's indices must become constant too. */
+    struct planner trial = *planner;
+    return add_loops_for(&trial, &(struct access){.position = (uint32_t)(def - planner->body->insts.items)});
+}
+
+/* The dynamic accesses to one local, and which of them the set makes constant. */
+struct array_use {
+    const struct access *access;
+    bool is_resolved;
+};
+
+static void try_array(struct planner *planner, const struct local *local, struct array_use *uses) {
+    struct optimizer *opt = planner->opt;
+    uint32_t leaves = ir_global(opt->module, local->type)->leaves;
+    bool is_copy = runs(opt, PASS_FORWARD_COPIES) && leaves <= MAX_COPIED_LEAVES && local->has_dynamic_store;
+    planner->set_count = 0;
+    for (uint32_t i = 0; is_copy && i < local->dynamic_count; i++) {
+        bool is_store = planner->body->insts.items[uses[i].access->position].op == SpvOpStore;
+        uses[i].is_resolved = is_store && add_loops_for(planner, uses[i].access);
+        is_copy = !is_store || (uses[i].is_resolved && stores_copy(planner, uses[i].access));
+    }
+    if (!is_copy && leaves > MAX_ARRAY_LEAVES)
+        return;
+    if (!is_copy)
+        planner->set_count = 0;
+    for (uint32_t i = 0; !is_copy && i < local->dynamic_count; i++)
+        uses[i].is_resolved = add_loops_for(planner, uses[i].access);
+
+    struct trial trial;
+    if (!planner->set_count || !try_set(planner, MAX_SET_SIZE, true, &trial))
+        return;
+    uint32_t copies[2] = {0}; /* by is_resolved */
+    for (uint32_t i = 0; i < local->dynamic_count; i++)
+        copies[uses[i].is_resolved] += copies_of(planner, uses[i].access);
+    bool leaves_memory = is_copy || !copies[false] ||
+                         (runs(opt, PASS_INDEX_TO_SELECT) && index_to_select_fits(opt, local, copies[false]));
+    if (leaves_memory && trial.size <= FREE_SIZE + (int64_t)copies[true] * SIZE_PER_ACCESS)
+        accept(planner, &trial);
+    else
+        undo_trial(planner, &trial);
+}
+
+static void try_arrays(struct planner *planner) {
+    const struct scan *scan = &planner->opt->scan;
+    uint32_t *ends = JOB_NEW(planner->opt->job, uint32_t, scan->locals.count + 1);
+    struct array_use *uses = JOB_NEW(planner->opt->job, struct array_use, scan->accesses.count);
+    for (uint32_t i = 0; i < scan->locals.count; i++)
+        ends[i + 1] = ends[i] + scan->locals.items[i].dynamic_count;
+    for (uint32_t i = 0; i < scan->accesses.count; i++) {
+        const struct place *place = &scan->places.items[scan->accesses.items[i].place];
+        if (place->is_dynamic)
+            uses[ends[place->local]++].access = &scan->accesses.items[i];
+    }
+    for (uint32_t i = 1; i < scan->locals.count; i++) {
+        const struct local *local = &scan->locals.items[i];
+        if (local->dynamic_count && local->store_count && !local->escapes)
+            try_array(planner, local, uses + ends[i] - local->dynamic_count);
+    }
+}
+
+/* Outer loops come first, since an inner one may end only once its parent is unrolled. */
+static void try_each_loop(struct planner *planner) {
+    uint32_t allowance = planner->opt->passes->arguments[PASS_UNROLL].number;
+    for (uint32_t loop = 1; loop < planner->opt->scan.loops.count; loop++) {
+        bool is_hinted = control_of(planner, loop) & SpvLoopControlUnrollMask;
+        uint32_t limit = is_hinted && allowance < MAX_SET_SIZE ? MAX_SET_SIZE : allowance;
+        struct trial trial;
+        planner->set_count = 0;
+        if (limit && !planner->candidates[loop].is_chosen && add_to_set(planner, loop) &&
+            try_set(planner, limit, false, &trial))
+            accept(planner, &trial);
+    }
+}
+
+static bool has_reason(const struct planner *planner) {
+    const struct scan *scan = &planner->opt->scan;
+    for (uint32_t i = 1; i < scan->locals.count; i++)
+        if (scan->locals.items[i].dynamic_count)
+            return true;
+    for (uint32_t loop = 1; loop < scan->loops.count; loop++)
+        if (control_of(planner, loop) & SpvLoopControlUnrollMask)
+            return true;
+    return planner->opt->passes->arguments[PASS_UNROLL].number;
+}
+
+bool unroll_plan(struct optimizer *opt, const struct ir_body *body) {
+    struct planner planner = {.opt = opt, .body = body, .loops = opt->scan.loops.items};
+    if (opt->scan.loops.count == 1 || !has_reason(&planner))
+        return false;
+    planner.simulation = (struct simulation){.module = opt->module, .body = body};
+    planner.candidates = JOB_NEW(opt->job, struct candidate, opt->scan.loops.count);
+    planner.sizes = JOB_NEW(opt->job, uint32_t, body->insts.count + 1);
+    for (uint32_t i = 0; i < body->insts.count; i++)
+        planner.sizes[i + 1] = planner.sizes[i] + !ir_is_removed(&body->insts.items[i]);
+
+    if (runs(opt, PASS_PROMOTE))
+        try_arrays(&planner);
+    try_each_loop(&planner);
+    job_release(opt->job, planner.sizes, (body->insts.count + 1) * sizeof *planner.sizes);
+
+    bool found = false;
+    for (uint32_t loop = 1; loop < opt->scan.loops.count; loop++) {
+        const struct candidate *candidate = &planner.candidates[loop];
+        uint32_t opener = planner.loops[loop].opener;
+        if (!candidate->is_chosen || !candidate->most_rounds)
+            continue;
+        opt->shape.notes.items[opener] |= NOTE_UNROLLED | NOTE_GAINS_EDGES;
+        opt->shape.details.items[opener] = candidate->most_rounds;
+        found = true;
+    }
+    return found;
+}
