@@ -26,6 +26,8 @@ typedef void(VKAPI_PTR *PFN_vkGetPipelineIndirectMemoryRequirementsNV)(VkDevice,
 #define VK_INCOMPATIBLE_SHADER_BINARY_EXT ((VkResult)1000482000)
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT ((VkStructureType)1000482001)
 #define VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT ((VkStructureType)1000482002)
+#define VK_OBJECT_TYPE_SHADER_EXT ((VkObjectType)1000482000)
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT ((VkStructureType)1000482000)
 VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
 enum {
     VK_SHADER_CREATE_LINK_STAGE_BIT_EXT = 1
@@ -50,6 +52,11 @@ typedef struct VkShaderCreateInfoEXT {
     const VkPushConstantRange *pPushConstantRanges;
     const VkSpecializationInfo *pSpecializationInfo;
 } VkShaderCreateInfoEXT;
+typedef struct VkPhysicalDeviceShaderObjectFeaturesEXT {
+    VkStructureType sType;
+    void *pNext;
+    VkBool32 shaderObject;
+} VkPhysicalDeviceShaderObjectFeaturesEXT;
 typedef struct VkPhysicalDeviceShaderObjectPropertiesEXT {
     VkStructureType sType;
     void *pNext;

@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifndef VK_EXT_shader_object
-#define VK_OBJECT_TYPE_SHADER_EXT ((VkObjectType)1000482000)
-#endif
-
 bool object_add(struct handle_map *map, uint64_t handle, struct object object) {
     struct object *kept = malloc(sizeof *kept);
     if (!kept)

@@ -9,6 +9,9 @@
 enum {
     DATA_WORDS = 4096,
     GROUP_COUNT = 4,
+    RAY_COUNT = 256,
+    SHADER_HANDLE_SIZE = 32,
+    SHADER_TABLE_ALIGNMENT = 64,
 };
 
 static const VkRect2D target_area = {.extent = {TARGET_SIZE, TARGET_SIZE}};
@@ -32,8 +35,8 @@ static void make_target(struct stage *stage) {
                                          .subresourceRange = target_range),
                                 NULL, &stage->view));
     VkCommandBuffer commands = gpu_begin(&stage->gpu);
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
-                         NULL, 0, NULL, 1,
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                         0, NULL, 0, NULL, 1,
                          GPU_INFO(VkImageMemoryBarrier, IMAGE_MEMORY_BARRIER, .image = stage->image,
                                   .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
                                   .newLayout = VK_IMAGE_LAYOUT_GENERAL, .subresourceRange = target_range));
@@ -53,7 +56,10 @@ void stage_close(struct stage *stage) {
     for (int i = 0; i < WEIGHT_COUNT; i++) {
         vkDestroyPipeline(device, stage->compute[i], NULL);
         vkDestroyPipeline(device, stage->graphics[i], NULL);
+        vkDestroyPipeline(device, stage->rays[i], NULL);
     }
+    vkDestroyBuffer(device, stage->shader_table, NULL);
+    vkFreeMemory(device, stage->table_memory, NULL);
     for (int i = 0; i < 2 * WEIGHT_COUNT; i++)
         vkDestroyPipeline(device, stage->libraries[i], NULL);
     vkDestroyFramebuffer(device, stage->framebuffer, NULL);
@@ -100,10 +106,12 @@ VkPipelineShaderStageCreateInfo stage_shader(const struct stage *stage, const ch
 void stage_make_compute(struct stage *stage) {
     VkComputePipelineCreateInfo infos[WEIGHT_COUNT];
     for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++)
-        infos[weight] = *GPU_INFO(
-            VkComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO, .layout = stage->binding.layout,
-            .flags = weight == LIGHT ? VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT : VK_PIPELINE_CREATE_DERIVATIVE_BIT,
-            .stage = stage_shader(stage, "work.comp", VK_SHADER_STAGE_COMPUTE_BIT, weight_specialization(weight)));
+        infos[weight] = *GPU_INFO(VkComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO,
+                                  .layout = stage->binding.layout,
+                                  .flags = weight == LIGHT ? VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT
+                                                           : VK_PIPELINE_CREATE_DERIVATIVE_BIT,
+                                  .stage = stage_shader(stage, "work.comp", VK_SHADER_STAGE_COMPUTE_BIT,
+                                                        weight_specialization(weight)));
     GPU_CHECK(vkCreateComputePipelines(stage->gpu.device, VK_NULL_HANDLE, WEIGHT_COUNT, infos, NULL,
                                        stage->compute));
     for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++) {
@@ -117,8 +125,8 @@ void stage_make_pass(struct stage *stage, uint32_t view_mask) {
                                           .samples = 1,
                                           .initialLayout = VK_IMAGE_LAYOUT_GENERAL,
                                           .finalLayout = VK_IMAGE_LAYOUT_GENERAL};
-    VkSubpassDescription subpass = {.colorAttachmentCount = 1,
-                                    .pColorAttachments = &(VkAttachmentReference){0, VK_IMAGE_LAYOUT_GENERAL}};
+    VkSubpassDescription subpass = {
+        .colorAttachmentCount = 1, .pColorAttachments = &(VkAttachmentReference){0, VK_IMAGE_LAYOUT_GENERAL}};
     VkSubpassDependency dependency = {
         .dstSubpass = 1,
         .srcStageMask = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
@@ -161,8 +169,9 @@ static VkPipeline link_graphics(const struct stage *stage, const VkGraphicsPipel
             VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT};
     for (int i = 0; i < 2; i++) {
         VkGraphicsPipelineCreateInfo part = *whole;
-        part.pNext = GPU_INFO(VkGraphicsPipelineLibraryCreateInfoEXT, GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
-                              .pNext = (void *)whole->pNext, .flags = parts[i]);
+        part.pNext =
+            GPU_INFO(VkGraphicsPipelineLibraryCreateInfoEXT, GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+                     .pNext = (void *)whole->pNext, .flags = parts[i]);
         part.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
         part.stageCount = 1;
         part.pStages += i;
@@ -188,23 +197,32 @@ static void make_graphics(struct stage *stage, struct graphics_options options, 
         .pNext = stage->pass ? NULL : &rendering,
         .stageCount = 2,
         .pStages = shaders,
-        .pVertexInputState = GPU_INFO(VkPipelineVertexInputStateCreateInfo, PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, ),
-        .pInputAssemblyState = GPU_INFO(VkPipelineInputAssemblyStateCreateInfo, PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .pVertexInputState =
+            GPU_INFO(VkPipelineVertexInputStateCreateInfo, PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, ),
+        .pInputAssemblyState =
+            GPU_INFO(VkPipelineInputAssemblyStateCreateInfo, PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
                      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST),
-        .pViewportState = GPU_INFO(VkPipelineViewportStateCreateInfo, PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1,
-                     .pViewports = &(VkViewport){0, 0, TARGET_SIZE, TARGET_SIZE, 0, 1}, .scissorCount = 1,
-                     .pScissors = &target_area),
-        .pRasterizationState = GPU_INFO(VkPipelineRasterizationStateCreateInfo, PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1),
-        .pMultisampleState = GPU_INFO(VkPipelineMultisampleStateCreateInfo, PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = 1),
-        .pDepthStencilState = GPU_INFO(VkPipelineDepthStencilStateCreateInfo, PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, ),
-        .pColorBlendState = GPU_INFO(VkPipelineColorBlendStateCreateInfo, PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
-                     .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = VK_COLOR_COMPONENT_R_BIT}),
+        .pViewportState =
+            GPU_INFO(VkPipelineViewportStateCreateInfo, PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+                     .viewportCount = 1, .pViewports = &(VkViewport){0, 0, TARGET_SIZE, TARGET_SIZE, 0, 1},
+                     .scissorCount = 1, .pScissors = &target_area),
+        .pRasterizationState = GPU_INFO(VkPipelineRasterizationStateCreateInfo,
+                                        PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1),
+        .pMultisampleState = GPU_INFO(VkPipelineMultisampleStateCreateInfo,
+                                      PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = 1),
+        .pDepthStencilState =
+            GPU_INFO(VkPipelineDepthStencilStateCreateInfo, PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, ),
+        .pColorBlendState = GPU_INFO(
+            VkPipelineColorBlendStateCreateInfo, PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
+            .pAttachments =
+                &(VkPipelineColorBlendAttachmentState){.colorWriteMask = VK_COLOR_COMPONENT_R_BIT}),
         .layout = stage->binding.layout,
         .renderPass = stage->pass,
         .subpass = weight == HEAVY ? options.heavy_subpass : 0,
     };
-    stage->graphics[weight] = options.from_libraries ? link_graphics(stage, &info, &stage->libraries[2 * weight])
-                                                     : create_graphics(stage, &info);
+    stage->graphics[weight] = options.from_libraries
+                                  ? link_graphics(stage, &info, &stage->libraries[2 * weight])
+                                  : create_graphics(stage, &info);
     gpu_name(&stage->gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)stage->graphics[weight], weight_name(weight));
     for (int i = 0; i < 2; i++)
         vkDestroyShaderModule(stage->gpu.device, shaders[i].module, NULL);
@@ -213,6 +231,63 @@ static void make_graphics(struct stage *stage, struct graphics_options options, 
 void stage_make_graphics(struct stage *stage, struct graphics_options options) {
     for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++)
         make_graphics(stage, options, weight);
+}
+
+/* Returns its mapped memory. */
+static char *make_shader_table(struct stage *stage) {
+    VkDevice device = stage->gpu.device;
+    GPU_CHECK(vkCreateBuffer(device,
+                             GPU_INFO(VkBufferCreateInfo, BUFFER_CREATE_INFO,
+                                      .size = WEIGHT_COUNT * SHADER_TABLE_ALIGNMENT,
+                                      .usage = VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR |
+                                               VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT),
+                             NULL, &stage->shader_table));
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(device, stage->shader_table, &needs);
+    stage->table_memory = gpu_allocate(&stage->gpu, &needs, true);
+    GPU_CHECK(vkBindBufferMemory(device, stage->shader_table, stage->table_memory, 0));
+    void *table;
+    GPU_CHECK(vkMapMemory(device, stage->table_memory, 0, VK_WHOLE_SIZE, 0, &table));
+    VkDeviceAddress address =
+        vkGetBufferDeviceAddress(device, GPU_INFO(VkBufferDeviceAddressInfo, BUFFER_DEVICE_ADDRESS_INFO,
+                                                  .buffer = stage->shader_table));
+    for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++)
+        stage->table_regions[weight] = (VkStridedDeviceAddressRegionKHR){
+            address + weight * SHADER_TABLE_ALIGNMENT, SHADER_HANDLE_SIZE, SHADER_HANDLE_SIZE};
+    return table;
+}
+
+void stage_make_ray_tracing(struct stage *stage) {
+    const struct gpu *gpu = &stage->gpu;
+    char *table = make_shader_table(stage);
+    VkRayTracingShaderGroupCreateInfoKHR group = {
+        .sType = VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR,
+        .closestHitShader = VK_SHADER_UNUSED_KHR,
+        .anyHitShader = VK_SHADER_UNUSED_KHR,
+        .intersectionShader = VK_SHADER_UNUSED_KHR};
+    for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++) {
+        VkPipelineShaderStageCreateInfo shader =
+            stage_shader(stage, "work.rgen", VK_SHADER_STAGE_RAYGEN_BIT_KHR, weight_specialization(weight));
+        gpu_name(gpu, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)shader.module, weight_name(weight));
+        GPU_CHECK(GPU_COMMAND(gpu, vkCreateRayTracingPipelinesKHR)(
+            gpu->device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1,
+            GPU_INFO(VkRayTracingPipelineCreateInfoKHR, RAY_TRACING_PIPELINE_CREATE_INFO_KHR, .stageCount = 1,
+                     .pStages = &shader, .groupCount = 1, .pGroups = &group, .layout = stage->binding.layout),
+            NULL, &stage->rays[weight]));
+        vkDestroyShaderModule(gpu->device, shader.module, NULL);
+        GPU_CHECK(GPU_COMMAND(gpu, vkGetRayTracingShaderGroupHandlesKHR)(
+            gpu->device, stage->rays[weight], 0, 1, SHADER_HANDLE_SIZE,
+            table + weight * SHADER_TABLE_ALIGNMENT));
+    }
+}
+
+void stage_trace(const struct stage *stage, VkCommandBuffer commands, enum weight weight) {
+    const VkStridedDeviceAddressRegionKHR none = {0};
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, stage->rays[weight]);
+    stage_bind_data(stage, commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR);
+    GPU_COMMAND(&stage->gpu, vkCmdTraceRaysKHR)
+    (commands, &stage->table_regions[weight], &none, &none, &none, RAY_COUNT, 1, 1);
+    gpu_barrier(commands);
 }
 
 void stage_bind_data(const struct stage *stage, VkCommandBuffer commands, VkPipelineBindPoint point) {
@@ -250,9 +325,9 @@ void stage_begin_rendering(const struct stage *stage, VkCommandBuffer commands, 
     vkCmdBeginRendering(
         commands, GPU_INFO(VkRenderingInfo, RENDERING_INFO, .flags = flags, .renderArea = target_area,
                            .layerCount = 1, .viewMask = view_mask, .colorAttachmentCount = 1,
-                           .pColorAttachments = GPU_INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO,
-                                                         .imageView = stage->view,
-                                                         .imageLayout = VK_IMAGE_LAYOUT_GENERAL)));
+                           .pColorAttachments =
+                               GPU_INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO,
+                                        .imageView = stage->view, .imageLayout = VK_IMAGE_LAYOUT_GENERAL)));
 }
 
 VkCommandBuffer stage_begin(const struct stage *stage, VkCommandBufferUsageFlags usage,

@@ -27,7 +27,10 @@ struct stage {
     /* Made by a scene as it needs them, and destroyed with the stage. */
     VkRenderPass pass;
     VkFramebuffer framebuffer;
-    VkPipeline compute[WEIGHT_COUNT], graphics[WEIGHT_COUNT], libraries[2 * WEIGHT_COUNT];
+    VkPipeline compute[WEIGHT_COUNT], graphics[WEIGHT_COUNT], rays[WEIGHT_COUNT], libraries[2 * WEIGHT_COUNT];
+    VkBuffer shader_table;
+    VkDeviceMemory table_memory;
+    VkStridedDeviceAddressRegionKHR table_regions[WEIGHT_COUNT];
 };
 
 void stage_open(struct stage *stage, const struct gpu_options *options);
@@ -56,6 +59,9 @@ struct graphics_options {
 
 void stage_make_graphics(struct stage *stage, struct graphics_options options);
 
+void stage_make_ray_tracing(struct stage *stage);
+
+void stage_trace(const struct stage *stage, VkCommandBuffer commands, enum weight weight);
 void stage_bind_data(const struct stage *stage, VkCommandBuffer commands, VkPipelineBindPoint point);
 void stage_dispatch(const struct stage *stage, VkCommandBuffer commands, enum weight weight);
 void stage_draw(const struct stage *stage, VkCommandBuffer commands, enum weight weight, int count);

@@ -126,6 +126,7 @@ static void create_device(struct gpu *gpu, const struct gpu_options *options) {
     vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
     features.features.robustBufferAccess &= options->robust;
     features13.robustImageAccess &= options->robust;
+    gpu->has_addresses = features12.bufferDeviceAddress;
 
     uint32_t queue_count = choose_queue_family(gpu);
     VkDeviceCreateInfo info = {
@@ -183,8 +184,11 @@ VkDeviceMemory gpu_allocate(const struct gpu *gpu, const VkMemoryRequirements *n
         host_visible ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
     VkMemoryPropertyFlags preferred =
         host_visible ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    const VkMemoryAllocateFlagsInfo addressable = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                                   .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = gpu->has_addresses ? &addressable : NULL,
         .allocationSize = needs->size,
         .memoryTypeIndex = find_memory_type(gpu, needs->memoryTypeBits, required | preferred),
     };

@@ -37,6 +37,7 @@ struct gpu {
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
     VkDevice device;
+    bool has_addresses; /* all its memory is allocated so that buffers can have device addresses */
     uint32_t queue_family;
     VkQueue queue;
     VkQueue second_queue; /* the same as `queue` where the family has only one */

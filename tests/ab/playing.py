@@ -1,0 +1,65 @@
+"""Plays the scenes of scenes.c under vkhone, in a folder of their own."""
+
+import json
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import drivers
+from support.harness import BUILD, VKHONE, environment, run
+
+HERE = BUILD / "tests/ab"
+
+
+def scene(name, frames, *ending, shaders="shaders"):
+    return (HERE / "scenes", HERE / shaders, name, frames, *ending)
+
+
+def read_records(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def shader_hash(path):
+    """By the layer's own reckoning, which other tests check against xxh128sum."""
+    done = run(VKHONE, "opt", "--passes", "none", "--report", "/dev/stdout", path, "-o", "/dev/null")
+    return json.loads(done.stdout)["hash"]
+
+
+def replacements(folder, variant):
+    """Fills a replacement folder with the shaders of `slower` or `much-slower`."""
+    folder.mkdir()
+    for shader in (HERE / variant).iterdir():
+        (folder / f"{shader_hash(HERE / 'shaders' / shader.name)}.spv").write_bytes(shader.read_bytes())
+    return folder
+
+
+def pretending_driver(valid_bits):
+    manifest = json.loads(Path(drivers.lavapipe()["VK_DRIVER_FILES"]).read_text())
+    return {
+        "VK_DRIVER_FILES": HERE / "pretending_driver.json",
+        "PRETEND_LIBRARY": manifest["ICD"]["library_path"],
+        "PRETEND_BITS": valid_bits,
+    }
+
+
+class SceneTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="vkhone-")))
+
+    def driver(self):
+        return drivers.lavapipe()
+
+    def variables(self, **changes):
+        homes = {f"XDG_{kind}_HOME": self.folder for kind in ("CACHE", "CONFIG", "DATA")}
+        # Drivers and the validation layer have leaks and races of their own.
+        sanitizers = {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
+        cached = {"MESA_SHADER_CACHE_DISABLE": "false", "NODEVICE_SELECT": 1}
+        return environment(**homes | sanitizers | self.driver() | cached | changes)
+
+    def vkhone(self, *arguments, status=0, **variables):
+        return run(VKHONE, *arguments, status=status, cwd=self.folder, env=self.variables(**variables))
+
+    def ab(self, *arguments, **options):
+        """Returns the JSON report. `self.done` is the finished process."""
+        self.done = self.vkhone("ab", "--json", "report.json", *arguments, **options)
+        return json.loads((self.folder / "report.json").read_text())
