@@ -1,0 +1,63 @@
+"""vkhone tune, on a program whose shader is made twenty times slower or not, by the passes that it gets."""
+
+import configparser
+import re
+import unittest
+
+from ab.playing import HERE, SceneTest, read_records, replacements, scene, shader_hash
+
+# Asks the layer which rules the shader gets, and slows it down unless their pass lists match $WINNER.
+RIGGED = r"""
+passes=$(sed -n 's/^passes = //p' "${VK_HONE_RULES##*:}" | tail -n 1)
+echo >>"runs-$passes"
+if [ "$passes" = "$BROKEN" ]; then exit 3; fi
+if [ "$passes" != "$WINNER" ] || [ "$(wc -l <"runs-$passes")" -gt "$LUCKY_RUNS" ]; then
+    export VK_HONE_REPLACE_DIR=slow
+fi
+exec "$@"
+"""
+
+
+class Tuning(SceneTest):
+    def tune(self, winner, *options, broken="", lucky_runs=1000):
+        """Returns the rules. Runs are slow unless the last pass list in their rule file is the winner."""
+        replacements(self.folder / "slow", "much-slower")
+        command = ("sh", "-c", RIGGED, "sh", *scene("compute", 2))
+        rigging = {"WINNER": winner, "BROKEN": broken, "LUCKY_RUNS": lucky_runs}
+        self.done = self.vkhone("tune", "-o", "out.rules", "--runs", 8, *options, "--", *command, **rigging)
+        self.vkhone("rules", "check", "out.rules")
+        self.text = (self.folder / "out.rules").read_text()
+        rules = configparser.ConfigParser()
+        rules.read_string(self.text)
+        return [rules[name] for name in rules.sections()]
+
+    def test_a_bold_winner_is_kept_and_its_rule_fires(self):
+        (rule,) = self.tune("default,unroll=512", broken="default,-unroll")
+        self.assertEqual(rule["passes"], "default,unroll=512")
+        self.assertEqual(rule["shader"], shader_hash(HERE / "shaders/work.comp.spv"))
+        self.assertLessEqual({"device", "driver", "driver_version", "driver_info"}, set(rule))
+        self.assertGreater(float(re.search(r"# speed-up over default: ([\d.]+)x", self.text)[1]), 2)
+        self.assertIn("giving up on default,-unroll", self.done.stderr)
+
+        self.vkhone("run", "--rules", "out.rules", "--report", "report", "--", *scene("light-only", 1))
+        shaders = [record for record in read_records(self.folder / "report") if record["event"] == "shader"]
+        self.assertEqual({tuple(record["rules"]) for record in shaders}, {(rule.name,)})
+
+    def test_a_shader_that_the_default_slows_down_is_left_alone(self):
+        (rule,) = self.tune("none")
+        self.assertEqual(rule["passes"], "none")
+
+    def test_luck_in_the_survey_is_not_kept(self):
+        self.tune("default,unroll=512", lucky_runs=5)
+        self.assertIn("confirming", self.done.stderr)
+        gains = re.findall(r"# speed-up over \S+: ([\d.]+)x", self.text)
+        self.assertTrue(all(float(gain) < 5 for gain in gains), self.text)
+
+    def test_a_failing_program_leaves_no_file(self):
+        self.vkhone("tune", "-o", "out.rules", "--", "false", status=1)
+        self.assertFalse((self.folder / "out.rules").exists())
+        self.vkhone("tune", "--", "true", status=2)
+
+
+if __name__ == "__main__":
+    unittest.main()
