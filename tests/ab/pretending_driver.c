@@ -1,9 +1,10 @@
 /*
  * A Vulkan driver that wraps lavapipe, whose library is PRETEND_LIBRARY, and claims what it lacks: a second
- * queue, VK_KHR_pipeline_executable_properties, and a clock with PRETEND_BITS valid bits. Each timestamp on
- * that clock is a fixed number of ticks after the one before, and it soon wraps around.
+ * queue, VK_KHR_pipeline_executable_properties, and a clock with PRETEND_BITS valid bits. Each query on
+ * that clock is a fixed number of ticks after the one before, and it wraps around after the first.
  */
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,7 +113,8 @@ static VkResult GetQueryPoolResults(VkDevice of, VkQueryPool pool, uint32_t firs
     VkResult result = REAL(GetQueryPoolResults)(of, pool, first, count, size, data, stride, flags);
     for (uint32_t i = 0; i < count; i++) {
         uint64_t ticks = ((uint64_t)i * TICKS_PER_QUERY - 1) & ((UINT64_C(1) << valid_bits()) - 1);
-        memcpy((char *)data + i * stride, &ticks, sizeof ticks);
+        const uint64_t available_ticks[] = {ticks, true};
+        memcpy((char *)data + i * stride, available_ticks, sizeof available_ticks);
     }
     return result;
 }

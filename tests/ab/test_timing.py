@@ -79,9 +79,8 @@ class TimingTest(SceneTest):
         path = self.folder / "timing"
         path.unlink(missing_ok=True)
         result, said = self.validated(command, "--timing", path, *settings, **variables)
-        if said or result != "result 0":
-            plain_result, said_anyway = self.validated(command, **variables)
-            self.assertEqual((result, said - said_anyway), (plain_result, set()))
+        plain_result, said_anyway = self.validated(command, **variables)
+        self.assertEqual((result, said - said_anyway), (plain_result, set()))
         return Timings(path)
 
 
@@ -119,6 +118,12 @@ class OnPretendingDriver(TimingTest):
         timings = self.timed(scene("queues", FRAMES))
         self.assertEqual(timings.commands, {"light": FRAMES, "heavy": FRAMES})
         self.assertEqual({time["nanoseconds"] / time["commands"] for time in timings.of("time")}, {4000})
+
+    def test_each_view_has_its_own_queries(self):
+        """With two views, each of two differences spans two queries."""
+        for name, light in (("multiview", 4000), ("secondary-draws", 4000), ("dynamic-multiview", 16000)):
+            with self.subTest(name):
+                self.assertEqual(self.timed(scene(name, 1)).fastest, {"light": light, "heavy": 16000})
 
     def test_simultaneous_use_with_two_queues_is_counted(self):
         timings = self.timed(scene("simultaneous", 1))
