@@ -75,7 +75,7 @@ static void link_after(struct edit *edit, struct edit_node *previous, struct edi
         edit->ids.items[node->result].definition = node;
     }
     if (annotates(node)) {
-        uint32_t target = edit_word(edit, node, AT_TARGET);
+        uint32_t target = edit_word(edit, node, SPV_TARGET);
         if (target >= edit->ids.count)
             spv_malformed(edit->job, node->offset, "id %u is outside the bound", target);
         node->next_annotation = edit->ids.items[target].annotations;
@@ -99,7 +99,7 @@ static void read_nodes(struct edit *edit) {
         if (section == EDIT_GLOBALS && node->result)
             remember_declaration(edit, node);
         if (node->opcode == SpvOpExtInstImport &&
-            strcmp(edit_string(edit, node, AT_EXTENSION_NAME), "GLSL.std.450") == 0)
+            strcmp(edit_string(edit, node, SPV_OPERAND), "GLSL.std.450") == 0)
             edit->glsl = node->result;
     }
 }

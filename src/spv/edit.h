@@ -16,8 +16,8 @@
 #pragma once
 
 #include "base/word_map.h"
+#include "spv/layout.h"
 #include "spv/module.h"
-#include "spv/positions.h"
 
 enum edit_section {
     EDIT_CAPABILITIES,

@@ -12,10 +12,10 @@ struct edit_node *edit_decoration(const struct edit *edit, uint32_t id, uint32_t
     struct edit_node *node = NULL;
     while ((node = next_annotation(edit, id, node))) {
         if (member == EDIT_NONE && node->opcode == SpvOpDecorate &&
-            edit_word(edit, node, AT_DECORATION) == decoration)
+            edit_word(edit, node, SPV_DECORATE_KIND) == decoration)
             break;
-        if (node->opcode == SpvOpMemberDecorate && edit_word(edit, node, AT_MEMBER) == member &&
-            edit_word(edit, node, AT_MEMBER_DECORATION) == decoration)
+        if (node->opcode == SpvOpMemberDecorate && edit_word(edit, node, SPV_TARGET_MEMBER) == member &&
+            edit_word(edit, node, SPV_MEMBER_DECORATE_KIND) == decoration)
             break;
     }
     return node;
@@ -25,16 +25,16 @@ uint32_t edit_decoration_value(const struct edit *edit, uint32_t id, uint32_t me
     const struct edit_node *node = edit_decoration(edit, id, member, decoration);
     if (!node)
         return EDIT_NONE;
-    return member == EDIT_NONE ? edit_word(edit, node, AT_DECORATION_VALUE)
-                               : edit_word(edit, node, AT_MEMBER_DECORATION_VALUE);
+    return member == EDIT_NONE ? edit_word(edit, node, SPV_DECORATE_VALUE)
+                               : edit_word(edit, node, SPV_MEMBER_DECORATE_VALUE);
 }
 
 const char *edit_name(const struct edit *edit, uint32_t id, uint32_t member) {
     for (const struct edit_node *node = NULL; (node = next_annotation(edit, id, node));) {
         if (node->opcode == SpvOpName && member == EDIT_NONE)
-            return edit_string(edit, node, AT_NAME);
-        if (node->opcode == SpvOpMemberName && edit_word(edit, node, AT_MEMBER) == member)
-            return edit_string(edit, node, AT_MEMBER_NAME);
+            return edit_string(edit, node, SPV_NAME_TEXT);
+        if (node->opcode == SpvOpMemberName && edit_word(edit, node, SPV_TARGET_MEMBER) == member)
+            return edit_string(edit, node, SPV_MEMBER_NAME_TEXT);
     }
     return "";
 }
@@ -56,14 +56,15 @@ static bool is_plain_decoration(const struct edit_node *node) {
 static void copy_decorations(struct edit *edit, uint32_t from, uint32_t to, uint32_t member) {
     for (const struct edit_node *node = NULL; (node = next_annotation(edit, from, node));) {
         if (!is_plain_decoration(node) ||
-            edit_decoration(edit, to, member, edit_word(edit, node, AT_DECORATION)))
+            edit_decoration(edit, to, member, edit_word(edit, node, SPV_DECORATE_KIND)))
             continue;
         uint32_t for_member = node->opcode == SpvOpDecorateString ? SpvOpMemberDecorateString
                               : node->opcode == SpvOpDecorateId   ? SpvOpMemberDecorateIdEXT
                                                                   : SpvOpMemberDecorate;
         edit_append(edit, EDIT_DECORATIONS,
                     member == EDIT_NONE ? EDIT_WORDS(node->opcode, to) : EDIT_WORDS(for_member, to, member));
-        struct edit_words rest = {node->operands + AT_DECORATION, node->operand_count - AT_DECORATION};
+        struct edit_words rest = {node->operands + SPV_DECORATE_KIND,
+                                  node->operand_count - SPV_DECORATE_KIND};
         edit_add_operands(edit, edit->tails[EDIT_DECORATIONS], rest);
     }
 }
@@ -77,8 +78,8 @@ void edit_expand_groups(struct edit *edit) {
         bool has_members = node->opcode == SpvOpGroupMemberDecorate;
         if (!has_members && node->opcode != SpvOpGroupDecorate)
             continue;
-        for (uint32_t i = AT_GROUP_TARGETS; i < node->operand_count; i += 1 + has_members)
-            copy_decorations(edit, node->operands[AT_GROUP], node->operands[i],
+        for (uint32_t i = SPV_GROUP_TARGETS; i < node->operand_count; i += 1 + has_members)
+            copy_decorations(edit, node->operands[SPV_TARGET], node->operands[i],
                              has_members ? edit_word(edit, node, i + 1) : EDIT_NONE);
     }
     for (struct edit_node *group = edit_first(edit, EDIT_DECORATIONS); group; group = group->next) {

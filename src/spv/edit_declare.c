@@ -6,7 +6,7 @@
 bool edit_has_capability(const struct edit *edit, uint32_t capability) {
     for (const struct edit_node *node = edit_first(edit, EDIT_CAPABILITIES); node; node = node->next) {
         job_spend(edit->job, 1);
-        if (edit_word(edit, node, AT_CAPABILITY) == capability)
+        if (edit_word(edit, node, SPV_OPERAND) == capability)
             return true;
     }
     return false;
@@ -31,7 +31,7 @@ void edit_require_extension(struct edit *edit, const char *name, uint32_t core_v
         return;
     for (const struct edit_node *node = edit_first(edit, EDIT_EXTENSIONS); node; node = node->next) {
         job_spend(edit->job, 1);
-        if (strcmp(edit_string(edit, node, AT_EXTENSION_NAME), name) == 0)
+        if (strcmp(edit_string(edit, node, SPV_OPERAND), name) == 0)
             return;
     }
     append_with_name(edit, SpvOpExtension, EDIT_EXTENSIONS, name);

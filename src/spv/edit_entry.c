@@ -3,7 +3,7 @@
 #include "spv/operands.h"
 
 uint32_t edit_interface_start(const struct edit *edit, const struct edit_node *entry) {
-    return AT_ENTRY_NAME + spv_string_words(edit_string(edit, entry, AT_ENTRY_NAME));
+    return SPV_ENTRY_NAME + spv_string_words(edit_string(edit, entry, SPV_ENTRY_NAME));
 }
 
 void edit_add_to_interface(struct edit *edit, struct edit_node *entry, uint32_t variable) {
@@ -16,8 +16,8 @@ void edit_add_to_interface(struct edit *edit, struct edit_node *entry, uint32_t 
 struct edit_node *edit_execution_mode(const struct edit *edit, const struct edit_node *entry, uint32_t mode) {
     for (struct edit_node *node = edit_first(edit, EDIT_MODES); node; node = node->next) {
         job_spend(edit->job, 1);
-        if (edit_word(edit, node, AT_MODE_FUNCTION) == edit_word(edit, entry, AT_ENTRY_FUNCTION) &&
-            edit_word(edit, node, AT_MODE) == mode)
+        if (edit_word(edit, node, SPV_MODE_FUNCTION) == edit_word(edit, entry, SPV_ENTRY_FUNCTION) &&
+            edit_word(edit, node, SPV_MODE_KIND) == mode)
             return node;
     }
     return NULL;
@@ -30,7 +30,7 @@ u32_vector edit_used_variables(const struct edit *edit, const struct edit_node *
     u32_vector functions = {0};
     u32_vector positions = {0};
     struct word_map seen = {0};
-    VECTOR_PUSH(job, functions, edit_word(edit, entry, AT_ENTRY_FUNCTION));
+    VECTOR_PUSH(job, functions, edit_word(edit, entry, SPV_ENTRY_FUNCTION));
     while (functions.count) {
         const struct edit_node *node = edit_definition(edit, VECTOR_POP(functions));
         for (; node && node->opcode != SpvOpFunctionEnd; node = node->next) {
@@ -50,26 +50,26 @@ u32_vector edit_used_variables(const struct edit *edit, const struct edit_node *
 }
 
 struct edit_node *edit_wrap_entry_point(struct edit *edit, struct edit_node *entry) {
-    const struct edit_node *old = edit_operand(edit, entry, AT_ENTRY_FUNCTION);
+    const struct edit_node *old = edit_operand(edit, entry, SPV_ENTRY_FUNCTION);
     edit_place_after(edit, edit->tails[EDIT_CODE]);
     uint32_t wrapper = EDIT_EMIT(edit, SpvOpFunction, old->type, SpvFunctionControlNoneMask,
-                                 edit_word(edit, old, AT_FUNCTION_TYPE));
+                                 edit_word(edit, old, SPV_FUNCTION_TYPE));
     EDIT_EMIT(edit, SpvOpLabel);
     EDIT_EMIT(edit, SpvOpFunctionCall, old->type, old->result);
     struct edit_node *call = edit->cursor;
     EDIT_EMIT(edit, SpvOpReturn);
     EDIT_EMIT(edit, SpvOpFunctionEnd);
 
-    entry->operands[AT_ENTRY_FUNCTION] = wrapper;
+    entry->operands[SPV_ENTRY_FUNCTION] = wrapper;
     for (struct edit_node *other = edit_first(edit, EDIT_ENTRY_POINTS); other; other = other->next) {
         job_spend(edit->job, 1);
-        if (edit_word(edit, other, AT_ENTRY_FUNCTION) == old->result)
+        if (edit_word(edit, other, SPV_ENTRY_FUNCTION) == old->result)
             job_fail(edit->job, VKHONE_UNSUPPORTED, "two entry points share one function");
     }
     for (struct edit_node *mode = edit_first(edit, EDIT_MODES); mode; mode = mode->next) {
         job_spend(edit->job, 1);
-        if (edit_word(edit, mode, AT_MODE_FUNCTION) == old->result)
-            mode->operands[AT_MODE_FUNCTION] = wrapper;
+        if (edit_word(edit, mode, SPV_MODE_FUNCTION) == old->result)
+            mode->operands[SPV_MODE_FUNCTION] = wrapper;
     }
     return call;
 }

@@ -4,7 +4,7 @@
 #include "spv/edit.h"
 
 static inline uint32_t edit_entry_model(const struct edit *edit, const struct edit_node *entry) {
-    return edit_word(edit, entry, AT_ENTRY_MODEL);
+    return edit_word(edit, entry, SPV_ENTRY_MODEL);
 }
 
 /* The position of the first variable in the entry point's interface. */

@@ -86,14 +86,14 @@ static void find_constructs(struct flow *flow) {
         struct flow_block *block = VECTOR_POP(pending);
         struct flow_block inside = *block;
         if (block->ending != block->terminator) {
-            block->merge = block_at(flow, block->ending, AT_MERGE_BLOCK);
+            block->merge = block_at(flow, block->ending, SPV_MERGE_BLOCK);
             place(job, &pending, block->merge, block);
             inside.construct = block;
         }
         if (flow_is_loop(block)) {
             inside.loop = block;
             inside.continuing = true;
-            place(job, &pending, block_at(flow, block->ending, AT_CONTINUE_TARGET), &inside);
+            place(job, &pending, block_at(flow, block->ending, SPV_LOOP_CONTINUE), &inside);
             inside.continuing = false;
         }
         flow_successors(flow, block, &targets);

@@ -38,7 +38,7 @@ void edit_id_positions(const struct edit *edit, const struct edit_node *node, u3
     struct spv_inst inst = as_inst(node);
     struct spv_operands operands = spv_operands_of(edit->job, &inst);
     if (node->opcode == SpvOpSwitch &&
-        edit_width(edit, edit_type_of(edit, edit_word(edit, node, AT_SELECTOR))) > 32)
+        edit_width(edit, edit_type_of(edit, edit_word(edit, node, SPV_SWITCH_SELECTOR))) > 32)
         operands.case_words = 2;
     positions->count = 0;
     for (struct spv_operand operand; spv_next_operand(&operands, &operand);)
@@ -58,8 +58,8 @@ struct edit_node *edit_next_parameter(const struct edit *edit, const struct edit
 uint32_t edit_glsl_instruction(const struct edit *edit, const struct edit_node *node) {
     if (node->opcode != SpvOpExtInst)
         return 0;
-    const char *set = edit_string(edit, edit_operand(edit, node, AT_EXT_SET), AT_EXTENSION_NAME);
-    return strcmp(set, "GLSL.std.450") == 0 ? edit_word(edit, node, AT_EXT_INSTRUCTION) : 0;
+    const char *set = edit_string(edit, edit_operand(edit, node, SPV_EXT_SET), SPV_OPERAND);
+    return strcmp(set, "GLSL.std.450") == 0 ? edit_word(edit, node, SPV_EXT_NUMBER) : 0;
 }
 
 bool edit_integer_constant(const struct edit *edit, uint32_t id, uint64_t *bits) {
@@ -73,9 +73,9 @@ bool edit_integer_constant(const struct edit *edit, uint32_t id, uint64_t *bits)
     if (node->opcode == SpvOpConstantNull)
         return true;
     uint32_t width = edit_width(edit, type);
-    *bits = edit_word(edit, node, AT_CONSTANT_LOW);
+    *bits = edit_word(edit, node, SPV_CONSTANT_LOW);
     if (width > 32)
-        *bits |= (uint64_t)edit_word(edit, node, AT_CONSTANT_HIGH) << 32;
+        *bits |= (uint64_t)edit_word(edit, node, SPV_CONSTANT_HIGH) << 32;
     else
         *bits &= (UINT64_C(1) << width) - 1;
     return true;
@@ -87,7 +87,7 @@ bool edit_is_constant(const struct edit *edit, uint32_t id) {
 }
 
 uint32_t edit_storage_class(const struct edit *edit, const struct edit_node *node) {
-    return edit_word(edit, node, AT_STORAGE_CLASS);
+    return edit_word(edit, node, SPV_POINTER_CLASS);
 }
 
 struct edit_node *edit_type_of(const struct edit *edit, uint32_t value) {
@@ -101,7 +101,7 @@ struct edit_node *edit_pointee(const struct edit *edit, uint32_t value) {
     if (!edit_definition(edit, value)->type)
         return NULL;
     const struct edit_node *type = edit_type_of(edit, value);
-    return type->opcode == SpvOpTypePointer ? edit_operand(edit, type, AT_POINTEE) : NULL;
+    return type->opcode == SpvOpTypePointer ? edit_operand(edit, type, SPV_POINTER_POINTEE) : NULL;
 }
 
 uint32_t edit_member_index(const struct edit *edit, const struct edit_node *type, uint32_t index) {
@@ -114,7 +114,7 @@ uint32_t edit_member_index(const struct edit *edit, const struct edit_node *type
 uint32_t edit_component_count(const struct edit *edit, const struct edit_node *type) {
     if (type->opcode != SpvOpTypeVector)
         return 1;
-    uint32_t count = edit_word(edit, type, AT_LENGTH);
+    uint32_t count = edit_word(edit, type, SPV_ELEMENT_COUNT);
     if (count < 2 || count > EDIT_MAX_COMPONENTS)
         job_fail(edit->job, VKHONE_UNSUPPORTED, "a vector has %u components", count);
     return count;
@@ -122,23 +122,23 @@ uint32_t edit_component_count(const struct edit *edit, const struct edit_node *t
 
 struct edit_node *edit_without_arrays(const struct edit *edit, struct edit_node *type) {
     for (; edit_is_array(type); job_spend(edit->job, 1))
-        type = edit_operand(edit, type, AT_ELEMENT);
+        type = edit_operand(edit, type, SPV_ELEMENT_TYPE);
     return type;
 }
 
 struct edit_node *edit_scalar_type(const struct edit *edit, struct edit_node *type) {
     if (type->opcode == SpvOpTypeMatrix)
-        type = edit_operand(edit, type, AT_ELEMENT);
-    return type->opcode == SpvOpTypeVector ? edit_operand(edit, type, AT_ELEMENT) : type;
+        type = edit_operand(edit, type, SPV_ELEMENT_TYPE);
+    return type->opcode == SpvOpTypeVector ? edit_operand(edit, type, SPV_ELEMENT_TYPE) : type;
 }
 
 uint32_t edit_width(const struct edit *edit, struct edit_node *type) {
     type = edit_scalar_type(edit, type);
     bool is_number = type->opcode == SpvOpTypeInt || type->opcode == SpvOpTypeFloat;
-    if (!is_number || edit_word(edit, type, AT_WIDTH) - 1 >= 64)
+    if (!is_number || edit_word(edit, type, SPV_NUMBER_WIDTH) - 1 >= 64)
         job_fail(edit->job, VKHONE_UNSUPPORTED, "word %u: %s is no number that vkhone can compute with",
                  type->offset, spv_opcode(type->opcode)->name);
-    return edit_word(edit, type, AT_WIDTH);
+    return edit_word(edit, type, SPV_NUMBER_WIDTH);
 }
 
 bool edit_is_descriptor_array(const struct edit *edit, uint32_t storage_class, struct edit_node *type) {

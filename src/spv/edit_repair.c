@@ -201,7 +201,7 @@ static void repair_operand(struct repair *repair, struct user user, uint32_t pos
         return;
     bool is_phi = user.node->opcode == SpvOpPhi;
     const struct flow_block *block =
-        is_phi ? flow_block_of(repair->flow, edit_word(edit, user.node, position + AT_PHI_PARENT))
+        is_phi ? flow_block_of(repair->flow, edit_word(edit, user.node, position + SPV_PHI_PARENT))
                : user.block;
     if (!block)
         spv_malformed(edit->job, user.node->offset, "OpPhi names no block of this function");

@@ -2,13 +2,24 @@
 #pragma once
 
 enum {
+    SPV_OPERAND = 0, /* of an instruction that has only one */
     SPV_ENTRY_MODEL = 0,
     SPV_ENTRY_FUNCTION = 1,
     SPV_ENTRY_NAME = 2,
     SPV_MODE_FUNCTION = 0,
     SPV_MODE_KIND = 1,
+    SPV_MODE_ARGUMENTS = 2,
+    SPV_FAST_MATH_TYPE = 2, /* of the mode FPFastMathDefault */
+    SPV_FAST_MATH_FLAGS = 3,
     SPV_TARGET = 0, /* of a name or a decoration */
     SPV_TARGET_MEMBER = 1,
+    SPV_NAME_TEXT = 1,
+    SPV_MEMBER_NAME_TEXT = 2,
+    SPV_DECORATE_KIND = 1,
+    SPV_DECORATE_VALUE = 2,
+    SPV_MEMBER_DECORATE_KIND = 2,
+    SPV_MEMBER_DECORATE_VALUE = 3,
+    SPV_GROUP_TARGETS = 1,
     SPV_LINE_FILE = 0,
 
     SPV_NUMBER_WIDTH = 0,
@@ -20,6 +31,10 @@ enum {
     SPV_POINTER_POINTEE = 1,
     SPV_FORWARD_POINTER = 0,
     SPV_FORWARD_CLASS = 1,
+    SPV_IMAGE_DIM = 1,
+    SPV_IMAGE_SAMPLED = 5,
+    SPV_CONSTANT_LOW = 0,
+    SPV_CONSTANT_HIGH = 1,
     SPV_SPEC_OPCODE = 0,
     SPV_SPEC_OPERANDS = 1,
 
@@ -41,6 +56,8 @@ enum {
     SPV_INSERT_INDICES = 2,
     SPV_DYNAMIC_VECTOR = 0,
     SPV_DYNAMIC_COMPONENT = 1, /* OpVectorInsertDynamic; the index comes last in both */
+    SPV_SHUFFLE_FIRST = 0,
+    SPV_SHUFFLE_SECOND = 1,
     SPV_SHUFFLE_COMPONENTS = 2,
     SPV_SELECT_CONDITION = 0,
     SPV_SELECT_TRUE = 1,
@@ -53,6 +70,9 @@ enum {
     SPV_FUNCTION_TYPE = 1,
     SPV_CALL_FUNCTION = 0,
     SPV_CALL_ARGUMENTS = 1,
+    SPV_PHI_VALUE = 0, /* within each pair */
+    SPV_PHI_PARENT = 1,
+    SPV_PHI_PAIR_WORDS = 2,
     SPV_MERGE_BLOCK = 0,
     SPV_SELECTION_CONTROL = 1,
     SPV_LOOP_CONTINUE = 1,

@@ -61,12 +61,12 @@ static bool steps_over_elements(const struct edit_node *node) {
 
 /* The type that the chain's operands before `end` lead to. */
 static struct edit_node *type_before(const struct edit *edit, const struct edit_node *chain, uint32_t end) {
-    struct edit_node *type = edit_pointee(edit, edit_word(edit, chain, AT_BASE));
-    for (uint32_t i = AT_INDICES + steps_over_elements(chain); type && i < end; i++) {
+    struct edit_node *type = edit_pointee(edit, edit_word(edit, chain, SPV_POINTER));
+    for (uint32_t i = SPV_CHAIN_INDICES + steps_over_elements(chain); type && i < end; i++) {
         job_spend(edit->job, 1);
         bool is_struct = type->opcode == SpvOpTypeStruct;
         type = edit_operand(edit, type,
-                            is_struct ? edit_member_index(edit, type, chain->operands[i]) : AT_ELEMENT);
+                            is_struct ? edit_member_index(edit, type, chain->operands[i]) : SPV_ELEMENT_TYPE);
     }
     if (!type)
         spv_malformed(edit->job, chain->offset, "the base of an access chain is no pointer");
@@ -79,26 +79,26 @@ static struct edit_node *type_before(const struct edit *edit, const struct edit_
  */
 static uint32_t runtime_length(struct edit *edit, const struct edit_node *chain, uint32_t end) {
     uint32_t user = chain->result;
-    while (end <= AT_INDICES) {
+    while (end <= SPV_CHAIN_INDICES) {
         job_spend(edit->job, 1);
-        chain = edit_operand(edit, chain, AT_BASE);
+        chain = edit_operand(edit, chain, SPV_POINTER);
         if (!edit_is_access_chain(chain) && chain->opcode != SpvOpCopyObject)
             return 0;
         end = chain->operand_count;
     }
     uint32_t member_position = end - 1;
-    uint32_t pointer = chain->operands[AT_BASE];
+    uint32_t pointer = chain->operands[SPV_POINTER];
     const struct edit_node *buffer = type_before(edit, chain, member_position);
     uint32_t storage_class = edit_storage_class(edit, edit_type_of(edit, pointer));
     if (steps_over_elements(chain) || buffer->opcode != SpvOpTypeStruct ||
         (storage_class != SpvStorageClassStorageBuffer &&
          !edit_decoration(edit, buffer->result, EDIT_NONE, SpvDecorationBufferBlock)))
         return 0;
-    if (member_position > AT_INDICES) {
+    if (member_position > SPV_CHAIN_INDICES) {
         pointer = EDIT_EMIT(edit, SpvOpAccessChain,
                             EDIT_DECLARE(edit, SpvOpTypePointer, storage_class, buffer->result));
         edit_add_operands(edit, edit->cursor, (struct edit_words){chain->operands, member_position});
-        inherit_non_uniform(edit, chain->operands[AT_INDICES], pointer);
+        inherit_non_uniform(edit, chain->operands[SPV_CHAIN_INDICES], pointer);
         inherit_non_uniform(edit, user, pointer);
     }
     return EDIT_EMIT(edit, SpvOpArrayLength, edit_uint_type(edit, 1), pointer,
@@ -115,12 +115,12 @@ static void clamp_step(struct workaround *workaround, struct edit_node *chain, u
 
     struct length length = {0};
     if (type->opcode == SpvOpTypeVector || type->opcode == SpvOpTypeMatrix)
-        length.known = edit_word(edit, type, AT_LENGTH);
+        length.known = edit_word(edit, type, SPV_ELEMENT_COUNT);
     else if (type->opcode == SpvOpTypeRuntimeArray)
         length.id = runtime_length(edit, chain, position);
     else if (type->opcode == SpvOpTypeArray &&
-             !edit_integer_constant(edit, edit_word(edit, type, AT_LENGTH), &length.known))
-        length.id = edit_word(edit, type, AT_LENGTH);
+             !edit_integer_constant(edit, edit_word(edit, type, SPV_ELEMENT_COUNT), &length.known))
+        length.id = edit_word(edit, type, SPV_ELEMENT_COUNT);
 
     /* Computing the index of a descriptor takes a device feature that a constant one does not. */
     bool needs_feature =
@@ -140,13 +140,12 @@ void workaround_clamp_indices(struct workaround *workaround) {
     for (struct edit_node *node = edit_first(edit, EDIT_CODE); node; node = node->next) {
         edit_place_before(edit, node);
         if (edit_is_access_chain(node) || steps_over_elements(node)) {
-            for (uint32_t i = AT_INDICES + steps_over_elements(node); i < node->operand_count; i++)
+            for (uint32_t i = SPV_CHAIN_INDICES + steps_over_elements(node); i < node->operand_count; i++)
                 clamp_step(workaround, node, i);
         } else if (node->opcode == SpvOpVectorExtractDynamic || node->opcode == SpvOpVectorInsertDynamic) {
-            const struct edit_node *vector = edit_type_of(edit, edit_word(edit, node, AT_BASE));
+            const struct edit_node *vector = edit_type_of(edit, edit_word(edit, node, SPV_DYNAMIC_VECTOR));
             if (vector->opcode == SpvOpTypeVector)
-                clamp(workaround, node,
-                      node->opcode == SpvOpVectorInsertDynamic ? AT_INSERTED_INDEX : AT_INDICES,
+                clamp(workaround, node, node->operand_count - 1U,
                       (struct length){.known = edit_component_count(edit, vector)});
         } else if (node->opcode == SpvOpUntypedAccessChainKHR ||
                    node->opcode == SpvOpUntypedInBoundsAccessChainKHR) {

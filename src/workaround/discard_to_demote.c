@@ -31,7 +31,7 @@ static bool can_discard(const struct demotion *demotion, const struct edit_node 
     const struct edit *edit = demotion->flow.edit;
     if (node->opcode != SpvOpFunctionCall)
         return is_discard(node);
-    const struct edit_node *callee = edit_operand(edit, node, AT_CALLEE);
+    const struct edit_node *callee = edit_operand(edit, node, SPV_CALL_FUNCTION);
     return callee->opcode == SpvOpFunction && demotion->discards[callee->result];
 }
 
@@ -131,8 +131,9 @@ static void limit_back_edge(struct demotion *demotion, const struct flow_block *
         (!is_conditional && branch->opcode != SpvOpBranch))
         return;
     uint32_t header = loop->label->result;
-    bool repeats_if_true = edit_word(edit, branch, is_conditional ? AT_IF_TRUE : AT_OPERAND) == header;
-    bool repeats_if_false = edit_word(edit, branch, is_conditional ? AT_IF_FALSE : AT_OPERAND) == header;
+    bool repeats_if_true = edit_word(edit, branch, is_conditional ? SPV_BRANCH_TRUE : SPV_OPERAND) == header;
+    bool repeats_if_false =
+        edit_word(edit, branch, is_conditional ? SPV_BRANCH_FALSE : SPV_OPERAND) == header;
     if (!repeats_if_true && !repeats_if_false)
         return;
 
@@ -142,7 +143,7 @@ static void limit_back_edge(struct demotion *demotion, const struct flow_block *
         flow_add_edge(&demotion->flow, block, loop->merge);
     } else {
         uint32_t bool_type = edit_bool_type(edit, 1);
-        uint32_t done = branch->operands[AT_CONDITION];
+        uint32_t done = branch->operands[SPV_BRANCH_CONDITION];
         if (repeats_if_true)
             done = EDIT_EMIT(edit, SpvOpLogicalNot, bool_type, done);
         leave = EDIT_EMIT(edit, SpvOpLogicalOr, bool_type, done, leave);

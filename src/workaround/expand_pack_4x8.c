@@ -31,7 +31,7 @@ static void pack(struct edit *edit, struct edit_node *node, bool is_signed) {
     uint32_t uint_type = edit_uint_type(edit, 1);
     uint32_t low = edit_float(edit, vec4, is_signed ? -1 : 0);
     uint32_t high = edit_float(edit, vec4, 1);
-    uint32_t value = EDIT_EMIT_GLSL(edit, FClamp, vec4, edit_word(edit, node, AT_EXT_ARGUMENTS), low, high);
+    uint32_t value = EDIT_EMIT_GLSL(edit, FClamp, vec4, edit_word(edit, node, SPV_EXT_OPERANDS), low, high);
     value = EDIT_EMIT(edit, SpvOpFMul, vec4, value, edit_float(edit, vec4, scale_of(is_signed)));
     forbid_contraction(edit, value);
     value = EDIT_EMIT_GLSL(edit, RoundEven, vec4, value);
@@ -49,7 +49,7 @@ static void pack(struct edit *edit, struct edit_node *node, bool is_signed) {
 
 static void unpack(struct edit *edit, struct edit_node *node, bool is_signed) {
     uint32_t uvec4 = edit_uint_type(edit, BYTES);
-    uint32_t word = edit_word(edit, node, AT_EXT_ARGUMENTS);
+    uint32_t word = edit_word(edit, node, SPV_EXT_OPERANDS);
     if (edit_type_of(edit, word)->result != edit_uint_type(edit, 1))
         word = EDIT_EMIT(edit, SpvOpBitcast, edit_uint_type(edit, 1), word);
     uint32_t value = EDIT_EMIT(edit, SpvOpCompositeConstruct, uvec4, word, word, word, word);

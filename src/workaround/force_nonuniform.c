@@ -22,8 +22,8 @@ enum {
 };
 
 static struct descriptor_kind image_kind(const struct edit *edit, const struct edit_node *image) {
-    bool is_storage = edit_word(edit, image, AT_IMAGE_SAMPLED) == IMAGE_IS_FOR_STORAGE;
-    switch (edit_word(edit, image, AT_IMAGE_DIM)) {
+    bool is_storage = edit_word(edit, image, SPV_IMAGE_SAMPLED) == IMAGE_IS_FOR_STORAGE;
+    switch (edit_word(edit, image, SPV_IMAGE_DIM)) {
     case SpvDimSubpassData:
         return KIND(InputAttachment, INPUT_ATTACHMENTS);
     case SpvDimBuffer:
@@ -46,7 +46,7 @@ static struct descriptor_kind kind_of(const struct edit *edit, uint32_t storage_
     case SpvOpTypeSampler:
         return KIND(SampledImage, SAMPLED_IMAGES);
     case SpvOpTypeSampledImage:
-        return image_kind(edit, edit_operand(edit, type, AT_SAMPLED_IMAGE_IMAGE));
+        return image_kind(edit, edit_operand(edit, type, SPV_OPERAND));
     case SpvOpTypeImage:
         return image_kind(edit, type);
     default:
@@ -83,18 +83,19 @@ static void require(struct workaround *workaround, struct descriptor_kind kind) 
 
 static void mark_computed_indices(struct marking *marking, const struct edit_node *chain) {
     struct edit *edit = marking->workaround->edit;
-    struct edit_node *type = edit_pointee(edit, edit_word(edit, chain, AT_BASE));
+    struct edit_node *type = edit_pointee(edit, edit_word(edit, chain, SPV_POINTER));
     uint32_t storage_class = edit_storage_class(edit, edit_type_of(edit, chain->result));
     if (!type || !edit_is_descriptor_array(edit, storage_class, type))
         return;
     struct descriptor_kind kind = kind_of(edit, storage_class, edit_without_arrays(edit, type));
-    for (uint32_t i = AT_INDICES; kind.capability && i < chain->operand_count && edit_is_array(type); i++) {
+    for (uint32_t i = SPV_CHAIN_INDICES; kind.capability && i < chain->operand_count && edit_is_array(type);
+         i++) {
         if (!edit_is_constant(edit, chain->operands[i])) {
             require(marking->workaround, kind);
             mark(marking, chain->operands[i]);
             mark(marking, chain->result);
         }
-        type = edit_operand(edit, type, AT_ELEMENT);
+        type = edit_operand(edit, type, SPV_ELEMENT_TYPE);
     }
 }
 
@@ -114,8 +115,8 @@ static bool is_varying_resource(const struct marking *marking, const struct edit
 
 static void mark_parameters(struct marking *marking, const struct edit_node *call) {
     struct edit *edit = marking->workaround->edit;
-    const struct edit_node *parameter = edit_operand(edit, call, AT_CALLEE);
-    for (uint32_t i = AT_CALL_ARGUMENTS; i < call->operand_count; i++) {
+    const struct edit_node *parameter = edit_operand(edit, call, SPV_CALL_FUNCTION);
+    for (uint32_t i = SPV_CALL_ARGUMENTS; i < call->operand_count; i++) {
         parameter = edit_next_parameter(edit, parameter);
         if (is_varying_resource(marking, edit_operand(edit, call, i)))
             mark(marking, parameter->result);

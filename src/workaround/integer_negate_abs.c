@@ -69,7 +69,7 @@ void workaround_integer_negate_abs(struct workaround *workaround) {
             workaround_warn(workaround, "cooperative matrices and vectors were left as they are");
             continue;
         }
-        rewrite(edit, node, negate, edit_word(edit, node, negate ? AT_OPERAND : AT_EXT_ARGUMENTS));
+        rewrite(edit, node, negate, edit_word(edit, node, negate ? SPV_OPERAND : SPV_EXT_OPERANDS));
         workaround->rewrites++;
     }
 }

@@ -38,12 +38,12 @@ static uint32_t default_promises(const struct edit *edit, struct edit_node *type
     bool has_defaults = false;
     for (const struct edit_node *mode = edit_first(edit, EDIT_MODES); mode; mode = mode->next) {
         job_spend(edit->job, 1);
-        if (edit_word(edit, mode, AT_MODE) != SpvExecutionModeFPFastMathDefault)
+        if (edit_word(edit, mode, SPV_MODE_KIND) != SpvExecutionModeFPFastMathDefault)
             continue;
         has_defaults = true;
         uint64_t flags;
-        if (edit_operand(edit, mode, AT_FAST_MATH_TYPE) == edit_scalar_type(edit, type) &&
-            edit_integer_constant(edit, edit_word(edit, mode, AT_FAST_MATH_FLAGS), &flags))
+        if (edit_operand(edit, mode, SPV_FAST_MATH_TYPE) == edit_scalar_type(edit, type) &&
+            edit_integer_constant(edit, edit_word(edit, mode, SPV_FAST_MATH_FLAGS), &flags))
             promises &= flags & PROMISES;
     }
     return has_defaults && promises == EDIT_NONE ? SpvFPFastMathModeNoneMask : promises;
@@ -52,9 +52,9 @@ static uint32_t default_promises(const struct edit *edit, struct edit_node *type
 bool forbid_contraction(struct edit *edit, uint32_t operation) {
     struct edit_node *own = edit_decoration(edit, operation, EDIT_NONE, SpvDecorationFPFastMathMode);
     if (own) {
-        uint32_t flags = edit_word(edit, own, AT_DECORATION_VALUE);
-        own->operands[AT_DECORATION_VALUE] = flags & SpvFPFastMathModeFastMask ? PROMISES : flags & PROMISES;
-        return own->operands[AT_DECORATION_VALUE] != flags;
+        uint32_t flags = edit_word(edit, own, SPV_DECORATE_VALUE);
+        own->operands[SPV_DECORATE_VALUE] = flags & SpvFPFastMathModeFastMask ? PROMISES : flags & PROMISES;
+        return own->operands[SPV_DECORATE_VALUE] != flags;
     }
     uint32_t promises = default_promises(edit, edit_type_of(edit, operation));
     if (promises == EDIT_NONE)

@@ -75,11 +75,11 @@ static void filter_pending(struct epilogue *epilogue) {
             for (uint32_t i = 0; i < type->operand_count; i++)
                 queue(epilogue, pointer, i, edit_operand(edit, type, i));
         } else if (type->opcode == SpvOpTypeArray || type->opcode == SpvOpTypeMatrix) {
-            uint64_t length = edit_word(edit, type, AT_LENGTH);
+            uint64_t length = edit_word(edit, type, SPV_ELEMENT_COUNT);
             if (type->opcode == SpvOpTypeArray && !edit_integer_constant(edit, (uint32_t)length, &length))
                 job_fail(edit->job, VKHONE_UNSUPPORTED, "an output's length is a specialization constant");
             for (uint32_t i = 0; i < length; i++)
-                queue(epilogue, pointer, i, edit_operand(edit, type, AT_ELEMENT));
+                queue(epilogue, pointer, i, edit_operand(edit, type, SPV_ELEMENT_TYPE));
         } else {
             filter_number(epilogue, pointer, type);
         }

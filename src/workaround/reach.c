@@ -110,11 +110,11 @@ static bool forwards_pointer(const struct edit_node *node) {
  */
 static uint32_t find_root(const struct edit *edit, uint32_t pointer, struct path *path) {
     const struct edit_node *node = edit_definition(edit, pointer);
-    for (bool any_element = false; forwards_pointer(node); node = edit_operand(edit, node, AT_BASE)) {
+    for (bool any_element = false; forwards_pointer(node); node = edit_operand(edit, node, SPV_POINTER)) {
         job_spend(edit->job, node->operand_count);
         bool moves = node->opcode == SpvOpPtrAccessChain;
         struct path steps = whole;
-        for (uint32_t i = AT_INDICES + moves; i < node->operand_count; i++) {
+        for (uint32_t i = SPV_CHAIN_INDICES + moves; i < node->operand_count; i++) {
             uint64_t index;
             bool is_fixed = edit_integer_constant(edit, node->operands[i], &index) &&
                             !(any_element && i + 1 == node->operand_count);
@@ -141,9 +141,9 @@ static bool may_write(const struct edit *edit, const struct edit_node *node, uin
     case SpvOpArrayLength:
         return false;
     case SpvOpStore:
-        return position == AT_POINTER;
+        return position == SPV_POINTER;
     case SpvOpCopyMemory:
-        return position == AT_COPY_TARGET;
+        return position == SPV_COPY_TARGET;
     case SpvOpExtInst:
         return edit_glsl_instruction(edit, node) == GLSLstd450Modf ||
                edit_glsl_instruction(edit, node) == GLSLstd450Frexp;
@@ -170,19 +170,19 @@ static void find_links(struct reach *reach) {
     for (const struct edit_node *node = edit_first(reach->edit, EDIT_CODE); node; node = node->next) {
         if (node->opcode == SpvOpFunction) {
             function = node->result;
-            position = AT_CALL_ARGUMENTS;
+            position = SPV_CALL_ARGUMENTS;
             reach->has_names |= *edit_name(reach->edit, function, EDIT_NONE) != '\0';
         } else if (node->opcode == SpvOpFunctionParameter) {
             reach->origins[node->result].function = function;
             reach->origins[node->result].argument_position = position++;
         } else if (node->opcode == SpvOpBranchConditional && node->previous->opcode == SpvOpSelectionMerge) {
-            uint32_t merge = edit_operand(reach->edit, node->previous, AT_MERGE_BLOCK)->result;
-            reach->origins[merge].condition = node->operands[AT_CONDITION];
+            uint32_t merge = edit_operand(reach->edit, node->previous, SPV_MERGE_BLOCK)->result;
+            reach->origins[merge].condition = node->operands[SPV_BRANCH_CONDITION];
         } else if (node->opcode == SpvOpReturnValue) {
             add_link(reach, function, (struct link){.node = node});
         } else {
             if (node->opcode == SpvOpFunctionCall)
-                add_link(reach, node->operands[AT_CALLEE], (struct link){.node = node});
+                add_link(reach, node->operands[SPV_CALL_FUNCTION], (struct link){.node = node});
             link_writes(reach, node);
         }
     }
@@ -251,22 +251,23 @@ static void follow_parameter(struct reach *reach, const struct demand *demand) {
 
 static void follow_call(struct reach *reach, const struct demand *demand, const struct edit_node *call) {
     uint32_t context = enter_call(reach, demand->context, call);
-    for (const struct link *link = reach->origins[call->operands[AT_CALLEE]].links; link; link = link->next) {
+    for (const struct link *link = reach->origins[call->operands[SPV_CALL_FUNCTION]].links; link;
+         link = link->next) {
         job_spend(reach->edit->job, 1);
         if (link->node->opcode == SpvOpReturnValue)
-            pass_on(reach, demand, context, link->node, AT_OPERAND);
+            pass_on(reach, demand, context, link->node, SPV_OPERAND);
     }
 }
 
 /* Follows a phi or a select, of values or of pointers. */
 static void follow_choice(struct reach *reach, const struct demand *demand, const struct edit_node *node) {
     bool is_phi = node->opcode == SpvOpPhi;
-    for (uint32_t i = is_phi ? AT_PHI_VALUE : AT_IF_TRUE; i < node->operand_count;
-         i += is_phi ? PHI_PAIR_WORDS : 1)
+    for (uint32_t i = is_phi ? SPV_PHI_VALUE : SPV_SELECT_TRUE; i < node->operand_count;
+         i += is_phi ? SPV_PHI_PAIR_WORDS : 1)
         pass_on(reach, demand, demand->context, node, i);
     if (is_phi)
         return;
-    uint32_t condition = node->operands[AT_CONDITION];
+    uint32_t condition = node->operands[SPV_SELECT_CONDITION];
     bool per_component = edit_type_of(reach->edit, condition)->opcode == SpvOpTypeVector;
     want_value(reach, demand->context, condition, per_component ? demand->path : whole);
 }
@@ -319,35 +320,35 @@ static void follow_construct(struct reach *reach, const struct demand *demand, c
 }
 
 static void follow_shuffle(struct reach *reach, const struct demand *demand, const struct edit_node *node) {
-    uint32_t first = node->operands[AT_SHUFFLE_FIRST];
+    uint32_t first = node->operands[SPV_SHUFFLE_FIRST];
     uint32_t first_count = edit_component_count(reach->edit, edit_type_of(reach->edit, first));
     job_spend(reach->edit->job, node->operand_count);
-    for (uint32_t i = AT_SHUFFLE_COMPONENTS; i < node->operand_count; i++) {
+    for (uint32_t i = SPV_SHUFFLE_COMPONENTS; i < node->operand_count; i++) {
         struct path rest;
         uint32_t source = node->operands[i];
-        if (source == UINT32_MAX ||
-            !overlaps(&(struct path){1, {i - AT_SHUFFLE_COMPONENTS}}, &demand->path, &rest))
+        if (source == SPV_NO_COMPONENT ||
+            !overlaps(&(struct path){1, {i - SPV_SHUFFLE_COMPONENTS}}, &demand->path, &rest))
             continue;
         if (source < first_count)
             want_value(reach, demand->context, first, path_append(whole, source));
         else
-            want_value(reach, demand->context, node->operands[AT_SHUFFLE_SECOND],
+            want_value(reach, demand->context, node->operands[SPV_SHUFFLE_SECOND],
                        path_append(whole, source - first_count));
     }
 }
 
 static void follow_insert(struct reach *reach, const struct demand *demand, const struct edit_node *node) {
-    struct path written = literal_path(node, AT_INSERT_INDICES);
+    struct path written = literal_path(node, SPV_INSERT_INDICES);
     struct path rest;
     if (overlaps(&written, &demand->path, &rest))
-        want_value(reach, demand->context, node->operands[AT_INSERTED], rest);
+        want_value(reach, demand->context, node->operands[SPV_INSERT_OBJECT], rest);
     if (!covers(&written, &demand->path))
-        want_value(reach, demand->context, node->operands[AT_INSERT_BASE], demand->path);
+        want_value(reach, demand->context, node->operands[SPV_INSERT_COMPOSITE], demand->path);
 }
 
 /* A `?:` that branches leaves its result in a variable with no name, and reads it where the arms merge. */
 static void follow_load(struct reach *reach, const struct demand *demand, const struct edit_node *load) {
-    const struct edit_node *source = edit_operand(reach->edit, load, AT_POINTER);
+    const struct edit_node *source = edit_operand(reach->edit, load, SPV_POINTER);
     want_memory(reach, demand->context, source->result, demand->path);
     if (!reach->has_names || source->opcode != SpvOpVariable || source->section != EDIT_CODE ||
         *edit_name(reach->edit, source->result, EDIT_NONE))
@@ -369,18 +370,18 @@ static void follow_value(struct reach *reach, const struct demand *demand, const
         follow_load(reach, demand, node);
         break;
     case SpvOpCopyLogical:
-        want_value(reach, context, node->operands[AT_OPERAND], demand->path);
+        want_value(reach, context, node->operands[SPV_OPERAND], demand->path);
         break;
     case SpvOpCompositeExtract:
-        want_value(reach, context, node->operands[AT_BASE],
-                   join(literal_path(node, AT_INDICES), demand->path));
+        want_value(reach, context, node->operands[SPV_EXTRACT_COMPOSITE],
+                   join(literal_path(node, SPV_EXTRACT_INDICES), demand->path));
         break;
     case SpvOpVectorExtractDynamic:
-        want_value(reach, context, node->operands[AT_BASE], whole);
+        want_value(reach, context, node->operands[SPV_DYNAMIC_VECTOR], whole);
         break;
     case SpvOpVectorInsertDynamic:
-        want_value(reach, context, node->operands[AT_BASE], demand->path);
-        want_value(reach, context, node->operands[AT_INSERTED_COMPONENT], whole);
+        want_value(reach, context, node->operands[SPV_DYNAMIC_VECTOR], demand->path);
+        want_value(reach, context, node->operands[SPV_DYNAMIC_COMPONENT], whole);
         break;
     case SpvOpCompositeInsert:
         follow_insert(reach, demand, node);
@@ -403,15 +404,15 @@ static void follow_value(struct reach *reach, const struct demand *demand, const
 static void follow_write(struct reach *reach, uint32_t context, const struct link *link, struct path rest) {
     const struct edit_node *node = link->node;
     if (node->opcode == SpvOpStore) {
-        want_value(reach, context, node->operands[AT_STORED], rest);
+        want_value(reach, context, node->operands[SPV_STORE_OBJECT], rest);
     } else if (node->opcode == SpvOpCopyMemory) {
-        want_memory(reach, context, node->operands[AT_COPY_SOURCE], rest);
+        want_memory(reach, context, node->operands[SPV_COPY_SOURCE], rest);
     } else if (node->opcode == SpvOpPhi || node->opcode == SpvOpSelect) {
         want_memory(reach, context, node->result, rest);
     } else if (node->opcode == SpvOpFunctionCall) {
-        const struct edit_node *parameter = edit_operand(reach->edit, node, AT_CALLEE);
+        const struct edit_node *parameter = edit_operand(reach->edit, node, SPV_CALL_FUNCTION);
         job_spend(reach->edit->job, link->position);
-        for (uint32_t i = AT_CALL_ARGUMENTS; i <= link->position; i++)
+        for (uint32_t i = SPV_CALL_ARGUMENTS; i <= link->position; i++)
             parameter = edit_next_parameter(reach->edit, parameter);
         want_memory(reach, enter_call(reach, context, node), parameter->result, rest);
     } else {

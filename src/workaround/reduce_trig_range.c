@@ -36,13 +36,13 @@ void workaround_reduce_trig_range(struct workaround *workaround) {
             continue;
         edit_place_before(edit, node);
         uint32_t wide = edit_float_type(edit, edit_component_count(edit, edit_type_of(edit, node->result)));
-        uint32_t angle = edit_word(edit, node, AT_EXT_ARGUMENTS);
+        uint32_t angle = edit_word(edit, node, SPV_EXT_OPERANDS);
         if (wide != node->type)
             angle = EDIT_EMIT(edit, SpvOpFConvert, wide, angle);
         angle = reduce(edit, wide, angle);
         if (wide != node->type)
             angle = EDIT_EMIT(edit, SpvOpFConvert, node->type, angle);
-        node->operands[AT_EXT_ARGUMENTS] = angle;
+        node->operands[SPV_EXT_OPERANDS] = angle;
         workaround->rewrites++;
     }
 }

@@ -19,12 +19,12 @@ static uint32_t scalar_type_of(const struct edit *edit, uint32_t value) {
 }
 
 static uint32_t compute_component(struct edit *edit, const struct edit_node *node, uint32_t component) {
-    uint32_t operands[AT_EXT_ARGUMENTS + MAX_ARGUMENTS];
+    uint32_t operands[SPV_EXT_OPERANDS + MAX_ARGUMENTS];
     if (node->operand_count > COUNT_OF(operands))
         spv_malformed(edit->job, node->offset, "OpExtInst has too many operands");
     for (uint32_t i = 0; i < node->operand_count; i++) {
         operands[i] = node->operands[i];
-        if (i >= AT_EXT_ARGUMENTS)
+        if (i >= SPV_EXT_OPERANDS)
             operands[i] = EDIT_EMIT(edit, SpvOpCompositeExtract, scalar_type_of(edit, operands[i]),
                                     operands[i], component);
     }

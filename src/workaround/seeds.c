@@ -30,7 +30,8 @@ static struct part whole_of(const struct edit *edit, uint32_t id) {
 static struct part step_into(const struct edit *edit, struct part part, uint32_t index) {
     job_spend(edit->job, 1);
     part.seed.path = path_append(part.seed.path, index);
-    part.type = edit_operand(edit, part.type, part.type->opcode == SpvOpTypeStruct ? index : AT_ELEMENT);
+    part.type =
+        edit_operand(edit, part.type, part.type->opcode == SpvOpTypeStruct ? index : SPV_ELEMENT_TYPE);
     return part;
 }
 
@@ -83,12 +84,12 @@ static const uint32_t *count_locations(const struct edit *edit) {
         uint32_t count = type->opcode != SpvOpTypeStruct;
         uint64_t length = 0;
         if (type->opcode == SpvOpTypeMatrix)
-            length = edit_word(edit, type, AT_LENGTH);
+            length = edit_word(edit, type, SPV_ELEMENT_COUNT);
         if (type->opcode == SpvOpTypeArray &&
-            !edit_integer_constant(edit, edit_word(edit, type, AT_LENGTH), &length))
+            !edit_integer_constant(edit, edit_word(edit, type, SPV_ELEMENT_COUNT), &length))
             length = 1;
         if (length)
-            count = (uint32_t)length * counts[edit_operand(edit, type, AT_ELEMENT)->result];
+            count = (uint32_t)length * counts[edit_operand(edit, type, SPV_ELEMENT_TYPE)->result];
         if (edit_component_count(edit, type) > 2 && edit_scalar_type(edit, type)->opcode != SpvOpTypeBool &&
             edit_width(edit, type) == 64)
             count = 2;

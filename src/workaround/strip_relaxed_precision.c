@@ -9,9 +9,9 @@
 
 static bool relaxes_precision(const struct edit *edit, const struct edit_node *node) {
     if (node->opcode == SpvOpMemberDecorate)
-        return edit_word(edit, node, AT_MEMBER_DECORATION) == SpvDecorationRelaxedPrecision;
+        return edit_word(edit, node, SPV_MEMBER_DECORATE_KIND) == SpvDecorationRelaxedPrecision;
     return node->opcode == SpvOpDecorate &&
-           edit_word(edit, node, AT_DECORATION) == SpvDecorationRelaxedPrecision;
+           edit_word(edit, node, SPV_DECORATE_KIND) == SpvDecorationRelaxedPrecision;
 }
 
 void workaround_strip_relaxed_precision(struct workaround *workaround) {

@@ -29,7 +29,7 @@ static enum contents contents_of(const struct edit *edit, const uint8_t *known,
     case SpvOpTypeUntypedPointerKHR:
         return HOLDS_POINTERS;
     case SpvOpTypeArray:
-        return known[edit_operand(edit, type, AT_ELEMENT)->result];
+        return known[edit_operand(edit, type, SPV_ELEMENT_TYPE)->result];
     case SpvOpTypeStruct:
         for (uint32_t i = 0; i < type->operand_count; i++) {
             const struct edit_node *member = edit_operand(edit, type, i);
@@ -46,7 +46,7 @@ static enum contents contents_of(const struct edit *edit, const uint8_t *known,
 static const struct edit_node *undefined_type(const struct edit *edit, const struct edit_node *node) {
     if (node->opcode == SpvOpUndef)
         return edit_type_of(edit, node->result);
-    if (node->opcode != SpvOpVariable || node->operand_count > AT_INITIALIZER)
+    if (node->opcode != SpvOpVariable || node->operand_count > SPV_VARIABLE_INITIALIZER)
         return NULL;
     uint32_t storage_class = edit_storage_class(edit, node);
     bool is_own = storage_class == SpvStorageClassFunction || storage_class == SpvStorageClassPrivate;

@@ -46,11 +46,11 @@ static uint32_t workgroup_size(struct edit *edit, const struct edit_node *entry,
     }
     const struct edit_node *mode = edit_execution_mode(edit, entry, SpvExecutionModeLocalSize);
     if (mode)
-        return edit_uint(edit, edit_word(edit, mode, AT_MODE_ARGUMENTS + axis));
+        return edit_uint(edit, edit_word(edit, mode, SPV_MODE_ARGUMENTS + axis));
     mode = edit_execution_mode(edit, entry, SpvExecutionModeLocalSizeId);
     if (!mode)
         job_fail(edit->job, VKHONE_UNSUPPORTED, "an entry point has no workgroup size");
-    return edit_as_uint(edit, edit_word(edit, mode, AT_MODE_ARGUMENTS + axis));
+    return edit_as_uint(edit, edit_word(edit, mode, SPV_MODE_ARGUMENTS + axis));
 }
 
 /* An entry point may have each built-in only once, so its own is used if there is one. */
@@ -169,7 +169,7 @@ static void clear_variable(struct clearing *clearing, uint32_t variable) {
             struct part *part = JOB_NEW(job, struct part, 1);
             *part = (struct part){whole, edit_operand(edit, whole->type, i), .depth = whole->depth + 1};
             if (is_array)
-                part->length = edit_as_uint(edit, edit_word(edit, whole->type, AT_LENGTH));
+                part->length = edit_as_uint(edit, edit_word(edit, whole->type, SPV_ELEMENT_COUNT));
             else
                 part->member = edit_uint(edit, i);
             VECTOR_PUSH(job, pending, part);
