@@ -330,6 +330,7 @@ static void read_globals(struct reader *reader) {
 
 slot_vector interface_of(struct job *job, const void *code, size_t size) {
     struct reader reader = {.job = job, .module = spv_open(job, code, size)};
+    spv_limit_bound(job, &reader.module);
     reader.ids = JOB_NEW(job, struct declaration, reader.module.bound);
     read_globals(&reader);
     for (struct spv_inst inst = {0}; spv_next(job, &reader.module, &inst) && inst.opcode != SpvOpFunction;) {

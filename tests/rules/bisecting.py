@@ -52,7 +52,8 @@ class Bisect(CommandTest):
         self.vkhone("run", *passes, "--rules", self.write("found.rules", done.stdout), *test)
 
     def test_finds_a_workaround_when_the_present_passes_already_mend_the_test(self):
-        done = self.vkhone("bisect", "--repeat", "1", "--passes", "default,clamp-indices", *self.expecting(4))
+        test = self.script(f"{WORKLOAD} dispatch {self.compile('buggy.comp', OUT_OF_RANGE)} | grep ^00000004")
+        done = self.vkhone("bisect", "--repeat", "1", "--passes", "default,clamp-indices", *test)
         self.assertRegex(done.stdout, "driver = MESA_LLVMPIPE\n(.*\n)*passes = none,clamp-indices\n$")
 
     def test_shaders_that_change_from_run_to_run_are_not_named(self):
