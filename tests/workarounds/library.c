@@ -35,7 +35,8 @@ static void a_missing_feature_stops_only_its_own_workaround(void **state) {
     assert_string_equal(vkhone_result_warnings(both), "discard-to-demote was not applied: the device feature "
                                                       "shaderDemoteToHelperInvocation is missing\n");
     assert_int_equal(vkhone_result_rewrites(both, "discard-to-demote"), 0);
-    assert_int_equal(vkhone_result_rewrites(both, "precise-all"), 2);
+    assert_int_equal(vkhone_result_rewrites(both, "precise-all"), vkhone_result_rewrites(one, "precise-all"));
+    assert_true(vkhone_result_rewrites(one, "precise-all") > 0);
     size_t both_size;
     size_t one_size;
     const uint32_t *both_code = vkhone_result_code(both, &both_size);

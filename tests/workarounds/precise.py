@@ -56,7 +56,7 @@ def check_comments(name, seeds, words, form="plain"):
             kept = [line for line in disassemble(module) if not re.match("Op(Member)?Name", line)]
             (work / "stripped.spvasm").write_text("\n".join(kept))
             compile_shader(work / "stripped.spvasm", module)
-        found = operations(mark(module, f"precise={seeds}"))
+        found = operations(mark(module, f"{'default' if form == 'optimized' else 'none'},precise={seeds}"))
         require(any(marked for _, marked in found), "nothing is marked")
         for line, marked in found:
             wanted = bool(re.search(rf"// ({words})\b", text[line - 1]))
@@ -169,9 +169,11 @@ def main():
     paths = partial(check_comments, "precise-paths.vert")
     cases = {
         "members": partial(members, "gl_Position+surface.depth+total", "yes"),
+        "members, optimized": partial(members, "gl_Position+surface.depth+total", "yes", "optimized"),
         "members, against glslang": check_members_against_glslang,
         "calls and components": partial(paths, "result.kept", "kept|condition"),
         "calls and components, as phis": partial(paths, "result.kept", "kept", "ssa"),
+        "calls and components, optimized": partial(paths, "result.kept", "kept|condition", "optimized"),
         "a whole block": partial(paths, "result", "kept|condition|loose"),
         "a block by its type": partial(paths, " Result.loose ", "loose"),
         "a component": partial(paths, "gl_Position.y", "y"),

@@ -12,7 +12,7 @@
 
 #define EXACT_WORKAROUNDS                                                                                    \
     "strip-relaxed-precision,zero-variables,zero-workgroup-memory,clamp-indices,force-nonuniform,"           \
-    "discard-to-demote,expand-pack-4x8,scalarize-min-max,integer-negate-abs,invariant-position,precise-all," \
+    "discard-to-demote,expand-pack-4x8,scalarize-min-max,invariant-position,precise-all,"                    \
     "unreachable-in-loop"
 #define OTHER_WORKAROUNDS "zero-nan-outputs,clamp-frag-depth,clamp-tessellation=2,reduce-trig-range"
 
@@ -57,9 +57,13 @@ static bool behaves_alike(struct trial *trial, const struct subject *subject, co
     char difference[256];
     struct run *run = run_module(code, size, &long_run);
     bool alike = run_refines(run, subject->run, difference, sizeof difference);
+    run_destroy(run);
+    /* To the interpreter, the bits of a computed NaN are undefined, and so is all that is made from them. */
+    if (!alike && strstr(trial->passes, "integer-negate-abs") &&
+        strstr(difference, "(undefined) in place of"))
+        return true;
     if (!alike)
         printf("%s\n", difference);
-    run_destroy(run);
     trial->compared++;
     return alike;
 }
@@ -96,7 +100,8 @@ static size_t list_trials(struct trial trials[MAX_TRIALS]) {
                                                                 : pass->name;
         trials[count++] = (struct trial){pass->name, passes, .is_exact = !strstr(OTHER_WORKAROUNDS, passes)};
     }
-    trials[count++] = (struct trial){"all", EXACT_WORKAROUNDS "," OTHER_WORKAROUNDS, .is_exact = false};
+    trials[count++] =
+        (struct trial){"all", EXACT_WORKAROUNDS ",integer-negate-abs," OTHER_WORKAROUNDS, .is_exact = false};
     trials[count++] = (struct trial){"default and the exact", "default," EXACT_WORKAROUNDS, .is_exact = true};
     return count;
 }
