@@ -189,7 +189,7 @@ static void each_allocation_may_fail(void **state) {
     setenv("VK_HONE_RULES", "rules", 1);
     setenv("VK_HONE_REPLACE_DIR", "replacements", 1);
     write_text("rules", "[other]\nstage = fragment\npasses = discard-to-demote\n[this]\npasses = fold\n");
-    write_text("vk_layer_settings.txt", "hone_optimizer.dump_dir = dump\nhone_optimizer.typo = 1\n");
+    write_text("vk_layer_settings.txt", "hone_optimizer.log = info\nhone_optimizer.typo = 1\n");
     const uint32_t five = 5;
     struct code code = shader_named("scale.comp");
     const struct code allowed[] = {code, optimized(code, NULL),
@@ -199,6 +199,7 @@ static void each_allocation_may_fail(void **state) {
     for (bool failed = true; failed; allocation++) {
         char *cache = string_printf("cache/%ld", allocation);
         setenv("VK_HONE_CACHE_DIR", cache, 1);
+        setenv("VK_HONE_DUMP_DIR", cache, 1);
         free(cache);
         test_driver.allocations_until_failure = allocation;
         struct gpu gpu = {0};
