@@ -256,26 +256,25 @@ void ir_continuing(struct ir_builder *builder) {
     add_label(builder, IR_CONTINUING, NULL, 0, VECTOR_LAST(builder->scopes).edges[IR_TO_NEXT]);
 }
 
-/* The slots still hold what the exit saw, and the block's log passes to the scope around it. */
+/* The slots still hold what the exit saw, if there is one, and the block's log passes to the scope around it.
+ */
 static void erase_block(struct ir_builder *builder) {
     ir_stream *insts = &builder->body.insts;
     struct ir_scope block = VECTOR_POP(builder->scopes);
-    insts->count--;
+    builder->reachable = block.edges[IR_TO_END].count;
+    insts->count -= builder->reachable;
     ir_remove(&insts->items[block.opener]);
     insts->count -= block.opener == insts->count - 1;
-    if (builder->scopes.count == 0) {
-        while (builder->log.count)
-            builder->slots.items[VECTOR_POP(builder->log).slot].logged = 0;
-    }
-    builder->reachable = true;
+    while (!builder->scopes.count && builder->log.count)
+        builder->slots.items[VECTOR_POP(builder->log).slot].logged = 0;
 }
 
 void ir_end(struct ir_builder *builder) {
     const struct ir_scope *scope = &VECTOR_LAST(builder->scopes);
     struct ir_edges edges = scope->edges[IR_TO_END];
     uint32_t op = ir_scope_op(builder, ir_innermost(builder));
-    if (op == IR_BLOCK && edges.count == 1 &&
-        builder->edges.items[edges.first - 1].exit == ir_position(builder) - 1) {
+    if (op == IR_BLOCK &&
+        (!edges.count || builder->edges.items[edges.first - 1].exit == ir_position(builder) - 1)) {
         erase_block(builder);
         return;
     }

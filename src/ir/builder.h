@@ -123,7 +123,7 @@ void ir_else(struct ir_builder *builder);
 void ir_case(struct ir_builder *builder, const uint32_t *operands, uint32_t count);
 void ir_continuing(struct ir_builder *builder);
 
-/* Closes the innermost scope. A block whose only exit is its last instruction leaves no trace. */
+/* Closes the innermost scope. A block with no exit before its last instruction leaves no trace. */
 void ir_end(struct ir_builder *builder);
 
 void ir_exit(struct ir_builder *builder, uint32_t scope, enum ir_exit_kind kind);

@@ -4,16 +4,11 @@
 #include "ir/reader.h"
 #include "spv/operands.h"
 
-static _Noreturn void refuse(const struct reader *reader, enum spv_kind kind, uint32_t value) {
-    job_fail(reader->job, VKHONE_UNSUPPORTED, "%s %s is not supported", spv_kinds[kind].name,
-             spv_enumerant(&spv_kinds[kind], value)->name);
-}
-
 static void read_capability(struct reader *reader, const struct spv_inst *inst) {
     spv_check_operands(reader->job, inst);
     uint32_t capability = inst->operands[0];
-    if (!spv_capability_is_reviewed(capability))
-        refuse(reader, SpvKindCapability, capability);
+    if (!spv_capability_is_reviewed(capability) && !reader->unreviewed)
+        reader->unreviewed = spv_enumerant(&spv_kinds[SpvKindCapability], capability)->name;
     if (capability < COUNT_OF(reader->has_arithmetic))
         reader->has_arithmetic[capability] = true;
     reader->is_library |= capability == SpvCapabilityLinkage;
@@ -31,7 +26,8 @@ static void read_mode(struct reader *reader, const struct spv_inst *inst) {
     spv_check_operands(reader->job, inst);
     uint32_t mode = inst->operands[SPV_MODE_KIND];
     if (!spv_execution_mode_is_reviewed(mode))
-        refuse(reader, SpvKindExecutionMode, mode);
+        job_fail(reader->job, VKHONE_UNSUPPORTED, "execution mode %s is not supported",
+                 spv_enumerant(&spv_kinds[SpvKindExecutionMode], mode)->name);
     reader->module->has_float_controls |=
         mode == SpvExecutionModeDenormFlushToZero || mode == SpvExecutionModeDenormPreserve;
     reader->module->rounds_to_zero |= mode == SpvExecutionModeRoundingModeRTZ;
@@ -155,12 +151,7 @@ static void read_constant(struct reader *reader, const struct spv_inst *inst) {
         return;
     }
     struct ir_inst constant;
-    uint32_t zero[2];
     reader_decode(reader, inst, &constant);
-    if (constant.op == SpvOpConstantNull && ir_scalar_width(module, constant.type)) {
-        ir_describe_scalar(module, constant.type, 0, zero, &constant);
-        constant.origin = inst->result;
-    }
     reader_define(reader, inst, ir_intern(module, &constant));
 }
 
@@ -267,6 +258,8 @@ static void read_global(struct reader *reader, struct spv_inst *inst) {
         read_variable(reader, inst);
         break;
     case SpvOpFunction:
+        if (reader->unreviewed)
+            job_fail(reader->job, VKHONE_UNSUPPORTED, "capability %s is not supported", reader->unreviewed);
         read_function(reader, inst);
         break;
     case SpvOpExtInst:

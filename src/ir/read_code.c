@@ -90,6 +90,13 @@ static void read_operation(struct reader *reader, const struct spv_inst *inst) {
         if (split_copy(reader, &decoded))
             return;
         break;
+    case SpvOpImageRead:
+    case SpvOpImageSparseRead:
+        if (reader->module->has_volatile ||
+            (decoded.count > SPV_IMAGE_READ_OPERANDS &&
+             decoded.operands[SPV_IMAGE_READ_OPERANDS] & SpvImageOperandsVolatileTexelMask))
+            decoded.flags &= ~SPV_REMOVABLE;
+        break;
     case SpvOpExtInst:
         if (decoded.operands[SPV_EXT_SET] == reader->module->glsl)
             unwrap_glsl(reader, inst, &decoded);

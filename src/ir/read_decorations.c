@@ -5,6 +5,10 @@
 #include "ir/reader.h"
 #include "spv/operands.h"
 
+enum {
+    GROUP_COPY_COST = 64 /* in fuel; high, since each copy is kept */
+};
+
 static uint32_t checked_id(const struct reader *reader, const struct spv_inst *inst, uint32_t index) {
     uint32_t id = inst->operands[index];
     if (id == 0 || id >= reader->module->input.bound)
@@ -12,8 +16,28 @@ static uint32_t checked_id(const struct reader *reader, const struct spv_inst *i
     return id;
 }
 
+static bool same_decoration(const struct ir_decoration *a, const struct ir_decoration *b) {
+    return a->words[0] == b->words[0] && a->word_count == b->word_count &&
+           memcmp(a->words, b->words, a->word_count * sizeof *a->words) == 0;
+}
+
+static bool is_repeated(const struct reader *reader, const struct ir_decoration *decoration) {
+    for (uint32_t next = reader->first_decoration[decoration->target]; next;) {
+        const struct ir_decoration *other = &reader->module->decorations.items[next - 1];
+        if (other->opcode == decoration->opcode && other->member == decoration->member &&
+            same_decoration(other, decoration))
+            return true;
+        job_spend(reader->job, 1);
+        next = other->next;
+    }
+    return false;
+}
+
+/* A group may repeat a decoration that its target has, but the plain decorations written for it may not. */
 static void add(struct reader *reader, struct ir_decoration decoration) {
     struct ir_module *module = reader->module;
+    if (reader->has_groups && is_repeated(reader, &decoration))
+        return;
     decoration.next = reader->first_decoration[decoration.target];
     VECTOR_PUSH(reader->job, module->decorations, decoration);
     reader->first_decoration[decoration.target] = module->decorations.count;
@@ -28,9 +52,6 @@ static uint16_t member_opcode(uint32_t opcode) {
 }
 
 static void apply_group(struct reader *reader, const struct spv_inst *inst) {
-    enum {
-        COPY_COST = 64 /* in fuel; high, since each copy is kept */
-    };
     bool to_members = inst->opcode == SpvOpGroupMemberDecorate;
     uint32_t first = reader->first_decoration[checked_id(reader, inst, 0)];
     for (uint32_t i = 1; i < inst->operand_count; i += 1 + to_members) {
@@ -41,7 +62,7 @@ static void apply_group(struct reader *reader, const struct spv_inst *inst) {
                 copy.member = inst->operands[i + 1];
                 copy.opcode = member_opcode(copy.opcode);
             }
-            job_spend(reader->job, COPY_COST);
+            job_spend(reader->job, GROUP_COPY_COST);
             add(reader, copy);
         }
     }
@@ -57,6 +78,7 @@ static bool is_plain(const uint32_t *words, uint32_t count) {
 void read_decoration(struct reader *reader, const struct spv_inst *inst) {
     if (inst->opcode == SpvOpGroupDecorate || inst->opcode == SpvOpGroupMemberDecorate) {
         spv_check_operands(reader->job, inst);
+        reader->has_groups = true;
         apply_group(reader, inst);
         return;
     }
@@ -121,11 +143,6 @@ static uint16_t attr_of(uint32_t decoration) {
     default:
         return IR_ATTR_OTHER;
     }
-}
-
-static bool same_decoration(const struct ir_decoration *a, const struct ir_decoration *b) {
-    return a->words[0] == b->words[0] && a->word_count == b->word_count &&
-           memcmp(a->words, b->words, a->word_count * sizeof *a->words) == 0;
 }
 
 /* Real modules have a handful of sets, so a search is quick. */

@@ -83,24 +83,6 @@ static void send_moves(struct flow_reader *flow, uint32_t from, uint32_t target)
 
 /* ---- Branches ---- */
 
-static void note_join(struct flow_reader *flow, uint32_t join) {
-    struct block *block = block_at(flow, join);
-    uint32_t depth = flow->constructs.count;
-    job_spend(flow->reader->job, depth);
-    while (depth && (flow->constructs.items[depth - 1].opened > block->state.visited ||
-                     !flow->constructs.items[depth - 1].is_branch))
-        depth--;
-    if (!depth)
-        unstructured(flow, join);
-    uint32_t fork = flow->constructs.items[depth - 1].header;
-    if (!block->join_of ||
-        block_at(flow, fork)->state.visited < block_at(flow, block->join_of)->state.visited)
-        block->join_of = fork;
-    block_at(flow, fork)->has_joins = true;
-    flow->try_again = true;
-    ir_append(flow->builder, &(struct ir_inst){.op = SpvOpUnreachable, .flags = SPV_TERMINATES});
-}
-
 static void note_fall_through(struct flow_reader *flow, uint32_t scope, uint32_t target) {
     const struct construct *construct = &flow->constructs.items[scope];
     struct block *from = block_at(flow, construct->current_case);
@@ -112,12 +94,35 @@ static void note_fall_through(struct flow_reader *flow, uint32_t scope, uint32_t
     flow->try_again |= from_afar || !is_next;
 }
 
+/* A second path has reached a block: it is a case that came too early, or else a join. */
+static void note_revisit(struct flow_reader *flow, uint32_t target) {
+    struct block *block = block_at(flow, target);
+    uint32_t depth = flow->constructs.count;
+    job_spend(flow->reader->job, depth);
+    while (depth && (flow->constructs.items[depth - 1].opened > block->state.visited ||
+                     !flow->constructs.items[depth - 1].is_branch))
+        depth--;
+    if (!depth)
+        unstructured(flow, target);
+    const struct construct *fork = &flow->constructs.items[depth - 1];
+    if (fork->opened == block->state.switch_serial) {
+        note_fall_through(flow, depth - 1, target);
+    } else {
+        uint32_t known = block->join_of;
+        if (!known || block_at(flow, fork->header)->state.visited < block_at(flow, known)->state.visited)
+            block->join_of = fork->header;
+        block_at(flow, fork->header)->has_joins = true;
+    }
+    flow->try_again = true;
+    ir_append(flow->builder, &(struct ir_inst){.op = SpvOpUnreachable, .flags = SPV_TERMINATES});
+}
+
 static void follow(struct flow_reader *flow, uint32_t target) {
     struct ir_builder *builder = flow->builder;
     struct block_role role = block_at(flow, target)->state.role;
     if (role.kind == ROLE_NONE) {
         if (block_at(flow, target)->state.visited)
-            note_join(flow, target);
+            note_revisit(flow, target);
         else
             flow->pending = target;
         return;

@@ -190,7 +190,8 @@ static ir_value fold_select(struct optimizer *opt, const struct ir_inst *inst) {
         return 0;
 
     /* `c && x` would be undefined wherever x is, so only constants and the condition itself may merge. */
-    struct binary first = {0}, second = {0};
+    struct binary first = {0};
+    struct binary second = {0};
     bool first_known = splat_of(opt, if_true, &first);
     bool second_known = splat_of(opt, if_false, &second);
     bool is_true = if_true == condition || (first_known && first.bits);

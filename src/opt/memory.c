@@ -71,6 +71,9 @@ bool memory_is_volatile(const struct ir_module *module, const struct ir_body *bo
     if (access->count > mask && access->operands[mask] & ~harmless)
         return true;
     ir_value root = memory_root(body, access->operands[SPV_POINTER]);
+    /* On an image, the decorations speak of its texels and not of the handle. */
+    if (ir_storage_class(module, ir_def(module, body, root)->type) == SpvStorageClassUniformConstant)
+        return false;
     if (ir_is_global(root))
         return ir_has(module, root, IR_VOLATILE);
     const struct ir_inst *local = &body->insts.items[root];

@@ -19,6 +19,7 @@ enum {
     MAX_NEST = 6,
     MAX_SET = 32,
     MAX_TRACE_STEPS = 64,
+    MAX_TEST_DEPTH = 3,
     MAX_ARRAY_LEAVES = 64, /* more would not fit in registers anyway */
     MAX_COPIED_LEAVES = 512,
     /* In instructions, before folding. */
@@ -46,7 +47,7 @@ struct planner {
     uint32_t set_count;
     int64_t room;
 
-    /* The header phis that add_counters has met for one access. */
+    /* The header phis that add_counters has met for one value. */
     uint32_t traced[MAX_TRACE_STEPS];
     uint32_t traced_count;
 };
@@ -66,10 +67,22 @@ static bool is_on_trial(const struct planner *planner, uint32_t loop) {
     return false;
 }
 
+/* A last round may end in OpUnreachable, which no continue construct may hold. */
+static bool is_in_continuing(const struct planner *planner, uint32_t loop) {
+    uint32_t opener = planner->loops[loop].opener;
+    for (uint32_t outer = planner->loops[loop].parent; outer; outer = planner->loops[outer].parent) {
+        job_spend(planner->opt->job, 1);
+        if (opener > planner->body->insts.items[planner->loops[outer].opener].link)
+            return true;
+    }
+    return false;
+}
+
 static bool add_to_set(struct planner *planner, uint32_t loop) {
     if (is_on_trial(planner, loop))
         return true;
-    if (planner->set_count == MAX_SET || control_of(planner, loop) & SpvLoopControlDontUnrollMask)
+    if (planner->set_count == MAX_SET || control_of(planner, loop) & SpvLoopControlDontUnrollMask ||
+        is_in_continuing(planner, loop))
         return false;
     planner->set[planner->set_count++] = loop;
     return true;
@@ -155,7 +168,60 @@ static bool add_counters(struct planner *planner, ir_value value, uint32_t use, 
     return true;
 }
 
+/* As add_counters, but the set is unchanged if that fails. */
+static bool try_counters(struct planner *planner, ir_value value, uint32_t use) {
+    uint32_t set_count = planner->set_count;
+    uint32_t steps = 0;
+    planner->traced_count = 0;
+    bool found = add_counters(planner, value, use, &steps);
+    planner->set_count = found ? planner->set_count : set_count;
+    job_spend(planner->opt->job, steps);
+    return found;
+}
+
+/* Whether counters alone can settle a condition, at least in some rounds. Adds their loops. */
+static bool add_test_counters(struct planner *planner, ir_value condition, uint32_t use, uint32_t depth) {
+    if (try_counters(planner, condition, use))
+        return true;
+    const struct ir_inst *insts = planner->body->insts.items;
+    const struct ir_inst *inst = ir_def(planner->opt->module, planner->body, condition);
+    if (depth == MAX_TEST_DEPTH)
+        return false;
+    if (inst->op == SpvOpPhi) {
+        const struct ir_inst *opener = &insts[insts[ir_label_of(insts, condition)].scope];
+        if (opener->op != IR_IF)
+            return false;
+        inst = opener;
+    } else if (inst->op != SpvOpLogicalAnd && inst->op != SpvOpLogicalOr && inst->op != SpvOpLogicalNot &&
+               inst->op != SpvOpSelect) {
+        return false;
+    }
+    bool found = false;
+    for (uint32_t i = 0; i < inst->count && ir_operand_is_value(inst, i); i++)
+        found |=
+            !ir_is_global(inst->operands[i]) && add_test_counters(planner, inst->operands[i], use, depth + 1);
+    return found;
+}
+
 /* NOLINTEND(misc-no-recursion) */
+
+/* Adds the loops that the set's bounds depend on. Returns false if some loop has no bound. */
+static bool add_bounds(struct planner *planner) {
+    for (uint32_t i = 0; i < planner->set_count; i++) {
+        struct loop_run run;
+        bool is_bounded = false;
+        simulation_start(&planner->simulation, planner->loops[planner->set[i]].opener, &run);
+        simulation_stop(&planner->simulation, &run);
+        for (uint32_t j = 0; j < run.test_count; j++) {
+            uint32_t test = run.tests[j].position;
+            is_bounded |=
+                add_test_counters(planner, planner->body->insts.items[test].operands[IR_CONDITION], test, 0);
+        }
+        if (!is_bounded)
+            return false;
+    }
+    return true;
+}
 
 static uint32_t outermost_chosen(const struct planner *planner, uint32_t loop) {
     uint32_t outermost = loop;
@@ -166,10 +232,9 @@ static uint32_t outermost_chosen(const struct planner *planner, uint32_t loop) {
     return outermost;
 }
 
-/* Returns 0 if all the nests end and fit, and otherwise the outermost loop of one that does not. */
-static uint32_t measure_set(struct planner *planner, int64_t limit) {
+/* Whether all the nests that the set's loops belong to end, and fit. */
+static bool measure_set(struct planner *planner) {
     uint32_t roots[MAX_SET];
-    planner->room = limit;
     for (uint32_t i = 0; i < planner->set_count; i++)
         planner->candidates[planner->set[i]].all_rounds = 0;
     for (uint32_t i = 0; i < planner->set_count; i++) {
@@ -178,9 +243,9 @@ static uint32_t measure_set(struct planner *planner, int64_t limit) {
         for (uint32_t j = 0; j < i; j++)
             is_new &= roots[j] != roots[i];
         if (is_new && !measure(planner, roots[i], 0))
-            return roots[i];
+            return false;
     }
-    return 0;
+    return true;
 }
 
 /* ---- Trials ---- */
@@ -195,25 +260,19 @@ static void undo_trial(struct planner *planner, const struct trial *trial) {
         planner->candidates[planner->set[i]].is_chosen = trial->was_chosen[i];
 }
 
-/* Chooses the set if it fits `limit`. With `may_widen`, a loop that does not end brings in its parent. */
-static bool try_set(struct planner *planner, uint32_t limit, bool may_widen, struct trial *trial) {
-    limit = limit < planner->opt->unroll_room ? limit : planner->opt->unroll_room;
-    for (uint32_t marked = 0, attempt = 0; attempt < MAX_NEST; attempt++) {
-        for (; marked < planner->set_count; marked++) {
-            trial->was_chosen[marked] = planner->candidates[planner->set[marked]].is_chosen;
-            planner->candidates[planner->set[marked]].is_chosen = true;
-        }
-        uint32_t failed = measure_set(planner, limit);
-        trial->size = limit - planner->room;
-        if (!failed)
-            return true;
-        uint32_t parent = planner->loops[failed].parent;
-        if (!may_widen || planner->room < 0 || !parent || attempt + 1 == MAX_NEST ||
-            !add_to_set(planner, parent))
-            break;
+/* Chooses the set if it fits `limit`. */
+static bool try_set(struct planner *planner, uint32_t limit, struct trial *trial) {
+    for (uint32_t i = 0; i < planner->set_count; i++) {
+        trial->was_chosen[i] = planner->candidates[planner->set[i]].is_chosen;
+        planner->candidates[planner->set[i]].is_chosen = true;
     }
-    undo_trial(planner, trial);
-    return false;
+    limit = limit < planner->opt->unroll_room ? limit : planner->opt->unroll_room;
+    planner->room = limit;
+    bool fits = measure_set(planner);
+    trial->size = limit - planner->room;
+    if (!fits)
+        undo_trial(planner, trial);
+    return fits;
 }
 
 static void accept(struct planner *planner, const struct trial *trial) {
@@ -229,13 +288,11 @@ static void accept(struct planner *planner, const struct trial *trial) {
 static bool add_loops_for(struct planner *planner, const struct access *access) {
     const struct ir_inst *insts = planner->body->insts.items;
     uint32_t set_count = planner->set_count;
-    uint32_t steps = 0;
-    planner->traced_count = 0;
     for (ir_value pointer = insts[access->position].operands[SPV_POINTER];
          !ir_is_global(pointer) && ir_is_chain(insts[pointer].op);
          pointer = insts[pointer].operands[SPV_POINTER]) {
         for (uint32_t i = SPV_CHAIN_INDICES; i < insts[pointer].count; i++) {
-            if (!add_counters(planner, insts[pointer].operands[i], access->position, &steps)) {
+            if (!try_counters(planner, insts[pointer].operands[i], access->position)) {
                 planner->set_count = set_count;
                 return false;
             }
@@ -289,7 +346,7 @@ static void try_array(struct planner *planner, const struct local *local, struct
         uses[i].is_resolved = add_loops_for(planner, uses[i].access);
 
     struct trial trial;
-    if (!planner->set_count || !try_set(planner, MAX_SET_SIZE, true, &trial))
+    if (!planner->set_count || !add_bounds(planner) || !try_set(planner, MAX_SET_SIZE, &trial))
         return;
     uint32_t copies[2] = {0}; /* by is_resolved */
     for (uint32_t i = 0; i < local->dynamic_count; i++)
@@ -320,6 +377,14 @@ static void try_arrays(struct planner *planner) {
     }
 }
 
+/* One loop's reason is none for the loops that its bound depends on. */
+static bool needs_only_chosen(const struct planner *planner) {
+    for (uint32_t i = 1; i < planner->set_count; i++)
+        if (!planner->candidates[planner->set[i]].is_chosen)
+            return false;
+    return true;
+}
+
 /* Outer loops come first, since an inner one may end only once its parent is unrolled. */
 static void try_each_loop(struct planner *planner) {
     uint32_t allowance = planner->opt->passes->arguments[PASS_UNROLL].number;
@@ -329,7 +394,7 @@ static void try_each_loop(struct planner *planner) {
         struct trial trial;
         planner->set_count = 0;
         if (limit && !planner->candidates[loop].is_chosen && add_to_set(planner, loop) &&
-            try_set(planner, limit, false, &trial))
+            add_bounds(planner) && needs_only_chosen(planner) && try_set(planner, limit, &trial))
             accept(planner, &trial);
     }
 }
