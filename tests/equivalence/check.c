@@ -172,6 +172,7 @@ enum verdict subject_check(struct subject *subject, const struct trial *trial, s
     vkhone_options options = VKHONE_OPTIONS_INIT;
     options.passes = trial->passes;
     options.flags = trial->specializes ? VKHONE_SPECIALIZE : 0;
+    options.entry_point = subject->is_generated ? "main" : NULL;
     options.spec_values = subject->spec_values;
     options.spec_value_count = subject->spec_value_count;
     tally->optimizations++;

@@ -144,6 +144,15 @@ static void dependent_loop_head(struct printer *printer, uint32_t id, uint32_t t
         print(printer, "for (int v#d = int(v#d); v#d > 0; v#d--)", id, outer->id, id, id);
 }
 
+static void loop_body(struct printer *printer, uint32_t trips, uint32_t budget) {
+    struct model *model = printer->model;
+    uint32_t outer_repeats = model->repeats;
+    model->repeats *= trips;
+    printer->in_loop = true;
+    block(printer, FIRST_BODY, budget, 5);
+    model->repeats = outer_repeats;
+}
+
 static void loop(struct printer *printer, uint32_t trips, uint32_t budget) {
     static const char *const hints[] = {"", "", "", "[[unroll]] ", "[[unroll]] ", "[[dont_unroll]] "};
     struct model *model = printer->model;
@@ -177,11 +186,7 @@ static void loop(struct printer *printer, uint32_t trips, uint32_t budget) {
                                    .type = type,
                                    .storage_class = SpvStorageClassFunction,
                                    .bound = is_dependent ? trips : counter.bound});
-    uint32_t outer_repeats = model->repeats;
-    model->repeats *= trips;
-    printer->in_loop = true;
-    block(printer, FIRST_BODY, budget, 5);
-    model->repeats = outer_repeats;
+    loop_body(printer, trips, budget);
     if (!tests_first) {
         append(printer, " while (");
         print_counter_step(printer, id, type, &counter);
@@ -192,6 +197,23 @@ static void loop(struct printer *printer, uint32_t trips, uint32_t budget) {
     model->scope = before;
     if (!is_dependent)
         remember_variable(model, id, type, true);
+}
+
+/* Counts with a float, whose steps may or may not round. */
+static void float_loop(struct printer *printer, uint32_t budget) {
+    static const char *const ranges[][3] = {{"0.0", "< 1.0", "0.25"},
+                                            {"-1.0", "<= 1.0", "1.0"},
+                                            {"0.0", "<= 0.3", "0.1"},
+                                            {"2.0", "> 0.5", "-0.5"}};
+    struct model *model = printer->model;
+    const struct value *before = model->scope;
+    const char *const *range = ONE_OF(model, ranges);
+    uint32_t id = model->next_id++;
+    print(printer, "\n[[unroll]] for (float v#d = #s; v#d #s; v#d += #s)", id, range[0], id, range[1], id,
+          range[2]);
+    remember_variable(model, id, model->single, false);
+    loop_body(printer, 4, budget);
+    model->scope = before;
 }
 
 static void switch_statement(struct printer *printer, uint32_t budget) {
@@ -242,6 +264,8 @@ static void compound_statement(struct printer *printer, uint32_t budget) {
     printer->is_divergent = true;
     if (!is_kept(model)) {
         print_statements(printer, FIRST_BODY, budget);
+    } else if (kind < 3 && !model->recipe->for_driver && model->repeats < MAX_COST / 20) {
+        float_loop(printer, budget);
     } else if (kind < 25 && model->repeats < MAX_COST / 20) {
         loop(printer, 1 + below(model, 4), budget);
     } else if (kind < 50) {

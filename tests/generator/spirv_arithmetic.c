@@ -172,6 +172,29 @@ static uint32_t repacking(struct writer *writer, const struct type *type, uint32
     return result(writer, SpvOpBitcast, type, WORDS(expression(writer, from, depth)));
 }
 
+/* Unpacks a word into floats and packs it again, often in another format or from other floats. */
+static uint32_t packing(struct writer *writer, uint32_t depth) {
+    static const struct {
+        uint32_t pack, unpack, length;
+    } formats[] = {
+        {GLSLstd450PackSnorm4x8, GLSLstd450UnpackSnorm4x8, 4},
+        {GLSLstd450PackUnorm4x8, GLSLstd450UnpackUnorm4x8, 4},
+        {GLSLstd450PackSnorm2x16, GLSLstd450UnpackSnorm2x16, 2},
+        {GLSLstd450PackUnorm2x16, GLSLstd450UnpackUnorm2x16, 2},
+        {GLSLstd450PackHalf2x16, GLSLstd450UnpackHalf2x16, 2},
+    };
+    struct model *model = writer->model;
+    uint32_t from = below(model, COUNT_OF(formats));
+    uint32_t to = below(model, COUNT_OF(formats));
+    const struct type *floats = sequence_type(model, SpvOpTypeVector, model->single, formats[to].length);
+    uint32_t value =
+        formats[from].length == floats->length
+            ? extended(writer, formats[from].unpack, floats, WORDS(expression(writer, model->word, depth)))
+            : expression(writer, floats, depth);
+    remember_result(writer, value, floats);
+    return extended(writer, formats[to].pack, model->word, WORDS(without_nan(writer, value, floats)));
+}
+
 static uint32_t integer_function(struct writer *writer, const struct type *type, uint32_t depth) {
     static const uint32_t extremes[] = {GLSLstd450UMin, GLSLstd450SMin, GLSLstd450UMax, GLSLstd450SMax};
     struct model *model = writer->model;
@@ -206,7 +229,9 @@ static uint32_t integer_expression(struct writer *writer, const struct type *typ
     case 5:
         return conversion(writer, type, depth);
     case 6:
-        return repacking(writer, type, depth);
+        return type == model->word && !model->recipe->for_driver && chance(model, 50)
+                   ? packing(writer, depth)
+                   : repacking(writer, type, depth);
     case 7:
     case 8:
         return chain(writer, opcodes, COUNT_OF(opcodes), type, depth);
@@ -216,12 +241,20 @@ static uint32_t integer_expression(struct writer *writer, const struct type *typ
 }
 
 static uint32_t float_function(struct writer *writer, const struct type *type, uint32_t depth) {
-    static const uint32_t of_one[] = {GLSLstd450FAbs,      GLSLstd450Floor, GLSLstd450Ceil, GLSLstd450Trunc,
-                                      GLSLstd450RoundEven, GLSLstd450Fract, GLSLstd450Sqrt, GLSLstd450FSign};
+    static const uint32_t of_one[] = {GLSLstd450FAbs,  GLSLstd450Floor,     GLSLstd450Ceil,
+                                      GLSLstd450Trunc, GLSLstd450RoundEven, GLSLstd450Fract,
+                                      GLSLstd450Sqrt,  GLSLstd450FSign,     GLSLstd450Round};
     static const uint32_t of_two[] = {GLSLstd450NMin, GLSLstd450NMax, GLSLstd450Step};
     struct model *model = writer->model;
     uint32_t value = expression(writer, type, depth);
-    switch (below(model, 6)) {
+    switch (below(model, 9)) {
+    case 3: {
+        const struct type *exponents = shaped_like(model, type, scalar_type(model, SpvOpTypeInt, 32, true));
+        return extended(writer, GLSLstd450Ldexp, type,
+                        WORDS(value, constant(writer, exponents, below(model, 21) - 10)));
+    }
+    case 4:
+        return type->scalar->width == 32 ? result(writer, SpvOpQuantizeToF16, type, WORDS(value)) : value;
     case 0:
         return extended(writer, ONE_OF(model, of_two), type, WORDS(value, expression(writer, type, depth)));
     case 1:
@@ -310,6 +343,15 @@ static uint32_t boolean_expression(struct writer *writer, const struct type *typ
     const struct type *operands =
         shaped_like(model, type, choose_scalar(model, kind < 5 ? SpvOpTypeFloat : SpvOpTypeInt));
     bool on_floats = operands->scalar->opcode == SpvOpTypeFloat;
+    if (on_floats && chance(model, 10))
+        return result(writer, SpvOpIsInf, type, WORDS(expression(writer, operands, depth)));
+    if (!on_floats && !type->length && chance(model, 10)) { /* a boolean that was kept in an integer */
+        uint32_t kept = result(writer, SpvOpSelect, operands,
+                               WORDS(expression(writer, type, depth), choose_constant(writer, operands),
+                                     constant(writer, operands, 0)));
+        return result(writer, SpvOpIEqual + below(model, 4), type,
+                      WORDS(kept, constant(writer, operands, below(model, 2))));
+    }
     uint32_t first = on_floats ? SpvOpFOrdEqual : SpvOpIEqual;
     uint32_t last = on_floats ? SpvOpFUnordGreaterThanEqual : SpvOpSLessThanEqual;
     return binary(writer, first + below(model, last - first + 1), type, operands, depth);

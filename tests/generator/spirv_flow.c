@@ -185,6 +185,8 @@ static void if_statement(struct writer *writer, uint32_t budget) {
     uint32_t test = condition(writer);
     const struct value *before = model->scope;
     struct join *targets[] = {&arms[0], has_else ? &arms[1] : end};
+    if (!has_else && chance(model, 4))
+        targets[1] = targets[0];
     selection_merge(writer, &merge);
     branch_if(writer, test, targets[swaps], targets[!swaps]);
 

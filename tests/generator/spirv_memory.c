@@ -70,16 +70,21 @@ static uint32_t change_layout(struct writer *writer, uint32_t value, const struc
     return result(writer, SpvOpCompositeConstruct, to, to->length, parts);
 }
 
+static bool choose_volatile(struct writer *writer, struct value pointer) {
+    return pointer.storage_class == SpvStorageClassStorageBuffer && chance(writer->model, 3);
+}
+
 uint32_t read_from(struct writer *writer, struct value pointer) {
     uint32_t words[] = {pointer.id, SpvMemoryAccessVolatileMask};
-    bool is_volatile = pointer.storage_class == SpvStorageClassStorageBuffer && chance(writer->model, 3);
-    uint32_t value = result(writer, SpvOpLoad, pointer.type, 1 + is_volatile, words);
+
+    uint32_t value = result(writer, SpvOpLoad, pointer.type, 1 + choose_volatile(writer, pointer), words);
     return change_layout(writer, value, pointer.type, pointer.type->plain);
 }
 
 void write_to(struct writer *writer, struct value pointer, uint32_t value) {
-    emit(writer, SpvOpStore,
-         WORDS(pointer.id, change_layout(writer, value, pointer.type->plain, pointer.type)));
+    uint32_t words[] = {pointer.id, change_layout(writer, value, pointer.type->plain, pointer.type),
+                        SpvMemoryAccessVolatileMask};
+    emit(writer, SpvOpStore, 2 + choose_volatile(writer, pointer), words);
 }
 
 void observe_part(struct writer *writer, const struct value *pointer) {

@@ -250,8 +250,10 @@ static void define_entry_point(struct writer *writer, uint32_t number) {
     begin_body(writer);
     writer->exits.is_divergent = false;
     if (model->stage == STAGE_WORKGROUP) {
-        writer->shared = new_variable(writer, SpvStorageClassWorkgroup,
-                                      sequence_type(model, SpvOpTypeArray, model->word, GROUP_SIZE), 0);
+        const struct type *array = sequence_type(model, SpvOpTypeArray, model->word, GROUP_SIZE);
+        writer->shared = new_variable(
+            writer, SpvStorageClassWorkgroup, array,
+            chance(model, 30) ? intern(writer, SpvOpConstantNull, type_id(writer, array), 0, NULL) : 0);
         struct value index = new_variable(writer, SpvStorageClassInput, model->word, 0);
         decorate(writer, WORDS(index.id, SpvDecorationBuiltIn, SpvBuiltInLocalInvocationIndex));
         writer->invocation = (struct value){.id = read_from(writer, index),

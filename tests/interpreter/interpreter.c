@@ -187,6 +187,9 @@ bool run_refines(const struct run *changed, const struct run *original, char *di
         (void)snprintf(difference, capacity, "it does not finish: %s", run_reason(changed));
         return false;
     }
+    if (changed->volatile_accesses != original->volatile_accesses)
+        return differ("the count of volatile accesses", defined(changed->volatile_accesses),
+                      defined(original->volatile_accesses), difference, capacity);
     return outputs_refine(changed, original, original, difference, capacity) &&
            outputs_refine(changed, original, changed, difference, capacity) &&
            memory_refines(changed, original, original, difference, capacity) &&

@@ -121,7 +121,7 @@ struct run {
     const void *code;
     size_t size;
     enum run_status status;
-    uint64_t steps;
+    uint64_t steps, volatile_accesses;
 
     struct id *ids;
     VECTOR(struct spv_inst) instructions; /* those inside functions */

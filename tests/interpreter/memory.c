@@ -235,7 +235,14 @@ static struct cell atomic_update(struct run *run, const struct spv_inst *inst, s
 }
 /* clang-format on */
 
+static bool is_volatile(const struct spv_inst *inst) {
+    uint32_t mask = inst->opcode == SpvOpStore ? 2 : 1;
+    return (inst->opcode == SpvOpLoad || inst->opcode == SpvOpStore) && inst->operand_count > mask &&
+           inst->operands[mask] & SpvMemoryAccessVolatileMask;
+}
+
 bool execute_memory(struct run *run, const struct spv_inst *inst, struct cell *result) {
+    run->volatile_accesses += is_volatile(inst);
     switch (inst->opcode) {
     case SpvOpLoad:
     case SpvOpAtomicLoad:
