@@ -1,0 +1,175 @@
+"""Shows that the equivalence checks can fail.
+
+Plants one fault at a time in a copy of the sources, and runs the generated programs until one exposes it.
+Exits 1 if a fault is missed, or if the text that it replaces is no longer there.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+
+# Name: the file below src/, the right text, and the wrong one.
+FAULTS = {
+    "x + 0.0 is x": ("opt/fold_algebra.c", "SpvOpFAdd   ? negative_zero", "SpvOpFAdd   ? 0 * negative_zero"),
+    "not (a > b) is a < b": (
+        "opt/fold_algebra.c",
+        "{SpvOpSGreaterThan, SpvOpSLessThanEqual}",
+        "{SpvOpSGreaterThan, SpvOpSLessThan}",
+    ),
+    "x >= x is false": ("opt/fold_algebra.c", "op == SpvOpSGreaterThanEqual);", "false);"),
+    "a shuffle's second vector is as long as its first": (
+        "opt/fold_vector.c",
+        "is_second ? lanes_in(opt, operands[0]) : 0",
+        "is_second ? count : 0",
+    ),
+    "flattening forgets that a condition is negated": (
+        "opt/flatten.c",
+        "bool negated = branch.operands[IR_NEGATED];",
+        "bool negated = false;",
+    ),
+    "subtraction commutes": (
+        "opt/cse.c",
+        "return inst->flags & SPV_COMMUTATIVE &&",
+        "return (inst->flags & SPV_COMMUTATIVE || inst->op == SpvOpISub) &&",
+    ),
+    "equal subgroup sums merge": (
+        "spv/effects.def",
+        "SpvOpGroupNonUniformIAdd, SPV_REMOVABLE",
+        "SpvOpGroupNonUniformIAdd, VALUE",
+    ),
+    "buffers do not alias": (
+        "opt/memory.c",
+        "case SpvStorageClassStorageBuffer:",
+        "case SpvStorageClassStorageBuffer: return REGION(REGION_FIRST_OUTPUT + root->origin % 7);",
+    ),
+    "a BufferBlock is read-only": (
+        "opt/memory.c",
+        "is_variable && !(root->flags & IR_BUFFER_BLOCK)",
+        "is_variable",
+    ),
+    "pointer parameters do not alias": (
+        "opt/memory.c",
+        ": OWN_REGIONS;",
+        ": REGION(REGION_FIRST_OWN + root->origin % 7);",
+    ),
+    "loads pass barriers": (
+        "opt/memory.c",
+        "return REGION(REGION_WORKGROUP);",
+        "return REGION(REGION_FIRST_OWN);",
+    ),
+    "volatile accesses are ordinary": (
+        "opt/memory.c",
+        "harmless = SpvMemoryAccessAlignedMask",
+        "harmless = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask",
+    ),
+    "a store that was read is dead once overwritten": ("opt/memory.c", "opt->memory.unread &= ~read;", ""),
+    "a loop's writes are not noted at its head": ("opt/promote.c", "memory_note_write(opt, written);", ""),
+    "a store to a whole struct carries only its first member round a loop": (
+        "opt/promote.c",
+        "for (uint32_t leaf = 0; leaf < count; leaf++)",
+        "for (uint32_t leaf = 0; leaf < count && leaf < 1; leaf++)",
+    ),
+    "a copy is forwarded though its source was written": (
+        "opt/forward_copies.c",
+        "memory_is_current(opt, value) &&",
+        "",
+    ),
+    "a copy is forwarded though its elements were reordered": (
+        "opt/forward_copies.c",
+        "part.path[--part.count] != ir_uint(opt->module, i)",
+        "!part.path[--part.count]",
+    ),
+    "constant tables are mixed up": (
+        "opt/constant_tables.c",
+        "uint32_t index = ir_global_index(constant);",
+        "uint32_t index = ir_global_index(type_of(opt, constant));",
+    ),
+    "a store with two dynamic indices ignores the first": (
+        "opt/index_to_select.c",
+        "if (condition)",
+        "if (condition && false)",
+    ),
+    "a loop's counters step one after the other": (
+        "opt/trip_count.c",
+        "has_changed |= next[i].is_known",
+        "has_changed = true, simulation->counters[i] = next[i], has_changed |= next[i].is_known",
+    ),
+    "unrolling drops the test at a loop's end": ("opt/unroll.c", "if (condition) {", "if (false) {"),
+    "a call that kills is inlined into a continue construct": (
+        "opt/inline.c",
+        "!(callee->may_abort && opt->builder->continuing) &&",
+        "",
+    ),
+    "an exit's flag stays raised": (
+        "opt/legalize.c",
+        "if (!arrives || constructs[target].flags[kind])",
+        "if (!arrives)",
+    ),
+    "a specialization value is cut to 32 bits": (
+        "opt/specialize.c",
+        "fix_scalar(opt, value, bits);\n    opt",
+        "fix_scalar(opt, value, (uint32_t)bits);\n    opt",
+    ),
+}
+
+
+def first_failure(build, arguments):
+    """The seed of the first program that fails and what it showed, or None."""
+    jobs = f"-j{arguments.jobs}"
+    subprocess.run(
+        ["cmake", "--build", build, "--target", "equivalence", jobs], check=True, capture_output=True
+    )
+    program = build / "tests/equivalence/equivalence"
+    options = [f"--count={arguments.count}", "--lists=4", "--failures=1"]
+    done = subprocess.run([program, "programs", *options], capture_output=True, text=True, check=False)
+    found = re.search(r"^program (\d+): (\w+)|^a process ended", done.stdout, re.MULTILINE)
+    return found and found.group()
+
+
+def verdict_on(name, copy, build, arguments):
+    file, right, wrong = FAULTS[name]
+    path = copy / "src" / file
+    text = path.read_text()
+    if text.count(right) != 1:
+        return "stale"
+    path.write_text(text.replace(right, wrong))
+    try:
+        failure = first_failure(build, arguments)
+    finally:
+        path.write_text(text)
+    return f"caught by {failure}" if failure else "missed"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="plant only the faults whose names hold one of these")
+    parser.add_argument("--count", type=int, default=3000, help="of programs to try on each fault")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="of compilers")
+    arguments = parser.parse_args()
+    names = [name for name in FAULTS if any(word in name for word in arguments.words or [""])]
+
+    with tempfile.TemporaryDirectory(prefix="vkhone-") as work:
+        copy, build = Path(work, "source"), Path(work, "build")
+        shutil.copytree(SOURCE, copy, ignore=shutil.ignore_patterns(".git", "build"))
+        configure = ["cmake", "-S", copy, "-B", build, "-DCMAKE_C_FLAGS_RELEASE=-O1"]
+        subprocess.run(configure, check=True, capture_output=True)
+        if failure := first_failure(build, arguments):
+            sys.exit(f"it fails with no fault planted: {failure}")
+        caught = 0
+        for name in names:
+            verdict = verdict_on(name, copy, build, arguments)
+            print(f"{name}: {verdict}", flush=True)
+            caught += verdict.startswith("caught")
+    print(f"{caught} of {len(names)} caught")
+    sys.exit(caught < len(names))
+
+
+if __name__ == "__main__":
+    main()
