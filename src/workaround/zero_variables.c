@@ -56,6 +56,8 @@ static const struct edit_node *undefined_type(const struct edit *edit, const str
 static void define(struct workaround *workaround, const uint8_t *known, struct edit_node *node) {
     struct edit *edit = workaround->edit;
     const struct edit_node *type = undefined_type(edit, node);
+    if (type && type->result >= edit->original.bound)
+        spv_malformed(edit->job, node->offset, "id %u is outside the bound", type->result);
     if (type && known[type->result] == HOLDS_POINTERS)
         workaround_warn(workaround, "variables that hold pointers have no zero, and were left as they are");
     if (!type || known[type->result] != HOLDS_NUMBERS)
