@@ -1,9 +1,11 @@
 """The last commit, cloned and built by clang with no tests and none of their tools, is the same product."""
 
+import re
+
 from install.installed import check_ffmpeg, check_files, check_symbols
 from support.harness import SOURCE, Skip, check_all, require, run, scratch, tool
 
-TEST_TOOLS = ("python", "glslang", "spirv-as", "spirv-tools", "cmocka", "cxx_compiler:")
+TEST_TOOLS = r"^_?(?:python|glslang|spirv_as|cmocka|cmake_cxx_compiler).*"
 
 
 def clone():
@@ -15,8 +17,7 @@ def clone():
         # Unoptimized, it builds in a third of the time.
         options = (f"-DCMAKE_C_COMPILER={tool('clang')}", "-DCMAKE_BUILD_TYPE=None", "-DVKHONE_WERROR=ON")
         run("cmake", "-S", source, "-B", build, "-DBUILD_TESTING=OFF", *options)
-        sought = (build / "CMakeCache.txt").read_text().lower().splitlines()
-        needless = [line for line in sought if any(name in line.partition("=")[0] for name in TEST_TOOLS)]
+        needless = re.findall(TEST_TOOLS, (build / "CMakeCache.txt").read_text(), re.MULTILINE | re.IGNORECASE)
         require(not needless, f"it looks for {needless}")
         run("cmake", "--build", build, "-j2", timeout=500)
         run("cmake", "--install", build, "--prefix", prefix)

@@ -1,0 +1,80 @@
+"""Runs every ```sh block of the manual, as a reader would in a fresh copy of the tree.
+
+The README and the page on installing go first, and leave vkhone built and installed in a private home.
+Each other page then runs in a folder of its own, which holds the files that the manual takes for granted.
+"""
+
+import re
+import shutil
+from functools import partial
+
+from support.drivers import lavapipe
+from support.harness import BUILD, SOURCE, check_all, environment, require, run, scratch, skip, tool
+from support.spirv import optimize
+
+FIRST_PAGES = ("README.md", "docs/install.md")
+
+PROGRAMS = {
+    "game": f'exec "{BUILD}/bin/vkhone-workload" --cpu --groups 1 --repeats 20 median-filter nearest-k',
+    "vkcube": "exec game",
+    "sudo": 'test "$1" = apt-get && exec "$@" --simulate',  # a test must not change the machine
+}
+
+# These install packages and take many minutes, or are running this test. What they start has tests of its
+# own, so here they only have to know the options that they are given.
+LONG_SCRIPTS = ("test", "lint", "bench", "apps", "fuzz")
+OPTION_CHECK = """help=$("{script}" --help)
+for word; do case $word in --*) grep -qwe "$word" <<<"$help" ;; esac; done"""
+
+
+def write_program(path, text):
+    path.write_text(f"#!/bin/bash\nset -e\n{text}\n")
+    path.chmod(0o755)
+
+
+def furnish(folder, home):
+    shutil.copytree(BUILD / "kernels", folder / "shaders")
+    for name in ("shader.spv", "a.spv"):
+        shutil.copy(BUILD / "kernels/median-filter.spv", folder / name)
+    optimize(folder / "a.spv", folder / "b.spv")
+    (folder / "game").symlink_to(home / "bin/game")
+
+
+def follow(page, folder, home):
+    blocks = re.findall(r"^ *```sh\n(.*?)^ *```", (SOURCE / page).read_text(), re.MULTILINE | re.DOTALL)
+    kept = {name: value for name, value in environment().items() if not name.startswith(("XDG_", "VKHONE_"))}
+    search = f"{home}/.local/bin:{home}/bin:{kept['PATH']}"
+    variables = kept | lavapipe() | {"HOME": str(home), "PATH": search}
+    script = "set -e\n" + "".join(blocks)
+    done = run("bash", "-x", "-c", script, cwd=folder, env=variables, status=None, timeout=500)
+    require(done.returncode == 0, f"{page}: exit status {done.returncode}:\n{done.stderr[-1500:]}")
+
+
+def follow_apart(page, checkout, home):
+    with scratch() as folder:
+        for name in ("docs", "scripts", "build", "tests", "src"):
+            (folder / name).symlink_to(checkout / name)
+        furnish(folder, home)
+        follow(page, folder, home)
+
+
+if not (SOURCE / ".git").exists():
+    skip("this is not a git checkout")
+
+with scratch() as home:
+    checkout = home / "vkhone"
+    for name in run(tool("git"), "ls-files", "-z", "-co", "--exclude-standard", cwd=SOURCE).stdout.split("\0"):
+        if (SOURCE / name).is_file():
+            (checkout / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(SOURCE / name, checkout / name)
+    for name in LONG_SCRIPTS:
+        write_program(checkout / "scripts" / name, OPTION_CHECK.format(script=SOURCE / "scripts" / name))
+    (home / "bin").mkdir()
+    for name, text in PROGRAMS.items():
+        write_program(home / "bin" / name, text)
+
+    furnish(checkout, home)
+    for page in FIRST_PAGES:
+        follow(page, checkout, home)
+    pages = sorted({f"docs/{path.name}" for path in SOURCE.glob("docs/*.md")} - set(FIRST_PAGES))
+    check_all({page: partial(follow_apart, page, checkout, home) for page in pages}, workers=1)

@@ -1,0 +1,28 @@
+"""The manual's links and paths lead somewhere, the README lists every page, and no command escapes being run."""
+
+import re
+from functools import partial
+
+from support.harness import SOURCE, check_all, require
+
+README = SOURCE / "README.md"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def check_page(page):
+    text = page.read_text()
+    require(page == README or f"(docs/{page.name})" in README.read_text(), "the README does not list it")
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        require(target.exists(), f"there is no {path}")
+        require(not anchor or anchor in anchors(target), f"{path} has no heading {anchor}")
+    for path in re.findall(r"`((?:src|tests|layer|scripts)/[a-z0-9_./-]*)`", text):
+        require((SOURCE / path).exists(), f"there is no {path}")
+    require(not re.search(r"```(bash|shell|console)", text), "only blocks marked ```sh are run")
+
+
+check_all({page.name: partial(check_page, page) for page in (README, *sorted(SOURCE.glob("docs/*.md")))})
