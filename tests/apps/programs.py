@@ -69,12 +69,15 @@ def frame_checksums(output, _):
     return frames
 
 
-def ffmpeg(name, program, drivers, filters):
+def ffmpeg(name, program, driver, filters):
     device = ("-init_hw_device", "vulkan=vk:0", "-filter_hw_device", "vk")
     for text in filters:
         graph = f"format=yuv420p,hwupload,{text},hwdownload,format=yuv420p"
         video = ("-f", "lavfi", "-i", "testsrc2=s=320x240:d=0.12", "-filter_complex", graph)
         command = (program, "-nostdin", "-v", "error", *device, *video, "-f", "framemd5", "-")
+        # On SwiftShader, FFmpeg 9 does not run, and FFmpeg 5's own filters give other frames each time.
+        steady = name == "ffmpeg-5" and text.startswith("libplacebo")
+        drivers = (driver, "swiftshader") if steady else (driver,)
         yield Program(f"{name}/{text.partition('=')[0]}", drivers, command, frame_checksums)
 
 
@@ -119,8 +122,8 @@ def programs(piglit_count=150):
     )
     three = ("node", HERE / "spheres.mjs", NODE_MODULES)
     return [
-        *ffmpeg("ffmpeg-5", "ffmpeg", ("lavapipe", "swiftshader"), old_filters),
-        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", ("new-lavapipe",), new_filters),
+        *ffmpeg("ffmpeg-5", "ffmpeg", "lavapipe", old_filters),
+        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", new_filters),
         Program("gtk", ("lavapipe", "new-lavapipe"), render, picture_checksum, needs_display=True),
         Program("vkcube", every_driver, ("vkcube", "--c", "20"), lambda *_: "ran", needs_display=True),
         Program(
