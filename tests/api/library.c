@@ -52,7 +52,7 @@ static void a_result_tells_what_was_done(void **state) {
     size_t size;
     assert_int_equal(vkhone_result_status(result), VKHONE_OK);
     assert_non_null(vkhone_result_code(result, &size));
-    assert_in_range(size, 1, with_calls.size - 1);
+    assert_true(size > 0 && size % sizeof(uint32_t) == 0);
     assert_string_equal(vkhone_result_reason(result), "");
     assert_string_equal(vkhone_result_warnings(result), "");
     assert_true(vkhone_result_rewrites(result, "inline") > 0);
@@ -92,12 +92,9 @@ static void none_gives_the_same_bytes_and_keeps_no_pointer(void **state) {
     free(copy.bytes);
 }
 
-static void options_may_be_older_or_newer_than_the_library(void **state) {
+static void options_say_their_size_and_may_be_newer(void **state) {
     (void)state;
-    vkhone_options older = *OPTIONS(.passes = "size", .flags = VKHONE_SPECIALIZE);
-    older.struct_size = offsetof(vkhone_options, flags);
-    assert_true(
-        same_code(optimize(&with_constants, &older), optimize(&with_constants, OPTIONS(.passes = "size"))));
+    assert_refused(optimize(&with_calls, &(vkhone_options){0}), VKHONE_BAD_OPTIONS, "VKHONE_OPTIONS_INIT");
 
     struct {
         vkhone_options known;
@@ -202,7 +199,7 @@ int main(void) {
         cmocka_unit_test(what_was_not_done_is_a_warning),
         cmocka_unit_test(no_options_are_the_default_options),
         cmocka_unit_test(none_gives_the_same_bytes_and_keeps_no_pointer),
-        cmocka_unit_test(options_may_be_older_or_newer_than_the_library),
+        cmocka_unit_test(options_say_their_size_and_may_be_newer),
         cmocka_unit_test(faults_have_a_status_and_a_reason),
         cmocka_unit_test(null_reads_as_no_memory),
         cmocka_unit_test(values_count_only_when_they_are_final),

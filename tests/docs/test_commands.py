@@ -15,10 +15,18 @@ from support.spirv import optimize
 FIRST_PAGES = ("README.md", "docs/install.md")
 
 PROGRAMS = {
-    "game": f'exec "{BUILD}/bin/vkhone-workload" --cpu --groups 1 --repeats 20 median-filter nearest-k',
+    "game": f'exec "{BUILD}/bin/vkhone-workload" --cpu --groups 1 median-filter array-by-value',
     "vkcube": "exec game",
+    # A test for `vkhone bisect`, which fails as if unrolling tripped a driver's bug.
+    "test.sh": """dumps=$(mktemp -d -p .); VK_HONE_DUMP_DIR=$dumps game
+        for sent in $(find "$dumps" -name '*.out.spv'); do vkhone dis "$sent" | grep -q OpLoopMerge; done""",
     "sudo": 'test "$1" = apt-get && exec "$@" --simulate',  # a test must not change the machine
 }
+
+# Every command must succeed, except that `vkhone diff` may find a difference.
+PRELUDE = """set -e
+vkhone() { command vkhone "$@" || [[ $? == 1 && $1 == diff ]]; }
+"""
 
 # These install packages and take many minutes, or are running this test. What they start has tests of its
 # own, so here they only have to know the options that they are given.
@@ -34,10 +42,12 @@ def write_program(path, text):
 
 def furnish(folder, home):
     shutil.copytree(BUILD / "kernels", folder / "shaders")
-    for name in ("shader.spv", "a.spv"):
+    for name in ("shader.spv", "other.spv", "a.spv"):
         shutil.copy(BUILD / "kernels/median-filter.spv", folder / name)
-    optimize(folder / "a.spv", folder / "b.spv")
-    (folder / "game").symlink_to(home / "bin/game")
+    for name in ("optimized.spv", "b.spv"):
+        optimize(folder / "a.spv", folder / name)
+    for name in ("game", "test.sh"):
+        (folder / name).symlink_to(home / "bin" / name)
 
 
 def follow(page, folder, home):
@@ -45,7 +55,7 @@ def follow(page, folder, home):
     kept = {name: value for name, value in environment().items() if not name.startswith(("XDG_", "VKHONE_"))}
     search = f"{home}/.local/bin:{home}/bin:{kept['PATH']}"
     variables = kept | lavapipe() | {"HOME": str(home), "PATH": search}
-    script = "set -e\n" + "".join(blocks)
+    script = PRELUDE + "".join(blocks)
     done = run("bash", "-x", "-c", script, cwd=folder, env=variables, status=None, timeout=500)
     require(done.returncode == 0, f"{page}: exit status {done.returncode}:\n{done.stderr[-1500:]}")
 
