@@ -28,7 +28,10 @@ def compare(program, driver_name, settings):
             report = folder / f"{cache}.jsonl"
             layer = (VKHONE, "run", "--cache-dir", folder / "cache", "--report", report, *settings, "--")
             result = program.run(folder, driver, layer)
-            require(result == expected, f"with a {cache} cache the result is {result}, not {expected}")
+            require(
+                program.agree(result, expected),
+                f"with a {cache} cache the result is {result!s:.300}, not {expected!s:.300}",
+            )
             records = shader_records(report)
             require(records, "the layer saw no shader")
             for record in records:

@@ -73,7 +73,9 @@ if not (SOURCE / ".git").exists():
 
 with scratch() as home:
     checkout = home / "vkhone"
-    for name in run(tool("git"), "ls-files", "-z", "-co", "--exclude-standard", cwd=SOURCE).stdout.split("\0"):
+    for name in run(tool("git"), "ls-files", "-z", "-co", "--exclude-standard", cwd=SOURCE).stdout.split(
+        "\0"
+    ):
         if (SOURCE / name).is_file():
             (checkout / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(SOURCE / name, checkout / name)

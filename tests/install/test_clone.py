@@ -17,7 +17,9 @@ def clone():
         # Unoptimized, it builds in a third of the time.
         options = (f"-DCMAKE_C_COMPILER={tool('clang')}", "-DCMAKE_BUILD_TYPE=None", "-DVKHONE_WERROR=ON")
         run("cmake", "-S", source, "-B", build, "-DBUILD_TESTING=OFF", *options)
-        needless = re.findall(TEST_TOOLS, (build / "CMakeCache.txt").read_text(), re.MULTILINE | re.IGNORECASE)
+        needless = re.findall(
+            TEST_TOOLS, (build / "CMakeCache.txt").read_text(), re.MULTILINE | re.IGNORECASE
+        )
         require(not needless, f"it looks for {needless}")
         run("cmake", "--build", build, "-j2", timeout=500)
         run("cmake", "--install", build, "--prefix", prefix)
