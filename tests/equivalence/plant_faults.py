@@ -112,6 +112,11 @@ FAULTS = {
         "if (!arrives || constructs[target].flags[kind])",
         "if (!arrives)",
     ),
+    "a break and a continue share a detour": (
+        "opt/legalize.c",
+        " && walk->detours.items[next - 1].kind == kind",
+        "",
+    ),
     "a specialization value is cut to 32 bits": (
         "opt/specialize.c",
         "fix_scalar(opt, value, bits);\n    opt",

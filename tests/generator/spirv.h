@@ -90,6 +90,9 @@ uint32_t arithmetic(struct writer *writer, const struct type *type, uint32_t dep
 uint32_t extended(struct writer *writer, uint32_t function, const struct type *type, uint32_t count,
                   const uint32_t *arguments);
 
+/* Tries near-identities on a value that is one of two special ones, and observes the outcome. */
+void identity_statement(struct writer *writer);
+
 /* Between scalars or vectors of numbers. */
 uint32_t convert(struct writer *writer, const struct type *type, const struct type *from, uint32_t value);
 

@@ -326,6 +326,12 @@ static uint32_t float_expression(struct writer *writer, const struct type *type,
     }
 }
 
+static uint32_t choose_comparison(struct model *model, bool on_floats) {
+    uint32_t first = on_floats ? SpvOpFOrdEqual : SpvOpIEqual;
+    uint32_t last = on_floats ? SpvOpFUnordGreaterThanEqual : SpvOpSLessThanEqual;
+    return first + below(model, last - first + 1);
+}
+
 static uint32_t boolean_expression(struct writer *writer, const struct type *type, uint32_t depth) {
     static const uint32_t logical[] = {SpvOpLogicalAnd, SpvOpLogicalOr, SpvOpLogicalEqual,
                                        SpvOpLogicalNotEqual};
@@ -352,9 +358,7 @@ static uint32_t boolean_expression(struct writer *writer, const struct type *typ
         return result(writer, SpvOpIEqual + below(model, 4), type,
                       WORDS(kept, constant(writer, operands, below(model, 2))));
     }
-    uint32_t first = on_floats ? SpvOpFOrdEqual : SpvOpIEqual;
-    uint32_t last = on_floats ? SpvOpFUnordGreaterThanEqual : SpvOpSLessThanEqual;
-    return binary(writer, first + below(model, last - first + 1), type, operands, depth);
+    return binary(writer, choose_comparison(model, on_floats), type, operands, depth);
 }
 
 static uint32_t matrix_expression(struct writer *writer, const struct type *type, uint32_t depth) {
@@ -381,4 +385,32 @@ uint32_t arithmetic(struct writer *writer, const struct type *type, uint32_t dep
         return boolean_expression(writer, type, depth);
     return type->scalar->opcode == SpvOpTypeInt ? integer_expression(writer, type, depth)
                                                 : float_expression(writer, type, depth);
+}
+
+static uint32_t special_constant(struct writer *writer, const struct type *type) {
+    struct model *model = writer->model;
+    bool is_zero = type->opcode == SpvOpTypeFloat && chance(model, 50);
+    return constant(writer, type,
+                    is_zero ? (uint64_t)below(model, 2) << (type->width - 1) : choose_bits(model, type));
+}
+
+void identity_statement(struct writer *writer) {
+    static const uint32_t on_floats[] = {SpvOpFAdd, SpvOpFAdd, SpvOpFSub, SpvOpFMul, SpvOpFDiv};
+    static const uint32_t on_integers[] = {SpvOpIAdd,       SpvOpISub,      SpvOpIMul,
+                                           SpvOpBitwiseAnd, SpvOpBitwiseOr, SpvOpBitwiseXor};
+    struct model *model = writer->model;
+    const struct type *type = choose_scalar(model, chance(model, 50) ? SpvOpTypeFloat : SpvOpTypeInt);
+    bool is_float = type->opcode == SpvOpTypeFloat;
+    uint32_t input = read_from(writer, pointer_to_part(writer, writer->inputs, model->word));
+    uint32_t test = result(writer, SpvOpULessThan, model->boolean, WORDS(input, word_constant(writer, 2)));
+    uint32_t value = result(writer, SpvOpSelect, type,
+                            WORDS(test, special_constant(writer, type), special_constant(writer, type)));
+    uint32_t pair[] = {value, chance(model, 30) ? value : special_constant(writer, type)};
+    bool swaps = chance(model, 30);
+    uint32_t opcode = is_float ? ONE_OF(model, on_floats) : ONE_OF(model, on_integers);
+    observe(writer, result(writer, opcode, type, WORDS(pair[swaps], pair[!swaps])), type);
+    test =
+        result(writer, choose_comparison(model, is_float), model->boolean, WORDS(pair[swaps], pair[!swaps]));
+    observe(writer, chance(model, 50) ? result(writer, SpvOpLogicalNot, model->boolean, WORDS(test)) : test,
+            model->boolean);
 }

@@ -147,7 +147,7 @@ void leave(struct writer *writer) {
         return; /* it could leave a merge block unreachable, which is not allowed there */
     if (target && chance(model, 85))
         branch(writer, target);
-    else if (model->stage == STAGE_FRAGMENT && chance(model, 15))
+    else if (model->stage == STAGE_FRAGMENT && chance(model, model->function ? 35 : 15))
         terminate(writer, SpvOpKill, 0, NULL);
     else if (model->function || (model->stage != STAGE_WORKGROUP && chance(model, 30)))
         emit_return(writer);

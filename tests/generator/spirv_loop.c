@@ -22,7 +22,8 @@ struct loop {
     struct carried {
         const struct type *type;
         uint32_t id, back_edge; /* the latter is where the phi's last pair lies in the body */
-    } counter_phi, carried[MAX_CARRIED];
+    } counter_phi, lagging_phi, carried[MAX_CARRIED]; /* the second has the counter of the round before */
+    bool may_end_early;
     uint32_t carried_count;
 };
 
@@ -84,6 +85,10 @@ static void open_header(struct writer *writer, struct loop *loop) {
     }
     if (!loop->variable.id)
         loop->counter_phi = open_phi(writer, loop->type, loop->start, entry);
+    if (!loop->variable.id && loop->may_end_early && loop->form < TEST_AT_END && chance(model, 15)) {
+        loop->lagging_phi = open_phi(writer, loop->type, loop->start, entry);
+        loop->counter.bound = 0; /* testing it takes one round more */
+    }
     loop->current = loop->variable.id ? read_from(writer, loop->variable) : loop->counter_phi.id;
     for (uint32_t i = 0; i < loop->carried_count; i++)
         remember_result(writer, loop->carried[i].id, loop->carried[i].type);
@@ -91,7 +96,8 @@ static void open_header(struct writer *writer, struct loop *loop) {
 }
 
 /* The counter's test, or its opposite, with the operands in either order. */
-static uint32_t test_counter(struct writer *writer, const struct loop *loop, uint32_t value, bool inverts) {
+static uint32_t compare_counter(struct writer *writer, const struct loop *loop, uint32_t value,
+                                bool inverts) {
     static const struct {
         uint32_t opcode, mirrored, inverted;
     } comparisons[] = {
@@ -115,6 +121,16 @@ static uint32_t test_counter(struct writer *writer, const struct loop *loop, uin
                         ? result(writer, comparisons[row].mirrored, model->boolean, WORDS(loop->limit, value))
                         : result(writer, comparisons[row].opcode, model->boolean, WORDS(value, loop->limit));
     return inverts ? result(writer, SpvOpLogicalNot, model->boolean, WORDS(test)) : test;
+}
+
+static uint32_t test_counter(struct writer *writer, const struct loop *loop, uint32_t value, bool inverts) {
+    struct model *model = writer->model;
+    uint32_t test =
+        compare_counter(writer, loop, loop->lagging_phi.id ? loop->lagging_phi.id : value, inverts);
+    if (!loop->may_end_early || !has_feature(model, 20))
+        return test;
+    return result(writer, inverts ? SpvOpLogicalOr : SpvOpLogicalAnd, model->boolean,
+                  WORDS(test, condition(writer)));
 }
 
 static void loop_merge(struct writer *writer, const struct loop *loop) {
@@ -166,6 +182,8 @@ static void emit_back_edge(struct writer *writer, struct loop *loop) {
         write_to(writer, loop->variable, next);
     else
         close_phi(writer, loop->counter_phi, next);
+    if (loop->lagging_phi.id)
+        close_phi(writer, loop->lagging_phi, loop->current);
     if (loop->form < TEST_AT_END) {
         branch(writer, &loop->header);
         return;
@@ -183,11 +201,16 @@ static void close_loop(struct writer *writer, struct loop *loop, bool is_bare) {
     if (open_join(writer, &loop->continuing)) {
         if (!is_bare && chance(writer->model, 30))
             statements(writer, SECOND_BODY, 1 + below(writer->model, 2));
+        const struct function *function =
+            has_feature(writer->model, 15) ? choose_function(writer->model, NULL) : NULL;
+        if (function && !is_bare)
+            call_statement(writer, function);
         emit_back_edge(writer, loop);
         return;
     }
-    for (uint32_t i = 0; i <= loop->carried_count; i++) {
-        struct carried phi = i < loop->carried_count ? loop->carried[i] : loop->counter_phi;
+    const struct carried counters[] = {loop->counter_phi, loop->lagging_phi};
+    for (uint32_t i = 0; i < COUNT_OF(counters) + loop->carried_count; i++) {
+        struct carried phi = i < COUNT_OF(counters) ? counters[i] : loop->carried[i - COUNT_OF(counters)];
         if (phi.id)
             close_phi(writer, phi, intern(writer, SpvOpUndef, type_id(writer, phi.type), 0, NULL));
     }
@@ -202,7 +225,8 @@ void loop(struct writer *writer, struct loop_purpose purpose, uint32_t budget) {
     struct loop loop = {.form = ONE_OF(model, forms),
                         .header = new_join(writer),
                         .continuing = new_join(writer),
-                        .merge = new_join(writer)};
+                        .merge = new_join(writer),
+                        .may_end_early = !purpose.fills};
     plan_counter(writer, &loop, purpose);
     const struct exits outer_exits = writer->exits;
     const struct value *before = model->scope;

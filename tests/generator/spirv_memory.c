@@ -255,8 +255,10 @@ void simple_statement(struct writer *writer) {
         store_and_reload(writer, target);
     } else if (kind < 72) {
         remember(model, initialized_local(writer, type));
-    } else if (kind < 82 && source) {
+    } else if (kind < 80 && source) {
         observe_part(writer, source);
+    } else if (kind < 88) {
+        identity_statement(writer);
     } else {
         uint32_t value = expression(writer, type, EXPRESSION_DEPTH + chance(model, 30));
         if (chance(model, 85))
@@ -371,6 +373,7 @@ void exchange_statement(struct writer *writer) {
     observe(writer, read_from(writer, other), model->word);
     barrier(writer);
     write_to(writer, own, read_from(writer, writer->checksum));
+    read_from(writer, other); /* too early: it must not stand in for the next read */
     barrier(writer);
     observe(writer, read_from(writer, other), model->word);
     barrier(writer);
