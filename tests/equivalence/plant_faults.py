@@ -107,16 +107,12 @@ FAULTS = {
         "!(callee->may_abort && opt->builder->continuing) &&",
         "",
     ),
-    "an exit's flag stays raised": (
+    "the flag of the last far exit is not tested": (
         "opt/legalize.c",
-        "if (!arrives || constructs[target].flags[kind])",
-        "if (!arrives)",
+        "if (!next && !goes_on) {",
+        "if (!next) {",
     ),
-    "a break and a continue share a detour": (
-        "opt/legalize.c",
-        " && walk->detours.items[next - 1].kind == kind",
-        "",
-    ),
+    "a far exit may cross a switch": ("opt/legalize.c", " || (op != IR_IF && target_op != IR_LOOP)", ""),
     "a specialization value is cut to 32 bits": (
         "opt/specialize.c",
         "fix_scalar(opt, value, bits);\n    opt",

@@ -201,8 +201,10 @@ static void close_loop(struct writer *writer, struct loop *loop, bool is_bare) {
     if (open_join(writer, &loop->continuing)) {
         if (!is_bare && chance(writer->model, 30))
             statements(writer, SECOND_BODY, 1 + below(writer->model, 2));
+        uint32_t call_percent =
+            writer->model->stage == STAGE_FRAGMENT ? 70 : 15; /* there a callee may kill */
         const struct function *function =
-            has_feature(writer->model, 15) ? choose_function(writer->model, NULL) : NULL;
+            has_feature(writer->model, call_percent) ? choose_function(writer->model, NULL) : NULL;
         if (function && !is_bare)
             call_statement(writer, function);
         emit_back_edge(writer, loop);
