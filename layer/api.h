@@ -22,8 +22,10 @@ typedef void(VKAPI_PTR *PFN_vkGetPipelineIndirectMemoryRequirementsNV)(VkDevice,
                                                                        VkMemoryRequirements2 *);
 #endif
 
-#ifndef VK_EXT_shader_object
+/* The first headers with shader objects give this result another name. */
 #define VK_INCOMPATIBLE_SHADER_BINARY_EXT ((VkResult)1000482000)
+
+#ifndef VK_EXT_shader_object
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT ((VkStructureType)1000482001)
 #define VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT ((VkStructureType)1000482002)
 #define VK_OBJECT_TYPE_SHADER_EXT ((VkObjectType)1000482000)
@@ -69,8 +71,6 @@ typedef void(VKAPI_PTR *PFN_vkDestroyShaderEXT)(VkDevice, VkShaderEXT, const VkA
 typedef VkResult(VKAPI_PTR *PFN_vkGetShaderBinaryDataEXT)(VkDevice, VkShaderEXT, size_t *, void *);
 typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
                                                  const VkShaderEXT *);
-#elif VK_HEADER_VERSION < 283 && !defined(VK_INCOMPATIBLE_SHADER_BINARY_EXT)
-#define VK_INCOMPATIBLE_SHADER_BINARY_EXT VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT
 #endif
 
 #ifndef VK_KHR_pipeline_binary

@@ -110,7 +110,7 @@ struct rewrite shader_skip(const struct shader *shader, const char *reason) {
     };
 }
 
-static void send(struct rewrite *rewrite, enum shader_result result, struct source source) {
+static void set_code(struct rewrite *rewrite, enum shader_result result, struct source source) {
     rewrite->code = source.code;
     rewrite->size = rewrite->record.bytes_out = source.size;
     rewrite->record.result = result;
@@ -124,7 +124,7 @@ static struct rewrite rewrite_with(struct shader *shader, const struct device *d
     struct rewrite rewrite =
         shader_skip(shader, shader->passes.enabled ? NO_MEMORY : "the pass list is empty");
     if (replaced)
-        send(&rewrite, SHADER_REPLACED, source_of(shader));
+        set_code(&rewrite, SHADER_REPLACED, source_of(shader));
     if (!shader->passes.enabled)
         return rewrite;
 
@@ -133,8 +133,8 @@ static struct rewrite rewrite_with(struct shader *shader, const struct device *d
     const struct cache_entry *entry = rewrite.entry =
         find_or_optimize(shader, &device->instance->cache, &options, &rewrite.record.cache);
     if (entry && entry->header.status == VKHONE_OK)
-        send(&rewrite, replaced ? SHADER_REPLACED : SHADER_OPTIMIZED,
-             (struct source){entry->code, entry->header.code_size});
+        set_code(&rewrite, replaced ? SHADER_REPLACED : SHADER_OPTIMIZED,
+                 (struct source){entry->code, entry->header.code_size});
     else if (entry)
         rewrite.record.reason = cache_entry_reason(entry);
     return rewrite;
