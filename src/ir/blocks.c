@@ -74,6 +74,7 @@ void find_blocks(struct reader *reader, struct spv_inst *inst, struct blocks *bl
             spv_malformed(reader->job, inst->offset, "%s lies outside any block", inst->info->name);
         }
     }
+    blocks->inst_count = (inst->end - blocks->parameters_end) / 4 + 2 * blocks->list.count;
     for (uint32_t block = 1; blocks->phis.count && block < blocks->list.count; block++)
         list_moves(reader, blocks, block);
 }

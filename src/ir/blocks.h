@@ -51,6 +51,7 @@ struct blocks {
     u32_vector phis; /* offsets */
     VECTOR(struct move) moves;
     uint32_t parameters_end;
+    uint32_t inst_count; /* roughly what the stream will take */
 };
 
 /* Finds the blocks of the function that starts at `inst`, and leaves `inst` at its OpFunctionEnd. */

@@ -90,17 +90,25 @@ static inline uint32_t ir_position(const struct ir_builder *builder) {
     return builder->body.insts.count;
 }
 
+/* Appends an instruction whose operands already live as long as the job. */
+static inline ir_value ir_adopt(struct ir_builder *builder, const struct ir_inst *inst) {
+    VECTOR_PUSH(builder->job, builder->body.insts, *inst);
+    if (!(inst->flags & SPV_PURE)) {
+        builder->body.contents |= (inst->op == SpvOpVariable ? IR_HAS_VARIABLES : 0) |
+                                  (inst->op == SpvOpFunctionCall ? IR_HAS_CALLS : 0);
+        builder->reachable &= !(inst->flags & SPV_TERMINATES);
+    }
+    return builder->body.insts.count - 1;
+}
+
 /* Appends an instruction as it is, copying its operands. */
 static inline ir_value ir_append(struct ir_builder *builder, const struct ir_inst *inst) {
     uint32_t *operands = job_alloc_words(builder->job, inst->count);
     for (uint32_t i = 0; i < inst->count; i++)
         operands[i] = inst->operands[i];
-    VECTOR_PUSH(builder->job, builder->body.insts, *inst);
-    VECTOR_LAST(builder->body.insts).operands = operands;
-    builder->body.contents |= (inst->op == SpvOpVariable ? IR_HAS_VARIABLES : 0) |
-                              (inst->op == SpvOpFunctionCall ? IR_HAS_CALLS : 0);
-    builder->reachable &= !(inst->flags & SPV_TERMINATES);
-    return builder->body.insts.count - 1;
+    ir_value value = ir_adopt(builder, inst);
+    builder->body.insts.items[value].operands = operands;
+    return value;
 }
 
 /* ---- Scopes, which are named by their depth ---- */

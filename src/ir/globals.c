@@ -1,14 +1,6 @@
 /* The table of globals, and the set that keeps one of each type and constant. */
 #include "ir/globals.h"
 
-uint32_t ir_hash(const struct ir_inst *inst) {
-    const uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = ((uint64_t)inst->type << 16 | inst->op) * multiplier;
-    for (uint32_t i = 0; i < inst->count; i++)
-        hash = (hash ^ hash >> 32 ^ inst->operands[i]) * multiplier;
-    return (uint32_t)(hash >> 32);
-}
-
 void ir_init_globals(struct ir_module *module) {
     enum {
         INITIAL_SIZE = 256

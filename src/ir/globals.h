@@ -3,7 +3,13 @@
 
 #include "ir/ir.h"
 
-uint32_t ir_hash(const struct ir_inst *inst);
+static inline uint32_t ir_hash(const struct ir_inst *inst) {
+    const uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = ((uint64_t)inst->type << 16 | inst->op) * multiplier;
+    for (uint32_t i = 0; i < inst->count; i++)
+        hash = (hash ^ hash >> 32 ^ inst->operands[i]) * multiplier;
+    return (uint32_t)(hash >> 32);
+}
 
 static inline bool ir_equal(const struct ir_inst *a, const struct ir_inst *b) {
     if (a->op != b->op || a->type != b->type || a->count != b->count || a->attrs != b->attrs)
@@ -68,7 +74,15 @@ static inline ir_value ir_lane_type(const struct ir_module *module, ir_value typ
 }
 
 /* The bits in an integer or an IEEE float, and 1 for a boolean. */
-uint32_t ir_scalar_width(const struct ir_module *module, ir_value type);
+static inline uint32_t ir_scalar_width(const struct ir_module *module, ir_value type) {
+    const struct ir_inst *scalar = ir_global(module, type);
+    if (scalar->op == SpvOpTypeBool)
+        return 1;
+    if (scalar->op != SpvOpTypeInt && (scalar->op != SpvOpTypeFloat || scalar->count > SPV_FLOAT_ENCODING))
+        return 0;
+    uint32_t width = scalar->operands[SPV_NUMBER_WIDTH];
+    return width == 32 || width == 64 || width == 16 || width == 8 ? width : 0;
+}
 
 /* The parts of a vector, a matrix, a struct or an array of known length. */
 uint32_t ir_part_count(const struct ir_module *module, ir_value type);

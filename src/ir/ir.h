@@ -102,6 +102,11 @@ enum ir_content {
     IR_HAS_BLOCKS = 1 << 3,
 };
 
+static inline uint32_t ir_content_of(uint32_t op) {
+    return (op == SpvOpVariable ? IR_HAS_VARIABLES : 0) | (op == SpvOpFunctionCall ? IR_HAS_CALLS : 0) |
+           (op == IR_LOOP ? IR_HAS_LOOPS : 0) | (op == IR_BLOCK ? IR_HAS_BLOCKS : 0);
+}
+
 /* Position 0 holds an OpNop, and the parameters follow it. */
 struct ir_body {
     ir_stream insts;
@@ -196,6 +201,17 @@ static inline struct ir_inst *ir_def(const struct ir_module *module, const struc
 static inline bool ir_operand_is_value(const struct ir_inst *inst, uint32_t index) {
     return inst->ids >> (index < 31 ? index : 31) & 1;
 }
+
+/* The mask of the operands after the first. */
+static inline uint32_t ir_shift_ids(uint32_t ids) {
+    return (uint32_t)((int32_t)ids >> 1);
+}
+
+/* Runs a statement for the index of each operand that is a value. */
+#define IR_FOR_VALUES(index, inst)                                                                           \
+    for (uint32_t index = 0, ids_ = (inst)->ids, count_ = (inst)->count; index < count_;                     \
+         index++, ids_ = ir_shift_ids(ids_))                                                                 \
+        if (ids_ & 1)
 
 static inline uint32_t ir_attr_flags(const struct ir_module *module, uint32_t attrs) {
     return module->attrs.items[attrs].flags;

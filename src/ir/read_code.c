@@ -27,7 +27,7 @@ static void read_variable(struct reader *reader, const struct spv_inst *inst, st
     bool has_initializer = variable->count > SPV_VARIABLE_INITIALIZER;
     variable->count = SPV_VARIABLE_INITIALIZER;
     variable->flags = SPV_REMOVABLE;
-    ir_value pointer = ir_append(reader->builder, variable);
+    ir_value pointer = ir_adopt(reader->builder, variable);
     reader_define_local(reader, inst, pointer);
     if (has_initializer)
         append_store(reader, pointer, variable->operands[SPV_VARIABLE_INITIALIZER]);
@@ -106,7 +106,7 @@ static void read_operation(struct reader *reader, const struct spv_inst *inst) {
     }
     if (UNLIKELY(inst->result && !inst->type))
         spv_malformed(reader->job, inst->offset, "%s is not allowed in a function", inst->info->name);
-    ir_value value = ir_append(reader->builder, &decoded);
+    ir_value value = ir_adopt(reader->builder, &decoded);
     if (inst->result)
         reader_define_local(reader, inst, value);
 }

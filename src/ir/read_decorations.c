@@ -68,23 +68,14 @@ static void apply_group(struct reader *reader, const struct spv_inst *inst) {
     }
 }
 
-/* Most decorations have no parameter or one plain number, and need no walk through the grammar. */
-static bool is_plain(const uint32_t *words, uint32_t count) {
-    const struct spv_enumerant *kind = count ? spv_enumerant(&spv_kinds[SpvKindDecoration], words[0]) : NULL;
-    return kind && count == 1U + kind->parameter_count &&
-           (count == 1 || (count == 2 && kind->parameters[0].kind == SpvKindLiteralInteger));
-}
-
 void read_decoration(struct reader *reader, const struct spv_inst *inst) {
+    spv_check_operands(reader->job, inst);
     if (inst->opcode == SpvOpGroupDecorate || inst->opcode == SpvOpGroupMemberDecorate) {
-        spv_check_operands(reader->job, inst);
         reader->has_groups = true;
         apply_group(reader, inst);
         return;
     }
     uint32_t skipped = inst->info->outline.fixed; /* the target, and the member if there is one */
-    if (!is_plain(inst->operands + skipped, inst->operand_count - skipped))
-        spv_check_operands(reader->job, inst);
     add(reader, (struct ir_decoration){.words = inst->operands + skipped,
                                        .word_count = (uint16_t)(inst->operand_count - skipped),
                                        .opcode = (uint16_t)inst->opcode,

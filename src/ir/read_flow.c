@@ -433,6 +433,7 @@ static void forget_locals(struct reader *reader, uint32_t kept) {
 static uint32_t attempt(struct flow_reader *flow, uint32_t parameters_offset) {
     struct reader *reader = flow->reader;
     ir_begin(flow->builder, reader->module);
+    VECTOR_RESERVE(reader->job, flow->builder->body.insts, flow->blocks.inst_count);
     flow->literals.count = flow->clock = reader->line = 0;
     flow->try_again = false;
     for (uint32_t i = 0; i < flow->blocks.phis.count; i++) {
@@ -460,7 +461,7 @@ static void declare(struct reader *reader, const struct spv_inst *inst, ir_value
     struct ir_inst *global = ir_global(reader->module, function);
     if (global->type)
         spv_malformed(reader->job, inst->offset, "id %u is defined twice", inst->result);
-    decoded.operands = job_copy(reader->job, decoded.operands, decoded.count, sizeof *decoded.operands);
+
     decoded.flags = reader_traits(reader, inst->result);
     decoded.function = global->function;
     *global = decoded;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "spv/operands.h"
 
 /* In `value_of_id`, while a function is read: the id is a label, and the other bits are its block. */
 #define READER_LABEL UINT32_C(0x40000000)
@@ -10,8 +11,8 @@ struct reader {
     struct job *job;
     struct ir_module *module;
     struct ir_builder *builder;
-    uint32_t *first_decoration;                 /* by id, counted from 1 */
-    u32_vector operands;                        /* of the instruction last decoded */
+    uint32_t *first_decoration; /* by id, counted from 1 */
+
     u32_vector local_ids;                       /* those to forget when the function ends */
     u32_vector dropped_sets;                    /* instruction sets that mean nothing and are not kept */
     uint32_t line;                              /* the OpLine in force */
@@ -22,9 +23,11 @@ struct reader {
     struct flow_reader *flow;
 };
 
-/* ---- decode.c ---- */
+/* ---- Ids and operands; decode.c has the slow parts ---- */
 
 _Noreturn void reader_bad_id(const struct reader *reader, const struct spv_inst *user, uint32_t id);
+
+_Noreturn void reader_bad_type(const struct reader *reader, const struct spv_inst *user, uint32_t id);
 
 static inline ir_value reader_value(const struct reader *reader, const struct spv_inst *user, uint32_t id) {
     ir_value value = id < reader->module->input.bound ? reader->module->value_of_id[id] : 0;
@@ -33,12 +36,52 @@ static inline ir_value reader_value(const struct reader *reader, const struct sp
     return value;
 }
 
-ir_value reader_type(const struct reader *reader, const struct spv_inst *user, uint32_t id);
-void reader_define(struct reader *reader, const struct spv_inst *inst, ir_value value);
-void reader_define_local(struct reader *reader, const struct spv_inst *inst, ir_value value);
+static inline ir_value reader_type(const struct reader *reader, const struct spv_inst *user, uint32_t id) {
+    ir_value type = reader_value(reader, user, id);
+    if (UNLIKELY(!ir_is_global(type) || !ir_has(reader->module, type, IR_TYPE)))
+        reader_bad_type(reader, user, id);
+    return type;
+}
 
-/* Turns ids into values. The operands last until the next call. */
-void reader_decode(struct reader *reader, const struct spv_inst *inst, struct ir_inst *decoded);
+static inline void reader_define(struct reader *reader, const struct spv_inst *inst, ir_value value) {
+    ir_value *entry = &reader->module->value_of_id[inst->result];
+    if (UNLIKELY(*entry))
+        spv_malformed(reader->job, inst->offset, "id %u is defined twice", inst->result);
+    *entry = value;
+}
+
+static inline void reader_define_local(struct reader *reader, const struct spv_inst *inst, ir_value value) {
+    reader_define(reader, inst, value);
+    VECTOR_PUSH(reader->job, reader->local_ids, inst->result);
+}
+
+/* No instruction of the grammar has a literal after 32 operands unless it has only literals from there on. */
+static inline uint32_t reader_ids(const struct reader *reader, const struct spv_inst *inst) {
+    struct spv_outline outline = inst->info->outline;
+    if (outline.tail == SPV_TAIL_IDS)
+        return outline.ids | IR_ALL_IDS << outline.fixed;
+    if (outline.tail == SPV_TAIL_LITERALS ||
+        (inst->operand_count == outline.fixed && outline.tail != SPV_TAIL_REQUIRED))
+        return outline.ids;
+    return spv_check_operands(reader->job, inst);
+}
+
+/* Turns ids into values. The operands live as long as the job. */
+static inline void reader_decode(struct reader *reader, const struct spv_inst *inst,
+                                 struct ir_inst *decoded) {
+    uint32_t *operands = job_alloc_words(reader->job, inst->operand_count);
+    uint32_t ids = reader_ids(reader, inst);
+    for (uint32_t i = 0, rest = ids; i < inst->operand_count; i++, rest = ir_shift_ids(rest))
+        operands[i] = rest & 1 ? reader_value(reader, inst, inst->operands[i]) : inst->operands[i];
+    *decoded = (struct ir_inst){
+        .op = (uint16_t)inst->opcode,
+        .count = (uint16_t)inst->operand_count,
+        .type = inst->type ? reader_type(reader, inst, inst->type) : 0,
+        .operands = operands,
+        .ids = ids,
+        .origin = inst->result,
+    };
+}
 
 /* The function with this id, which may still be to come. */
 ir_value reader_function(struct reader *reader, const struct spv_inst *user, uint32_t id);

@@ -25,16 +25,6 @@ ir_value ir_pointer_type(struct ir_module *module, uint32_t storage_class, ir_va
                        1 << SPV_POINTER_POINTEE);
 }
 
-uint32_t ir_scalar_width(const struct ir_module *module, ir_value type) {
-    const struct ir_inst *scalar = ir_global(module, type);
-    if (scalar->op == SpvOpTypeBool)
-        return 1;
-    if (scalar->op != SpvOpTypeInt && (scalar->op != SpvOpTypeFloat || scalar->count > SPV_FLOAT_ENCODING))
-        return 0;
-    uint32_t width = scalar->operands[SPV_NUMBER_WIDTH];
-    return width == 32 || width == 64 || width == 16 || width == 8 ? width : 0;
-}
-
 uint32_t ir_part_count(const struct ir_module *module, ir_value type) {
     const struct ir_inst *composite = ir_global(module, type);
     uint32_t length;

@@ -84,9 +84,8 @@ static uint32_t follow_uses(struct writer *writer, uint32_t next) {
         }
         if (global->type)
             writer_global(writer, global->type);
-        for (uint32_t i = 0; i < global->count; i++)
-            if (ir_operand_is_value(global, i))
-                writer_global(writer, global->operands[i]);
+        IR_FOR_VALUES (i, global)
+            writer_global(writer, global->operands[i]);
     }
     return next;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/globals.h"
 
 struct ir_write_options {
     bool keep_unused_functions;
@@ -21,5 +21,14 @@ struct spv_module ir_write(struct ir_module *module, const struct ir_write_optio
                            struct ir_write_counts *dropped);
 
 /* Whether the writer makes this value anew in each block that uses it, as SPIR-V wants of handles. */
-bool ir_is_block_local(const struct ir_module *module, const struct ir_body *body,
-                       const struct ir_inst *inst);
+static inline bool ir_is_block_local(const struct ir_module *module, const struct ir_body *body,
+                                     const struct ir_inst *inst) {
+    if (!ir_has(module, inst->type, IR_HANDLE))
+        return false;
+    if (inst->op == SpvOpLoad) {
+        ir_value pointer_type = ir_def(module, body, inst->operands[SPV_POINTER])->type;
+        return ir_storage_class(module, pointer_type) == SpvStorageClassUniformConstant;
+    }
+    return inst->op == SpvOpSampledImage || inst->op == SpvOpImage ||
+           (inst->op == SpvOpCopyObject && ir_op_of(module, inst->type) != SpvOpTypePointer);
+}

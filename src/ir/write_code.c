@@ -30,18 +30,6 @@ uint32_t writer_first_use(struct writer *writer, ir_value global) {
     return writer->global_ids.items[ir_global_index(global)] = writer->next_id++;
 }
 
-bool ir_is_block_local(const struct ir_module *module, const struct ir_body *body,
-                       const struct ir_inst *inst) {
-    if (!ir_has(module, inst->type, IR_HANDLE))
-        return false;
-    if (inst->op == SpvOpLoad) {
-        ir_value pointer_type = ir_def(module, body, inst->operands[SPV_POINTER])->type;
-        return ir_storage_class(module, pointer_type) == SpvStorageClassUniformConstant;
-    }
-    return inst->op == SpvOpSampledImage || inst->op == SpvOpImage ||
-           (inst->op == SpvOpCopyObject && ir_op_of(module, inst->type) != SpvOpTypePointer);
-}
-
 uint32_t writer_define(struct writer *writer, ir_value value) {
     const struct ir_inst *inst = &writer->body->insts.items[value];
     uint32_t id = writer->next_id++;
@@ -81,11 +69,11 @@ static void write_ready(struct writer *writer, uint32_t position) {
         *out++ = writer_global(writer, writer->module->glsl);
         *out++ = inst->op - SPV_GLSL_BASE;
     }
-    for (uint32_t i = 0; i < inst->count; i++) {
+    for (uint32_t i = 0, ids = inst->ids; i < inst->count; i++, ids = ir_shift_ids(ids)) {
         uint32_t word = inst->operands[i];
-        out[i] = !ir_operand_is_value(inst, i) ? word
-                 : ir_is_global(word)          ? writer_global(writer, word)
-                                               : writer->written.items[word].id;
+        out[i] = !(ids & 1)           ? word
+                 : ir_is_global(word) ? writer_global(writer, word)
+                                      : writer->written.items[word].id;
     }
 }
 
@@ -103,8 +91,8 @@ static void bring(struct writer *writer, ir_value value, uint32_t depth) { /* NO
     }
     if (depth == MAX_HANDLE_DEPTH)
         job_fail(writer->job, VKHONE_OVER_LIMIT, "a handle exceeds the limit of %d steps", MAX_HANDLE_DEPTH);
-    for (uint32_t i = 0; i < inst->count; i++)
-        if (ir_operand_is_value(inst, i) && is_elsewhere(writer, inst->operands[i]))
+    IR_FOR_VALUES (i, inst)
+        if (is_elsewhere(writer, inst->operands[i]))
             bring(writer, inst->operands[i], depth + 1);
     write_ready(writer, value);
 }
@@ -119,8 +107,8 @@ void write_operation(struct writer *writer, uint32_t position) {
     const struct ir_inst *inst = &writer->body->insts.items[position];
     if (ir_is_block_local(writer->module, writer->body, inst))
         return;
-    for (uint32_t i = 0; i < inst->count; i++)
-        if (ir_operand_is_value(inst, i) && is_elsewhere(writer, inst->operands[i]))
+    IR_FOR_VALUES (i, inst)
+        if (is_elsewhere(writer, inst->operands[i]))
             bring(writer, inst->operands[i], 0);
     write_ready(writer, position);
 }

@@ -94,10 +94,8 @@ static inline void mark_needs(struct liveness *liveness, const struct ir_inst *i
     mark(liveness, liveness->nodes.items[position].parent);
     if (liveness->nodes.items[position].dependents)
         mark_list(liveness, liveness->nodes.items[position].dependents);
-    for (uint32_t i = 0; i < inst->count; i++) {
+    IR_FOR_VALUES (i, inst) {
         ir_value operand = inst->operands[i];
-        if (!ir_operand_is_value(inst, i))
-            continue;
         if (!ir_is_global(operand)) {
             mark(liveness, operand);
         } else if (ir_global_index(operand) < liveness->private_stores.count) {
@@ -138,15 +136,14 @@ static void mark_all(struct optimizer *opt, const struct ir_body *body) {
 
 static void sweep(struct optimizer *opt, struct ir_body *body) {
     const uint8_t *live = opt->liveness->live.items;
-    uint32_t contents = body->contents & IR_HAS_VARIABLES;
+    uint32_t contents = 0;
     uint32_t removed = 0;
     for (uint32_t i = 1; i < body->insts.count; i++) {
         struct ir_inst *inst = &body->insts.items[i];
         bool is_marker = inst->op >= IR_ELSE && inst->op <= IR_END;
         if (live[is_marker ? inst->scope : i]) {
-            contents |= (inst->op == IR_LOOP ? IR_HAS_LOOPS : 0) |
-                        (inst->op == IR_BLOCK ? IR_HAS_BLOCKS : 0) |
-                        (inst->op == SpvOpFunctionCall ? IR_HAS_CALLS : 0);
+            if (!(inst->flags & SPV_PURE))
+                contents |= ir_content_of(inst->op);
             continue;
         }
         removed += !ir_is_removed(inst);

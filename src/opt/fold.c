@@ -19,7 +19,7 @@ bool fold_shape_of(const struct ir_module *module, ir_value type, struct number 
     return number->width && lanes <= MAX_LANES && !ir_has(module, type, IR_MEMORY_ONLY);
 }
 
-bool fold_number_of(struct ir_module *module, ir_value constant, struct number *number) {
+static bool number_of(struct ir_module *module, ir_value constant, struct number *number) {
     if (!ir_is_constant(module, constant))
         return false;
     ir_value type = ir_global(module, constant)->type;
@@ -57,7 +57,7 @@ static ir_value fold_constants(struct ir_module *module, const struct ir_inst *i
     struct number operands[EVALUATE_MAX_OPERANDS];
     struct number result;
     for (uint32_t i = 0; i < inst->count; i++)
-        if (!ir_operand_is_value(inst, i) || !fold_number_of(module, inst->operands[i], &operands[i]))
+        if (!ir_operand_is_value(inst, i) || !number_of(module, inst->operands[i], &operands[i]))
             return 0;
     if (!fold_shape_of(module, inst->type, &result) ||
         !evaluate(inst->op, operands, inst->count, module->rounds_to_zero, &result))

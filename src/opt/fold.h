@@ -13,9 +13,6 @@ ir_value fold(struct optimizer *opt, const struct ir_inst *inst);
 
 /* ---- fold.c ---- */
 
-/* A scalar or vector constant as a number. */
-bool fold_number_of(struct ir_module *module, ir_value constant, struct number *number);
-
 /* Sets the width and the lane count of a number of this type. */
 bool fold_shape_of(const struct ir_module *module, ir_value type, struct number *number);
 

@@ -16,23 +16,30 @@ struct binary {
 };
 
 static bool splat_of(struct optimizer *opt, ir_value value, struct binary *binary) {
-    struct number number;
-    if (!ir_is_global(value) || !fold_number_of(opt->module, value, &number))
+    struct ir_module *module = opt->module;
+    if (!ir_is_constant(module, value))
         return false;
-    for (uint32_t i = 1; i < number.lane_count; i++)
-        if (number.lanes[i] != number.lanes[0])
+    const struct ir_inst *constant = ir_global(module, value);
+    ir_value lane_type = ir_lane_type(module, constant->type);
+    binary->width = ir_scalar_width(module, lane_type);
+    if (!binary->width || ir_has(module, lane_type, IR_MEMORY_ONLY))
+        return false;
+    binary->all_ones = UINT64_MAX >> (64 - binary->width);
+    binary->bits = 0;
+    if (constant->op != SpvOpConstantComposite)
+        return constant->op == SpvOpConstantNull || ir_scalar_bits(module, value, &binary->bits);
+    for (uint32_t i = 1; i < constant->count; i++)
+        if (constant->operands[i] != constant->operands[0])
             return false;
-    binary->bits = number.lanes[0];
-    binary->width = number.width;
-    binary->all_ones = UINT64_MAX >> (64 - number.width);
-    return true;
+    return constant->count && ir_scalar_bits(module, constant->operands[0], &binary->bits);
 }
 
-static struct binary binary_of(struct optimizer *opt, const struct ir_inst *inst) {
+static void read_binary(struct optimizer *opt, const struct ir_inst *inst, struct binary *binary) {
     bool swaps = inst->flags & SPV_COMMUTATIVE && ir_is_constant(opt->module, inst->operands[0]);
-    struct binary binary = {.left = inst->operands[swaps], .right = inst->operands[!swaps]};
-    binary.is_constant = splat_of(opt, binary.right, &binary);
-    return binary;
+    binary->left = inst->operands[swaps];
+    binary->right = inst->operands[!swaps];
+    binary->all_ones = 0;
+    binary->is_constant = splat_of(opt, binary->right, binary);
 }
 
 static bool is(const struct binary *binary, uint64_t bits) {
@@ -56,7 +63,8 @@ static ir_value regroup(struct optimizer *opt, const struct ir_inst *inst, const
     if (!ir_is_constant(opt->module, outer->right) || !made_by(opt, outer->left, inst->op, &def) ||
         def.attrs != inst->attrs)
         return 0;
-    struct binary inner = binary_of(opt, &def);
+    struct binary inner;
+    read_binary(opt, &def, &inner);
     if (!ir_is_constant(opt->module, inner.right))
         return 0;
     return replace(opt, inst, inst->op, inner.left,
@@ -64,7 +72,8 @@ static ir_value regroup(struct optimizer *opt, const struct ir_inst *inst, const
 }
 
 static ir_value fold_integer(struct optimizer *opt, const struct ir_inst *inst) {
-    struct binary b = binary_of(opt, inst);
+    struct binary b;
+    read_binary(opt, inst, &b);
     bool same = b.left == b.right;
     switch (inst->op) {
     case SpvOpIAdd:
@@ -107,7 +116,8 @@ static uint64_t float_one(uint32_t width) {
 static ir_value fold_float(struct optimizer *opt, const struct ir_inst *inst) {
     if (opt->module->has_float_controls)
         return 0;
-    struct binary b = binary_of(opt, inst);
+    struct binary b;
+    read_binary(opt, inst, &b);
     if (!b.is_constant)
         return 0;
     uint64_t negative_zero = b.all_ones ^ b.all_ones >> 1;
@@ -159,7 +169,8 @@ static ir_value compare_choice(struct optimizer *opt, const struct ir_inst *inst
 }
 
 static ir_value fold_comparison(struct optimizer *opt, const struct ir_inst *inst) {
-    struct binary b = binary_of(opt, inst);
+    struct binary b;
+    read_binary(opt, inst, &b);
     uint32_t op = inst->op;
     if (b.left == b.right)
         return fold_splat(opt->module, inst->type,
@@ -218,6 +229,10 @@ static ir_value fold_bitcast(struct optimizer *opt, const struct ir_inst *inst) 
 }
 
 ir_value fold_algebra(struct optimizer *opt, const struct ir_inst *inst) {
+    /* Every rule for two operands needs a constant, or the same value twice. */
+    if (inst->count == 2 && !ir_is_global(inst->operands[0] | inst->operands[1]) &&
+        inst->operands[0] != inst->operands[1])
+        return 0;
     switch (inst->op) {
     case SpvOpIAdd:
     case SpvOpISub:

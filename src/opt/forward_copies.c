@@ -136,8 +136,8 @@ static bool is_uniform(const struct optimizer *opt, ir_value value, uint32_t *st
         return def.op != SpvOpUndef;
     if (++*steps > MAX_UNIFORM_STEPS || !(def.flags & SPV_PURE || def.op == SpvOpLoad))
         return false;
-    for (uint32_t i = 0; i < def.count; i++)
-        if (ir_operand_is_value(&def, i) && !is_uniform(opt, def.operands[i], steps))
+    IR_FOR_VALUES (i, &def)
+        if (!is_uniform(opt, def.operands[i], steps))
             return false;
     return true;
 }

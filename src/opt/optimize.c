@@ -22,32 +22,43 @@ static void run_walk(struct optimizer *opt, struct ir_body *body, enum walk_mode
         dce(opt, body);
 }
 
-/* The first round always runs; another only for a reason that the analyses can name. */
+/* Whether a walk has left anything in memory that the next might take out. */
+static bool has_locals_left(const struct optimizer *opt, const struct ir_body *body) {
+    for (uint32_t i = 1; i < opt->scan.locals.count; i++)
+        if (ir_is_global(opt->scan.locals.items[i].variable) &&
+            opt->scan.locals.items[i].treatment <= SHADOWED)
+            return true;
+    return body->contents & IR_HAS_VARIABLES;
+}
+
+/* The first round always runs; another only for a reason that the analyses can name. Leaves the shape. */
 static void simplify(struct optimizer *opt, struct ir_body *body) {
+    bool may_unroll = runs(opt, PASS_UNROLL);
     bool has_unrolled = false;
-    for (uint32_t round = 0;; round++) {
-        scan_body(opt, body);
-        shape_body(opt, body);
-        if (round == MAX_ROUNDS)
+    shape_body(opt, body);
+    for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
+        bool is_needed = round == 0 || opt->shape.can_simplify;
+        bool wants_unrolling = opt->shape.has_unroll_hints || opt->passes->arguments[PASS_UNROLL].number;
+        if (!is_needed && !wants_unrolling && !has_locals_left(opt, body))
             return;
-        bool unrolls = runs(opt, PASS_UNROLL) && unroll_plan(opt, body);
+        scan_body(opt, body);
+        bool unrolls = may_unroll && unroll_plan(opt, body);
         enum promotion promotion = promote_plan(opt, body, round > 0 && !unrolls);
-        if (round > 0 && !unrolls && !opt->shape.can_simplify &&
-            promotion < (has_unrolled ? MAY_FORWARD : WILL_PROMOTE))
+        if (!is_needed && !unrolls && promotion < (has_unrolled ? MAY_FORWARD : WILL_PROMOTE))
             return;
         if (unrolls)
             shape_find_escapes(opt, body);
         run_walk(opt, body, WALK_SIMPLIFY);
+        shape_body(opt, body);
         has_unrolled = unrolls;
     }
 }
 
-/* Needs the body's scan and shape. */
+/* Needs the body's shape. */
 static void legalize(struct optimizer *opt, struct ir_body *body) {
     if (!opt->shape.has_far_exits)
         return;
-    for (uint32_t i = 1; i < opt->scan.locals.count; i++)
-        opt->scan.locals.items[i].treatment = KEPT;
+
     shape_mark_crossed(opt, body);
     shape_find_escapes(opt, body);
     run_walk(opt, body, WALK_LEGALIZE);

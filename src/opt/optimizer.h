@@ -52,6 +52,14 @@ static inline bool has_attr(const struct optimizer *opt, uint32_t attrs, uint32_
     return attrs && ir_attr_flags(opt->module, attrs) & wanted;
 }
 
+/* Says which new value an old one has. */
+static inline void walk_bind(struct optimizer *opt, uint32_t position, ir_value value) {
+    if (UNLIKELY(opt->shape.has_escapes) && opt->shape.notes.items[position] & NOTE_ESCAPES)
+        walk_bind_escaping(opt, position, value);
+    else
+        opt->walk.map[position] = value;
+}
+
 /* Simplifies an instruction, looks for an equal one, or else appends it. Returns its value. */
 ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst);
 

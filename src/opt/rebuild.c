@@ -46,9 +46,8 @@ static ir_value escaped_value(struct optimizer *opt, ir_value old, uint32_t dept
     struct ir_inst copy = opt->walk.insts[old];
     job_spend(opt->job, copy.count);
     copy.operands = job_copy(opt->job, copy.operands, copy.count, sizeof *copy.operands);
-    for (uint32_t i = 0; i < copy.count; i++)
-        if (ir_operand_is_value(&copy, i))
-            copy.operands[i] = map_value(opt, copy.operands[i], depth + 1);
+    IR_FOR_VALUES (i, &copy)
+        copy.operands[i] = map_value(opt, copy.operands[i], depth + 1);
     return emit_inst(opt, &copy);
 }
 
@@ -58,7 +57,7 @@ ir_value walk_value(struct optimizer *opt, ir_value old) {
     return map_value(opt, old, 0);
 }
 
-static void bind_escaping(struct optimizer *opt, uint32_t position, ir_value value) {
+void walk_bind_escaping(struct optimizer *opt, uint32_t position, ir_value value) {
     const struct ir_inst *inst = &opt->walk.insts[position];
     uint32_t *entry = &opt->walk.map[position];
     if (walk_remakes(opt->module, opt->walk.body, inst)) {
@@ -78,13 +77,6 @@ static void bind_escaping(struct optimizer *opt, uint32_t position, ir_value val
             MAP_SLOT | ir_new_slots(opt->builder, 1, inst->type, opt->shape.details.items[position], attrs);
     }
     ir_set(opt->builder, *entry & ~MAP_SLOT, value);
-}
-
-void walk_bind(struct optimizer *opt, uint32_t position, ir_value value) {
-    if (opt->walk.scanned && UNLIKELY(opt->shape.notes.items[position] & NOTE_ESCAPES))
-        bind_escaping(opt, position, value);
-    else
-        opt->walk.map[position] = value;
 }
 
 static void show_frame(struct walk *walk) {
@@ -120,8 +112,8 @@ static inline void copy(struct optimizer *opt, uint32_t position) {
     struct ir_inst inst = opt->walk.insts[position];
     VECTOR_RESERVE(opt->job, opt->walk.operands, inst.count);
     uint32_t *operands = opt->walk.operands.items;
-    for (uint32_t i = 0; i < inst.count; i++)
-        operands[i] = ir_operand_is_value(&inst, i) ? map_value(opt, inst.operands[i], 0) : inst.operands[i];
+    for (uint32_t i = 0, ids = inst.ids; i < inst.count; i++, ids = ir_shift_ids(ids))
+        operands[i] = ids & 1 ? map_value(opt, inst.operands[i], 0) : inst.operands[i];
     inst.operands = operands;
     walk_bind(opt, position, emit_inst(opt, &inst));
 }
@@ -164,9 +156,10 @@ static inline bool transform(struct optimizer *opt, const struct ir_inst *inst, 
 static void configure(struct optimizer *opt, enum walk_mode mode) {
     struct walk *walk = &opt->walk;
     walk->mode = mode;
-    walk->scanned = mode != WALK_INLINE;
+    walk->scanned = mode == WALK_SIMPLIFY;
     walk->maps.count = walk->frames.count = walk->constructs.count = walk->detours.count = 0;
-    /* Until variables are promoted, there is next to nothing to simplify. */
+    /* Before variables are promoted there is next to nothing to simplify, and so there is after the last
+     * round. */
     opt->folds = walk->scanned && runs(opt, PASS_FOLD);
     opt->numbers = walk->scanned && runs(opt, PASS_CSE);
     opt->forwards = walk->scanned && runs(opt, PASS_FORWARD_COPIES);
@@ -179,6 +172,7 @@ void rebuild(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
     struct ir_builder *builder = opt->builder;
     configure(opt, mode);
     ir_begin(builder, opt->module);
+    VECTOR_RESERVE(opt->job, builder->body.insts, body->insts.count);
     memory_reset(opt);
     if (opt->numbers)
         cse_reset(opt, body->insts.count);
@@ -204,4 +198,5 @@ void rebuild(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
             copy(opt, position);
     }
     ir_finish(builder, body);
+    opt->shape.has_escapes = false;
 }

@@ -2,6 +2,7 @@
 
 #include "opt/optimizer.h"
 
-/* Replaces a body by a copy made through `emit_inst`. All modes but WALK_INLINE need its scan and its shape.
+/* Replaces a body by a copy made through `emit_inst`. WALK_LEGALIZE needs its shape, WALK_SIMPLIFY also its
+ * scan.
  */
 void rebuild(struct optimizer *opt, struct ir_body *body, enum walk_mode mode);

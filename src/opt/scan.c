@@ -126,12 +126,18 @@ static void scan_control(struct scanner *scanner, uint32_t position) {
     }
 }
 
-static void scan_escapes(struct scanner *scanner, const struct ir_inst *inst, uint32_t first) {
-    for (uint32_t i = first; i < inst->count; i++) {
-        uint32_t place = ir_operand_is_value(inst, i) ? place_of(scanner, inst->operands[i]) : 0;
-        if (place)
+static inline void scan_escapes(struct scanner *scanner, const struct ir_inst *inst, uint32_t first) {
+    IR_FOR_VALUES (i, inst) {
+        uint32_t place = i >= first ? place_of(scanner, inst->operands[i]) : 0;
+        if (UNLIKELY(place))
             scan_local(scanner->scan, place)->escapes = true;
     }
+}
+
+/* These take no pointer. Where a malformed module gives one a promoted variable, the walk fails. */
+static bool is_arithmetic(uint32_t op) {
+    return (op >= SpvOpSNegate && op <= SpvOpLogicalNot) || (op >= SpvOpIEqual && op <= SpvOpBitCount) ||
+           op == SpvOpVectorShuffle || op == SpvOpCompositeExtract || op == SpvOpNop;
 }
 
 static regions written_by(const struct scanner *scanner, const struct ir_inst *inst) {
@@ -192,7 +198,8 @@ void scan_body(struct optimizer *opt, const struct ir_body *body) {
     VECTOR_RESET_ZERO(opt->job, scan->place_of, body->insts.count);
     VECTOR_PUSH(opt->job, scan->arm_ends, body->insts.count);
     for (uint32_t i = 1; i < body->insts.count; i++)
-        scan_inst(&scanner, i);
+        if (!is_arithmetic(body->insts.items[i].op))
+            scan_inst(&scanner, i);
     for (uint32_t i = 1; i < scan->locals.count; i++)
         settle_lifetime(&scanner, &scan->locals.items[i]);
 }
@@ -207,8 +214,8 @@ uint32_t scan_loop_at(const struct scan *scan, uint32_t opener) {
 }
 
 static void disown_operands(const struct ir_module *module, const struct ir_inst *inst) {
-    for (uint32_t i = 0; i < inst->count; i++)
-        if (ir_operand_is_value(inst, i) && ir_is_global(inst->operands[i]))
+    IR_FOR_VALUES (i, inst)
+        if (ir_is_global(inst->operands[i]))
             ir_global(module, inst->operands[i])->flags &= ~IR_OWNED;
 }
 

@@ -77,7 +77,7 @@ static void end_scope(struct optimizer *opt, const struct ir_body *body, uint32_
 void shape_body(struct optimizer *opt, const struct ir_body *body) {
     struct shape *shape = &opt->shape;
     const struct ir_inst *insts = body->insts.items;
-    shape->can_simplify = shape->has_far_exits = false;
+    shape->can_simplify = shape->has_far_exits = shape->has_unroll_hints = false;
     VECTOR_RESET_ZERO(opt->job, shape->notes, body->insts.count);
     if (!(body->contents & (IR_HAS_LOOPS | IR_HAS_BLOCKS)))
         return;
@@ -89,6 +89,8 @@ void shape_body(struct optimizer *opt, const struct ir_body *body) {
             continue;
         if (inst->op == IR_END)
             end_scope(opt, body, i);
+        shape->has_unroll_hints |=
+            inst->op == IR_LOOP && inst->operands[IR_LOOP_CONTROL] & SpvLoopControlUnrollMask;
         if (inst->op == IR_REPEAT && inst->operands[IR_CONDITION])
             shape->details.items[inst->link]++;
         if (!track_scopes(opt, inst, i))
@@ -115,9 +117,8 @@ void shape_mark_crossed(struct optimizer *opt, const struct ir_body *body) {
 }
 
 static void note_uses(uint32_t *last_uses, const struct ir_inst *inst, uint32_t position) {
-    for (uint32_t i = 0; i < inst->count; i++)
-        if (ir_operand_is_value(inst, i) && !ir_is_global(inst->operands[i]) &&
-            last_uses[inst->operands[i]] < position)
+    IR_FOR_VALUES (i, inst)
+        if (!ir_is_global(inst->operands[i]) && last_uses[inst->operands[i]] < position)
             last_uses[inst->operands[i]] = position;
 }
 
@@ -153,6 +154,7 @@ void shape_find_escapes(struct optimizer *opt, const struct ir_body *body) {
         uint32_t end = VECTOR_LAST(shape->ends);
         shape->ends.count -= i == end;
         if (shape->last_uses.items[i] > end && insts[i].op != SpvOpVariable) {
+            shape->has_escapes = true;
             shape->notes.items[i] |= NOTE_ESCAPES;
             shape->details.items[i] = shape->last_uses.items[i];
         }

@@ -34,6 +34,8 @@ struct shape {
     u32_vector last_uses;
     u32_vector ends; /* of the open scopes that gain edges */
     bool can_simplify;
+    bool has_escapes;
+    bool has_unroll_hints;
     bool has_far_exits; /* which SPIR-V does not allow */
 };
 

@@ -113,15 +113,14 @@ static ir_value compute(struct optimizer *opt, struct ir_inst inst, const ir_val
         inst.op = (uint16_t)inst.operands[SPV_SPEC_OPCODE];
         inst.operands += SPV_SPEC_OPERANDS;
         inst.count -= SPV_SPEC_OPERANDS;
-        inst.ids = inst.ids >> SPV_SPEC_OPERANDS | (inst.ids & ~(IR_ALL_IDS >> 1));
+        inst.ids = ir_shift_ids(inst.ids);
     } else {
         inst.op = SpvOpCompositeConstruct;
     }
     inst.flags = spv_effects(inst.op);
     inst.operands = job_copy(opt->job, inst.operands, inst.count, sizeof *inst.operands);
-    for (uint32_t i = 0; i < inst.count; i++)
-        if (ir_operand_is_value(&inst, i))
-            inst.operands[i] = substitutes[ir_global_index(inst.operands[i])];
+    IR_FOR_VALUES (i, &inst)
+        inst.operands[i] = substitutes[ir_global_index(inst.operands[i])];
     ir_value value = inst.flags & SPV_PURE ? fold(opt, &inst) : 0;
     return ir_is_constant(opt->module, value) ? value : 0;
 }
@@ -157,6 +156,12 @@ static ir_value settle(struct optimizer *opt, ir_value value, const ir_value *su
         redefine(opt, value, &inst);
     } else if (inst.flags & IR_TYPE) {
         ir_derive_traits(module, value);
+        uint32_t length;
+        if (inst.op == SpvOpTypeArray &&
+            ir_constant_index(module, inst.operands[SPV_ELEMENT_COUNT], &length) &&
+            (length == 0 || length > INT32_MAX))
+            job_fail(opt->job, VKHONE_UNSUPPORTED, "the specialization values give array %u no elements",
+                     inst.origin);
     }
     bool is_scalar = ir_is_constant(module, value) && ir_scalar_width(module, inst.type);
     return is_scalar ? ir_register(module, value) : value;

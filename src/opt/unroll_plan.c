@@ -404,10 +404,7 @@ static bool has_reason(const struct planner *planner) {
     for (uint32_t i = 1; i < scan->locals.count; i++)
         if (scan->locals.items[i].dynamic_count)
             return true;
-    for (uint32_t loop = 1; loop < scan->loops.count; loop++)
-        if (control_of(planner, loop) & SpvLoopControlUnrollMask)
-            return true;
-    return planner->opt->passes->arguments[PASS_UNROLL].number;
+    return planner->opt->shape.has_unroll_hints || planner->opt->passes->arguments[PASS_UNROLL].number;
 }
 
 bool unroll_plan(struct optimizer *opt, const struct ir_body *body) {

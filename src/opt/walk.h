@@ -44,7 +44,7 @@ enum walk_mode {
 
 struct walk {
     enum walk_mode mode;
-    bool scanned;                /* `scan` and `shape` describe the body */
+    bool scanned;                /* `scan` describes the body */
     const ir_value *substitutes; /* by global's index, right after specialization; otherwise NULL */
 
     /* The innermost frame. */
@@ -66,7 +66,9 @@ struct walk {
 
 /* The new value of an old one. */
 ir_value walk_value(struct optimizer *opt, ir_value old);
-void walk_bind(struct optimizer *opt, uint32_t position, ir_value value);
+
+/* The slow half of walk_bind. */
+void walk_bind_escaping(struct optimizer *opt, uint32_t position, ir_value value);
 
 /* Whether an escaping value is made again at each use, since it must not pass through a phi. */
 bool walk_remakes(const struct ir_module *module, const struct ir_body *body, const struct ir_inst *inst);

@@ -109,8 +109,51 @@ bool spv_next_operand(struct spv_operands *operands, struct spv_operand *operand
     return true;
 }
 
-void spv_check_operands(struct job *job, const struct spv_inst *inst) {
+/* Takes one word that needs no more than a look: an id, a number, or a known enumerant or single flag. */
+static bool take_word(const struct spv_inst *inst, enum spv_kind kind, uint32_t *index, uint32_t *ids,
+                      const struct spv_enumerant **enumerant) {
+    static const struct spv_enumerant no_parameters = {0};
+    if (*index == inst->operand_count)
+        return false;
+    bool is_id = spv_kind_is_id(kind);
+    *ids |= (uint32_t)is_id << *index;
+    uint32_t word = inst->operands[(*index)++];
+    *enumerant =
+        is_id || kind == SpvKindLiteralInteger ? &no_parameters : spv_enumerant(&spv_kinds[kind], word);
+    return *enumerant;
+}
+
+/* Most instructions are a few such words. Returns false for any other, be it right or wrong. */
+static bool check_quickly(const struct spv_inst *inst, uint32_t *ids) {
+    const struct spv_opcode *info = inst->info;
+    uint32_t index = info->outline.fixed;
+    *ids = info->outline.ids;
+    for (uint32_t next = index; next < info->operand_count; next++) {
+        struct spv_operand_spec spec = info->operands[next];
+        const struct spv_enumerant *enumerant;
+        const struct spv_enumerant *inner;
+        if (index == inst->operand_count)
+            return spec.quantity != SPV_ONE;
+        if (!take_word(inst, spec.kind, &index, ids, &enumerant))
+            return false;
+        for (uint32_t i = 0; i < enumerant->parameter_count; i++)
+            if (!take_word(inst, enumerant->parameters[i].kind, &index, ids, &inner) ||
+                inner->parameter_count)
+                return false;
+    }
+    return index == inst->operand_count;
+}
+
+uint32_t spv_check_operands(struct job *job, const struct spv_inst *inst) {
+    enum {
+        LAST_BIT = 31
+    };
+    uint32_t ids;
+    if (inst->operand_count <= LAST_BIT && check_quickly(inst, &ids))
+        return ids;
+    ids = 0;
     struct spv_operands operands = spv_operands_of(job, inst);
     for (struct spv_operand operand; spv_next_operand(&operands, &operand);)
-        continue;
+        ids |= operand.index <= LAST_BIT ? (uint32_t)spv_kind_is_id(operand.kind) << operand.index : 0;
+    return ids;
 }

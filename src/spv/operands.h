@@ -38,8 +38,11 @@ static inline bool spv_kind_is_id(enum spv_kind kind) {
     return spv_kinds[kind].category == SPV_CATEGORY_ID;
 }
 
-/* Fails the job unless the operands fit the grammar. */
-void spv_check_operands(struct job *job, const struct spv_inst *inst);
+/*
+ * Fails the job unless the operands fit the grammar. Returns a mask of those that are ids, where bit 31
+ * speaks for all later ones too. It reads OpSwitch's literals as one word each.
+ */
+uint32_t spv_check_operands(struct job *job, const struct spv_inst *inst);
 
 /* The string that starts at operand word `index`. Fails the job if there is none. */
 const char *spv_string(struct job *job, const struct spv_inst *inst, uint32_t index);
