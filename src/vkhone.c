@@ -13,6 +13,12 @@ enum {
     FUEL_PER_UNROLLED = 32, /* for the N of unroll=N */
 };
 
+/* What a job is expected to allocate. */
+enum {
+    BASE_MEMORY = 640 << 10,
+    MEMORY_PER_BYTE = 12,
+};
+
 /* One allocation: this, then the code, the reason and the warnings. */
 struct vkhone_result {
     vkhone_allocator allocator;
@@ -98,6 +104,7 @@ static void run(struct job *job, void *context) {
         request->module.words = request->code; /* the very bytes, in their own order */
         return;
     }
+    job_reserve(job, BASE_MEMORY + request->size * MEMORY_PER_BYTE);
     spv_limit_bound(job, &request->module);
     if (pass_set_has_workarounds(&request->passes))
         run_with_workarounds(job, request);

@@ -10,13 +10,14 @@
  * its old storage back. Under AddressSanitizer all are large, so that it sees their bounds.
  */
 enum {
-    CHUNK_SIZE = 512 << 10,
+    CHUNK_SIZE = 128 << 10,
+    MAX_RESERVED = 8 << 20,
     ALIGNMENT = 8
 };
 #ifdef VKHONE_SEPARATE_ALLOCATIONS
 static const size_t large_size = 0;
 #else
-static const size_t large_size = 96 << 10;
+static const size_t large_size = 32 << 10;
 #endif
 
 struct job_block {
@@ -110,21 +111,36 @@ static void *new_block(struct job *job, size_t size) {
     return block + 1;
 }
 
+static void start_chunk(struct job *job, size_t size) {
+    job->unused = new_block(job, size);
+    job->unused_size = size;
+}
+
+void job_reserve(struct job *job, size_t size) {
+    if (!large_size)
+        return;
+    start_chunk(job, size < MAX_RESERVED ? size : MAX_RESERVED);
+    job->reserved_start = (uintptr_t)job->unused;
+    job->reserved_end = job->reserved_start + job->unused_size;
+}
+
+static bool is_reserved(const struct job *job, const void *memory) {
+    return (uintptr_t)memory >= job->reserved_start && (uintptr_t)memory < job->reserved_end;
+}
+
 void *job_alloc(struct job *job, size_t count, size_t item_size) {
     size_t size;
     if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2)
         job_fail(job, VKHONE_NO_MEMORY, "out of memory");
-    if (size >= large_size)
+    size_t aligned = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    bool fits = aligned < job->unused_size;
+    if (size >= large_size && !(fits && is_reserved(job, job->unused)))
         return new_block(job, size);
-
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (size >= job->unused_size) {
-        job->unused = new_block(job, CHUNK_SIZE);
-        job->unused_size = CHUNK_SIZE;
-    }
+    if (!fits)
+        start_chunk(job, CHUNK_SIZE);
     void *memory = job->unused;
-    job->unused += size;
-    job->unused_size -= size;
+    job->unused += aligned;
+    job->unused_size -= aligned;
     return memory;
 }
 
@@ -139,7 +155,7 @@ void *job_copy(struct job *job, const void *items, size_t count, size_t item_siz
 }
 
 void job_release(struct job *job, void *block, size_t size) {
-    if (size < large_size)
+    if (size < large_size || is_reserved(job, block))
         return;
     struct job_block *header = (struct job_block *)block - 1;
     if (header->next)

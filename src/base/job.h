@@ -24,6 +24,7 @@ struct job {
     struct job_block *blocks;
     char *unused; /* the part of the newest chunk that has not been handed out */
     size_t unused_size;
+    uintptr_t reserved_start, reserved_end; /* the chunk that job_reserve made */
 
     int64_t fuel; /* units of work left, roughly one for each instruction visited */
     jmp_buf *on_failure;
@@ -52,6 +53,12 @@ static inline void job_spend(struct job *job, uint32_t work) {
     if (UNLIKELY(job->fuel < 0))
         job_fail(job, VKHONE_OVER_LIMIT, "the work limit was reached");
 }
+
+/*
+ * Gets the memory that the job is expected to need as one block. A C library tends to keep such a block for
+ * the next job, where it would hand many back to the system, and fresh pages cost as much as optimizing.
+ */
+void job_reserve(struct job *job, size_t size);
 
 /* Memory lives until job_finish, and is aligned to 8 bytes. */
 void *job_alloc(struct job *job, size_t count, size_t item_size);

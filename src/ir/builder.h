@@ -167,8 +167,12 @@ static inline void ir_send(struct ir_builder *builder, ir_slot slot, ir_value va
     ir_set(builder, slot, value);
 }
 
-static inline ir_value ir_receive(struct ir_builder *builder, ir_slot slot) {
+static inline void ir_retire(struct ir_builder *builder, ir_slot slot) {
     builder->slots.items[slot].expires = 0;
+}
+
+static inline ir_value ir_receive(struct ir_builder *builder, ir_slot slot) {
+    ir_retire(builder, slot);
     return ir_get(builder, slot);
 }
 

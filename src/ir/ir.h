@@ -117,7 +117,8 @@ struct ir_body {
 struct ir_function {
     ir_value value; /* its OpFunction among the globals */
     uint32_t parameter_count;
-    bool is_called; /* as of the latest search for the functions in use */
+    bool is_rebuilt; /* so its operands belong to this job alone */
+    bool is_called;  /* as of the latest search for the functions in use */
     struct ir_body body;
 };
 

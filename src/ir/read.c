@@ -173,9 +173,10 @@ static bool has_prefix(const struct spv_inst *inst, const char *prefix) {
     return strncmp(inst->info->name, prefix, strlen(prefix)) == 0;
 }
 
-/* Types and constants that extensions add. */
+/* Types, and the constants that are never merged. Those that extensions add are known by their names. */
 static void read_other(struct reader *reader, const struct spv_inst *inst) {
-    if (inst->result && !inst->type && has_prefix(inst, "OpType"))
+    bool is_core_type = inst->opcode >= SpvOpTypeVoid && inst->opcode <= SpvOpTypeFunction;
+    if (is_core_type || (inst->result && !inst->type && has_prefix(inst, "OpType")))
         read_type(reader, inst);
     else if (inst->type && (has_prefix(inst, "OpConstant") || has_prefix(inst, "OpSpecConstant")))
         add_global(reader, inst, 0);

@@ -119,6 +119,19 @@ static void read_line(struct reader *reader, const struct spv_inst *inst) {
     reader->line = inst->offset;
 }
 
+/* The function that a cooperative matrix operation applies may still be to come, and must stay a function. */
+static void declare_callbacks(struct reader *reader, const struct spv_inst *inst) {
+    struct ir_module *module = reader->module;
+    struct ir_inst operation = {.count = (uint16_t)inst->operand_count, .ids = reader_ids(reader, inst)};
+    IR_FOR_VALUES (i, &operation) {
+        uint32_t id = inst->operands[i];
+        bool is_to_come = id < module->input.bound && !module->value_of_id[id];
+        ir_value value = is_to_come ? reader_function(reader, inst, id) : reader_value(reader, inst, id);
+        if (ir_is_global(value) && ir_op_of(module, value) == SpvOpFunction)
+            ir_global(module, value)->flags |= IR_EXTERNAL;
+    }
+}
+
 void read_code(struct reader *reader, uint32_t offset, uint32_t end) {
     while (offset < end) {
         struct spv_inst inst = spv_inst_at(reader->job, &reader->module->input, offset);
@@ -142,6 +155,12 @@ void read_code(struct reader *reader, uint32_t offset, uint32_t end) {
             break;
         case SpvOpFunctionCall:
             reader_function(reader, &inst, inst.operands[SPV_CALL_FUNCTION]);
+            read_operation(reader, &inst);
+            break;
+        case SpvOpCooperativeMatrixPerElementOpNV:
+        case SpvOpCooperativeMatrixReduceNV:
+        case SpvOpCooperativeMatrixLoadTensorNV:
+            declare_callbacks(reader, &inst);
             read_operation(reader, &inst);
             break;
         case SpvOpUntypedVariableKHR:

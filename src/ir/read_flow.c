@@ -373,12 +373,13 @@ static void read_block(struct flow_reader *flow, uint32_t index) {
     struct spv_inst inst = inst_at(flow, block->terminator);
     if (inst.opcode == SpvOpBranchConditional) {
         read_conditional(flow, index, &inst, merge, control);
-    } else if (inst.opcode == SpvOpSwitch) {
+    } else if (inst.opcode == SpvOpSwitch && inst.operand_count > SPV_SWITCH_CASES) {
         read_switch(flow, index, &inst, merge, control);
-    } else if (inst.opcode == SpvOpBranch) {
+    } else if (inst.opcode == SpvOpBranch || inst.opcode == SpvOpSwitch) {
+        /* A switch with only a default is how SPIR-V writes a block. Either way the target comes last. */
         if (merge)
             open_block(flow, index, merge);
-        branch(flow, index, block_of(reader, &inst, inst.operands[0]));
+        branch(flow, index, block_of(reader, &inst, inst.operands[inst.operand_count - 1]));
     } else {
         read_code(reader, inst.offset, inst.end);
     }
@@ -396,8 +397,12 @@ static void start_continuing(struct flow_reader *flow, struct construct *loop) {
 
 static void close_construct(struct flow_reader *flow) {
     struct construct construct = VECTOR_POP(flow->constructs);
-    if (ir_scope_op(flow->builder, ir_innermost(flow->builder)) == IR_LOOP)
-        block_at(flow, construct.header)->state.role.kind = ROLE_NONE;
+    if (ir_scope_op(flow->builder, ir_innermost(flow->builder)) == IR_LOOP) {
+        struct block *header = block_at(flow, construct.header);
+        header->state.role.kind = ROLE_NONE;
+        for (uint32_t i = 0; i < header->phi_count; i++)
+            ir_retire(flow->builder, header->first_phi + i);
+    }
     if (construct.part == CASES)
         flow->cases.count = construct.first_case;
     ir_end(flow->builder);
@@ -462,7 +467,7 @@ static void declare(struct reader *reader, const struct spv_inst *inst, ir_value
     if (global->type)
         spv_malformed(reader->job, inst->offset, "id %u is defined twice", inst->result);
 
-    decoded.flags = reader_traits(reader, inst->result);
+    decoded.flags = global->flags | reader_traits(reader, inst->result);
     decoded.function = global->function;
     *global = decoded;
 }

@@ -426,6 +426,8 @@ static void write_body(struct flow_writer *flow, uint32_t first) {
 }
 
 void write_function(struct writer *writer, struct ir_function *function) {
+    if (!function->is_rebuilt)
+        writer_broken(writer, "a function is used but never called");
     if (!writer->flow)
         writer->flow = JOB_NEW(writer->job, struct flow_writer, 1);
     struct flow_writer *flow = writer->flow;

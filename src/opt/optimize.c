@@ -128,8 +128,10 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     }
     scan_ownership(opt, &functions);
     for (uint32_t i = 0; i < functions.count; i++) {
-        simplify(opt, &module->functions.items[functions.items[i]].body);
-        legalize(opt, &module->functions.items[functions.items[i]].body);
+        struct ir_function *function = &module->functions.items[functions.items[i]];
+        simplify(opt, &function->body);
+        legalize(opt, &function->body);
+        function->is_rebuilt = true;
     }
     return write(opt);
 }

@@ -17,7 +17,7 @@ enum {
     /* Splitting a variable takes work for each leaf of each access; this keeps the sum linear. */
     TRAFFIC_PER_INSTRUCTION = 8,
     FREE_TRAFFIC = 4096,
-    MAX_SPLIT_LEAVES = 16384,
+    MAX_SPLIT_LEAVES = 65000, /* so that one instruction can put them together */
 };
 
 static enum treatment choose(const struct optimizer *opt, const struct local *local, bool may_select) {
@@ -37,6 +37,52 @@ static enum treatment choose(const struct optimizer *opt, const struct local *lo
     return may_forward && !local->has_dynamic_store ? SHADOWED : KEPT;
 }
 
+static void carry(struct optimizer *opt, uint32_t loop, uint32_t place) {
+    struct scan *scan = &opt->scan;
+    const struct local *local = scan_local(scan, place);
+    uint32_t opener = scan->loops.items[loop].opener;
+    place = local->is_split ? place : scan_place(scan, local->variable);
+    job_spend(opt->job, 1);
+    if (local->born > opener || local->expires < opener || scan->places.items[place].carried_by == loop)
+        return;
+    scan->places.items[place].carried_by = loop;
+    VECTOR_PUSH(opt->job, scan->carried, place);
+}
+
+static void note_stores(struct optimizer *opt, const struct ir_body *body, uint32_t loop, uint32_t first,
+                        uint32_t end) {
+    for (uint32_t i = first; i < end; i++) {
+        struct access access = opt->scan.accesses.items[i];
+        const struct local *local = scan_local(&opt->scan, access.place);
+        if (body->insts.items[access.position].op != SpvOpStore)
+            continue;
+        if (local->treatment <= SHADOWED)
+            opt->scan.loops.items[loop].written |= memory_regions(opt->module, body, local->variable);
+        if (local->treatment != KEPT)
+            carry(opt, loop, access.place);
+    }
+}
+
+/* Inner loops come first, and each passes on only what outlives it, so that deep nests stay linear. */
+static void plan_loops(struct optimizer *opt, const struct ir_body *body) {
+    struct scan *scan = &opt->scan;
+    struct loop *loops = scan->loops.items;
+    scan->carried.count = 0;
+    for (uint32_t loop = scan->loops.count - 1; loop; loop--) {
+        uint32_t next_access = loops[loop].first_access;
+        loops[loop].first_carried = scan->carried.count;
+        for (uint32_t inner = loop + 1; inner < loops[loop].end_loop; inner = loops[inner].end_loop) {
+            note_stores(opt, body, loop, next_access, loops[inner].first_access);
+            next_access = loops[inner].end_access;
+            loops[loop].written |= loops[inner].written;
+            for (uint32_t i = loops[inner].first_carried; i < loops[inner].end_carried; i++)
+                carry(opt, loop, scan->carried.items[i]);
+        }
+        note_stores(opt, body, loop, next_access, loops[loop].end_access);
+        loops[loop].end_carried = scan->carried.count;
+    }
+}
+
 enum promotion promote_plan(struct optimizer *opt, const struct ir_body *body, bool may_select) {
     uint64_t budget = FREE_TRAFFIC + (uint64_t)body->insts.count * TRAFFIC_PER_INSTRUCTION;
     enum promotion found = NOTHING_TO_PROMOTE;
@@ -52,6 +98,7 @@ enum promotion promote_plan(struct optimizer *opt, const struct ir_body *body, b
         enum promotion kind = local->treatment == SHADOWED ? MAY_FORWARD : WILL_PROMOTE;
         found = kind > found ? kind : found;
     }
+    plan_loops(opt, body);
     return found;
 }
 
@@ -245,21 +292,13 @@ bool promote_store(struct optimizer *opt, uint32_t position, const struct local 
 void promote_enter_loop(struct optimizer *opt, uint32_t opener) {
     const struct scan *scan = &opt->scan;
     const struct loop *loop = &scan->loops.items[scan_loop_at(scan, opener)];
-    regions written = loop->written;
-    job_spend(opt->job, (loop->end_access - loop->first_access) / 4);
-    for (uint32_t i = loop->first_access; i < loop->end_access; i++) {
-        const struct place *place = &scan->places.items[scan->accesses.items[i].place];
+    for (uint32_t i = loop->first_carried; i < loop->end_carried; i++) {
+        const struct place *place = &scan->places.items[scan->carried.items[i]];
         const struct local *local = &scan->locals.items[place->local];
-        bool is_carried = local->treatment != KEPT && local->born < opener && local->expires > opener;
-        if ((!is_carried && local->treatment > SHADOWED) ||
-            opt->walk.insts[scan->accesses.items[i].position].op != SpvOpStore)
-            continue;
-        if (local->treatment <= SHADOWED)
-            written |= memory_regions(opt->module, opt->walk.body, local->variable);
-        uint32_t count = !is_carried ? 0 : local->is_split ? ir_global(opt->module, place->type)->leaves : 1;
+        uint32_t count = local->is_split ? ir_global(opt->module, place->type)->leaves : 1;
         job_spend(opt->job, count);
         for (uint32_t leaf = 0; leaf < count; leaf++)
             ir_carry(opt->builder, local->first_slot + place->first_leaf + leaf);
     }
-    memory_note_write(opt, written);
+    memory_note_write(opt, loop->written);
 }

@@ -219,6 +219,8 @@ static void copy_repeat(struct optimizer *opt, const struct ir_inst *repeat) {
     if (condition)
         walk_send_phis(opt, repeat->link, repeat->operands[IR_REPEAT_EDGE]);
     walk_send_phis(opt, repeat->scope, IR_EDGE_BACK);
+    for (uint32_t phi = repeat->scope + 1; opt->walk.insts[phi].op == SpvOpPhi; phi++)
+        ir_retire(opt->builder, slot_of(opt, phi));
     ir_repeat(opt->builder, condition, negated);
 }
 

@@ -18,7 +18,8 @@ static uint32_t add_local(struct scanner *scanner, ir_value variable, uint32_t b
     ir_value type = ir_pointee(scanner->module, inst->type);
     bool escapes = ir_has(scanner->module, type, IR_MEMORY_ONLY | IR_VOLATILE) ||
                    ir_attr_flags(scanner->module, inst->attrs) & IR_ATTR_VOLATILE;
-    VECTOR_PUSH(scanner->job, scan->places, (struct place){.local = scan->locals.count, .type = type});
+    VECTOR_PUSH(scanner->job, scan->places,
+                (struct place){.local = scan->locals.count, .type = type, .pointee = type});
     VECTOR_PUSH(scanner->job, scan->locals,
                 (struct local){.variable = variable, .type = type, .born = born, .escapes = escapes});
     return scan->places.count - 1;
@@ -39,7 +40,7 @@ static inline uint32_t place_of(struct scanner *scanner, ir_value value) {
 /* Returns false if slots cannot follow the chain. */
 static bool follow_indices(const struct scanner *scanner, const struct ir_inst *chain, struct place *place) {
     const struct ir_module *module = scanner->module;
-    ir_value type = ir_pointee(module, ir_def(module, scanner->body, chain->operands[SPV_POINTER])->type);
+    ir_value type = place->pointee;
     for (uint32_t i = SPV_CHAIN_INDICES; i < chain->count; i++) {
         uint32_t index = 0;
         bool is_known = ir_constant_index(module, chain->operands[i], &index);
@@ -58,7 +59,8 @@ static bool follow_indices(const struct scanner *scanner, const struct ir_inst *
         }
         type = ir_part_type(module, type, index);
     }
-    return type == ir_pointee(module, chain->type);
+    place->pointee = type;
+    return true;
 }
 
 static void scan_chain(struct scanner *scanner, uint32_t position, uint32_t base) {
@@ -78,6 +80,10 @@ static void scan_access(struct scanner *scanner, uint32_t position, uint32_t pla
     bool is_store = inst->op == SpvOpStore;
     uint32_t leaves = ir_global(scanner->module, place->type)->leaves;
 
+    /* Some compilers store a struct of a type that only looks like the variable's. */
+    const struct ir_inst *object =
+        is_store ? ir_def(scanner->module, scanner->body, inst->operands[SPV_STORE_OBJECT]) : inst;
+    local->escapes |= object->type != place->pointee;
     if (UNLIKELY(!ir_is_plain_access(inst)) && memory_is_volatile(scanner->module, scanner->body, inst))
         local->escapes = true;
     if (!local->first_access) {
@@ -120,8 +126,9 @@ static void scan_control(struct scanner *scanner, uint32_t position) {
     } else if (inst->op == IR_END && inst->scope == scan->loops.items[scanner->loop].opener) {
         struct loop *loop = &scan->loops.items[scanner->loop];
         loop->end = position;
+        loop->end_loop = scan->loops.count;
         loop->end_access = scan->accesses.count;
-        scan->loops.items[loop->parent].written |= loop->written;
+
         scanner->loop = loop->parent;
     }
 }
@@ -165,7 +172,8 @@ static void scan_inst(struct scanner *scanner, uint32_t position) {
         scan_control(scanner, position);
     else if (scanner->loop && (is_access || inst->flags & SPV_OPAQUE))
         scanner->scan->loops.items[scanner->loop].written |= written_by(scanner, inst);
-    scan_escapes(scanner, inst, takes_pointer);
+    if (inst->count > takes_pointer && (scanner->scan->places.count > 1 || scanner->scan->owns_globals))
+        scan_escapes(scanner, inst, takes_pointer);
 }
 
 /* A value that a loop reads may have been stored in its previous round, unless it is born in the loop. */

@@ -43,9 +43,11 @@ struct local {
 struct place {
     uint32_t local;
     ir_value type; /* of the range */
+    ir_value pointee;
     uint32_t first_leaf;
     uint8_t depth;
     bool is_dynamic;
+    uint32_t carried_by; /* the latest loop to list it */
 };
 
 /* A store in a loop, or any access with a dynamic index. */
@@ -59,8 +61,10 @@ struct access {
 struct loop {
     uint32_t opener, end;
     uint32_t parent;
+    uint32_t end_loop; /* the first loop after it */
     uint32_t first_access, end_access;
-    regions written; /* by anything but the stores among its accesses */
+    regions written; /* the scan leaves out the stores to locals, and promote_plan adds those that stay */
+    uint32_t first_carried, end_carried; /* in `carried` */
 };
 
 struct scan {
@@ -68,6 +72,7 @@ struct scan {
     VECTOR(struct place) places;
     VECTOR(struct access) accesses;
     VECTOR(struct loop) loops;
+    u32_vector carried;         /* for each loop, the places whose slots it carries from round to round */
     u32_vector place_of;        /* by position */
     u32_vector place_of_global; /* by index */
     u32_vector arm_ends;

@@ -313,7 +313,8 @@ static bool stores_copy(const struct planner *planner, const struct access *acce
     const struct ir_inst *store = &planner->body->insts.items[access->position];
     const struct ir_inst *def =
         ir_def(planner->opt->module, planner->body, store->operands[SPV_STORE_OBJECT]);
-    while (def->op == SpvOpCopyLogical || def->op == SpvOpCompositeExtract)
+    while (def->op == SpvOpCopyLogical || def->op == SpvOpCompositeExtract ||
+           (def->op == SpvOpCompositeConstruct && def->count))
         def = ir_def(planner->opt->module, planner->body, def->operands[0]);
     if (def->op != SpvOpLoad)
         return false;
