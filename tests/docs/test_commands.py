@@ -24,7 +24,7 @@ PROGRAMS = {
 }
 
 # Every command must succeed, except that `vkhone diff` may find a difference.
-PRELUDE = """set -e
+PRELUDE = """set -e; exec >&2
 vkhone() { command vkhone "$@" || [[ $? == 1 && $1 == diff ]]; }
 """
 
