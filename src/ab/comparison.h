@@ -116,6 +116,11 @@ bool comparison_is_tight(const struct comparison *comparison, double precision);
 /* The pipeline's part of all the time at stake, from 0 to 1. */
 double comparison_share(const struct comparison *comparison, const struct pipeline *pipeline);
 
+/* The fragment shader where there is one, as stages come in their order. */
+static inline const char *pipeline_main_shader(const struct pipeline *pipeline) {
+    return pipeline->shaders.count ? VECTOR_LAST(pipeline->shaders) : "";
+}
+
 static inline bool result_has_estimate(const struct result *result) {
     return result->pairs.count >= ESTIMATE_LEAST_PAIRS;
 }

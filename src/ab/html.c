@@ -113,15 +113,16 @@ static void write_speedups(const struct comparison *comparison, FILE *stream) {
     struct axis axis = speedup_axis(comparison);
     fputs("<h2>Speed-up of B over A</h2>\n<p class='note'>A pipeline's times are for one draw or dispatch. "
           "The intervals hold together, with 95% confidence.</p>\n<div class='scroll'><table id='speedups'>"
-          "<thead><tr><th>Pipeline<th>Share<th>A<th>B<th>Speed-up<th>Interval<th class='plot'>",
+          "<thead><tr><th>Pipeline<th>Shader<th>Share<th>A<th>B<th>Speed-up<th>Interval<th class='plot'>",
           stream);
     write_axis_labels(stream, axis);
-    fputs("<th>Verdict<tbody>\n<tr class='whole'><th>The whole", stream);
+    fputs("<th>Verdict<tbody>\n<tr class='whole'><th>The whole<td>", stream);
     write_result_cells(job, stream, axis, &comparison->whole, 1);
     for (uint32_t i = 0; i < comparison->compared.count; i++) {
         const struct pipeline *pipeline = comparison->compared.items[i];
-        fprintf(stream, "<tr><th><a href='#pipeline-%u'>%s</a>", i,
-                escaped(job, pipeline_title(job, pipeline)));
+        fprintf(stream, "<tr><th><a href='#pipeline-%u'>%s</a><td><code>%s</code>", i,
+                escaped(job, pipeline_title(job, pipeline)),
+                escaped(job, pipeline_short_hash(job, pipeline)));
         write_result_cells(job, stream, axis, &pipeline->result, comparison_share(comparison, pipeline));
     }
     fputs("</table></div>\n", stream);

@@ -5,10 +5,10 @@ enum {
     SHOWN_PIPELINES = 30, /* beyond these, only those with a verdict */
 };
 
-#define ROW_FORMAT "%6s %9s %9s %9s  %-17s %-13s %s\n"
+#define ROW_FORMAT "%6s %9s %9s %9s  %-17s %-13s %-8s  %s\n"
 
-static void write_row(struct job *job, FILE *stream, const struct result *result, double share,
-                      const char *title) {
+static void write_row(struct job *job, FILE *stream, double share, const struct pipeline *pipeline) {
+    const struct result *result = &pipeline->result;
     char percent[16];
     char speedup[32];
     char interval[64];
@@ -19,19 +19,20 @@ static void write_row(struct job *job, FILE *stream, const struct result *result
              ratio_text(job, estimate.high));
     fprintf(stream, ROW_FORMAT, percent, duration_text(job, result->nanoseconds[SIDE_A]),
             duration_text(job, result->nanoseconds[SIDE_B]), speedup, interval,
-            verdict_name(estimate_verdict(estimate)), title);
+            verdict_name(estimate_verdict(estimate)), pipeline_short_hash(job, pipeline),
+            pipeline_title(job, pipeline));
 }
 
 static void write_rows(const struct comparison *comparison, FILE *stream) {
-    fprintf(stream, ROW_FORMAT, "share", "A", "B", "speed-up", "95% interval", "verdict", "pipeline");
+    fprintf(stream, ROW_FORMAT, "share", "A", "B", "speed-up", "95% interval", "verdict", "shader",
+            "pipeline");
     uint32_t hidden = 0;
     for (uint32_t i = 0; i < comparison->compared.count; i++) {
         const struct pipeline *pipeline = comparison->compared.items[i];
         if (i >= SHOWN_PIPELINES && estimate_verdict(pipeline->result.estimate) == VERDICT_INCONCLUSIVE)
             hidden++;
         else
-            write_row(comparison->job, stream, &pipeline->result, comparison_share(comparison, pipeline),
-                      pipeline_title(comparison->job, pipeline));
+            write_row(comparison->job, stream, comparison_share(comparison, pipeline), pipeline);
     }
     if (hidden)
         fprintf(stream, "and %u more, all inconclusive: --json and --html list them\n", hidden);

@@ -27,6 +27,8 @@ const char *duration_text(struct job *job, double nanoseconds) {
 }
 
 const char *ratio_text(struct job *job, double ratio) {
+    if (ratio < 0.001 || ratio >= 10000) /* the end of an interval from too few pairs */
+        return ratio < 1 ? "0" : "inf";
     return job_printf(job, "%.*f", ratio < 2 ? 3 : decimals_for_three_digits(ratio), ratio);
 }
 
@@ -63,12 +65,14 @@ const char *pipeline_title(struct job *job, const struct pipeline *pipeline) {
         return plain_text(job, pipeline->name);
     struct buffer title = {0};
     for (uint32_t i = 0; i < pipeline->shaders.count; i++)
-        buffer_printf(&title, "%s%.4s %.*s", i ? " + " : "", pipeline->stages.items[i], SHOWN_HASH_DIGITS,
-                      pipeline->shaders.items[i]);
-    /* The key tells apart the specializations of the same shaders. */
-    if (pipeline->specialization.count || !pipeline->shaders.count)
-        buffer_printf(&title, "%s#%.4s", title.length ? " " : "", pipeline->key);
+        buffer_printf(&title, "%s%s", i ? " + " : "", pipeline->stages.items[i]);
+    /* The key tells apart the pipelines of one main shader. */
+    buffer_printf(&title, "%s#%.4s", title.length ? " " : "", pipeline->key);
     return plain_text(job, job_adopt_string(job, buffer_take(&title)));
+}
+
+const char *pipeline_short_hash(struct job *job, const struct pipeline *pipeline) {
+    return plain_text(job, job_printf(job, "%.*s", SHOWN_HASH_DIGITS, pipeline_main_shader(pipeline)));
 }
 
 double pipeline_creation_time(const struct pipeline *pipeline, enum side side) {

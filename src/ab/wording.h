@@ -17,8 +17,11 @@ const char *estimate_text(struct job *job, struct estimate estimate);
 /* UTF-8 text with '?' for each character that could steer a terminal or reorder its neighbours. */
 const char *plain_text(struct job *job, const char *text);
 
-/* The debug name as plain text, or else the stages with the start of their hashes. */
+/* The debug name as plain text, or else the stages. */
 const char *pipeline_title(struct job *job, const struct pipeline *pipeline);
+
+/* The start of its main shader's hash: enough for a rule. */
+const char *pipeline_short_hash(struct job *job, const struct pipeline *pipeline);
 
 /* The median, or a negative number if the side never made the pipeline. */
 double pipeline_creation_time(const struct pipeline *pipeline, enum side side);

@@ -107,6 +107,7 @@ static bool is_standard_output(const char *path) {
 static void conduct(struct job *job, void *context) {
     (void)job;
     struct ab_test *test = context;
+    say("measuring A (%s) against B (%s)", test->contenders[SIDE_A].label, test->contenders[SIDE_B].label);
     struct ab_report report = option_value(test->invocation, LIVE)
                                   ? experiment_compare_live(&test->experiment, test->contenders)
                                   : experiment_compare(&test->experiment, test->contenders);

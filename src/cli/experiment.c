@@ -279,11 +279,11 @@ static const char *reason_to_stop(const struct match *match, double seconds) {
 }
 
 /* Where there is no terminal, a long experiment would otherwise look stuck. */
-static void log_progress(const struct ab_report *report, double seconds, double *next_at) {
+static void log_progress(const struct ab_report *report, double seconds, double *last_at) {
     const double interval = 10;
-    if (isatty(STDERR_FILENO) || seconds < *next_at || report->comparison.compared.count == 0)
+    if (isatty(STDERR_FILENO) || seconds < *last_at + interval || report->comparison.compared.count == 0)
         return;
-    *next_at = seconds + interval;
+    *last_at = seconds;
     say("after %u runs of each: %s", report->comparison.pair_count, report_conclusion(report));
 }
 
@@ -297,10 +297,10 @@ struct ab_report experiment_compare(struct experiment *experiment,
         run_side(&match, run % SIDE_COUNT);
     }
     uint64_t start = clock_nanoseconds();
-    for (double seconds = 0, next_log = 0; !(match.report.stop_reason = reason_to_stop(&match, seconds));) {
+    for (double seconds = 0, last_log = 0; !(match.report.stop_reason = reason_to_stop(&match, seconds));) {
         run_pair(&match);
         seconds = (double)(clock_nanoseconds() - start) / 1e9;
-        log_progress(&match.report, seconds, &next_log);
+        log_progress(&match.report, seconds, &last_log);
     }
     progress_end();
     return match.report;
@@ -314,7 +314,7 @@ struct ab_report experiment_compare_live(struct experiment *experiment,
     experiment->launch.settings[SETTING_LIVE_PASSES] = contenders[SIDE_B].passes;
     experiment->launch.settings[SETTING_LIVE_REPLACE_DIR] = twin_dir ? twin_dir : shared_dir;
     if (experiment->duration == 0)
-        say("measuring until the program exits, or Ctrl-C");
+        say("this goes on until the program exits, or Ctrl-C");
     progress_show("A and B are alternating");
     const char *failure = experiment_run(experiment, &contenders[SIDE_A]);
     progress_end();

@@ -64,11 +64,6 @@ struct tuning {
     VECTOR(struct subject) subjects;
 };
 
-/* The fragment shader where there is one, as stages come in their order. */
-static const char *main_shader_of(const struct pipeline *pipeline) {
-    return pipeline->shaders.count ? VECTOR_LAST(pipeline->shaders) : "";
-}
-
 static bool contains(string_vector texts, const char *text) {
     for (uint32_t i = 0; i < texts.count; i++)
         if (strcmp(texts.items[i], text) == 0)
@@ -79,7 +74,7 @@ static bool contains(string_vector texts, const char *text) {
 static bool is_used_elsewhere(const struct comparison *survey, const char *shader, const char *main_shader) {
     for (uint32_t i = 0; i < survey->pipelines.count; i++) {
         const struct pipeline *pipeline = survey->pipelines.items[i];
-        if (strcmp(main_shader_of(pipeline), main_shader) != 0 && contains(pipeline->shaders, shader))
+        if (strcmp(pipeline_main_shader(pipeline), main_shader) != 0 && contains(pipeline->shaders, shader))
             return true;
     }
     return false;
@@ -88,7 +83,7 @@ static bool is_used_elsewhere(const struct comparison *survey, const char *shade
 static pipeline_vector pipelines_of(const struct comparison *comparison, const char *main_shader) {
     pipeline_vector group = {0};
     for (uint32_t i = 0; i < comparison->compared.count; i++)
-        if (strcmp(main_shader_of(comparison->compared.items[i]), main_shader) == 0)
+        if (strcmp(pipeline_main_shader(comparison->compared.items[i]), main_shader) == 0)
             VECTOR_PUSH(comparison->job, group, comparison->compared.items[i]);
     return group;
 }
@@ -100,7 +95,7 @@ static struct result result_for(const struct tuning *tuning, const struct compar
 }
 
 static struct subject subject_of(const struct comparison *survey, const struct pipeline *costliest) {
-    struct subject subject = {.main_shader = main_shader_of(costliest),
+    struct subject subject = {.main_shader = pipeline_main_shader(costliest),
                               .title = pipeline_title(survey->job, costliest),
                               .gains = ""};
     pipeline_vector group = pipelines_of(survey, subject.main_shader);
@@ -117,9 +112,9 @@ static void choose_subjects(struct tuning *tuning, const struct comparison *surv
     string_vector seen = {0};
     for (uint32_t i = 0; i < survey->compared.count && tuning->subjects.count < MOST_SUBJECTS; i++) {
         const struct pipeline *pipeline = survey->compared.items[i];
-        if (contains(seen, main_shader_of(pipeline)))
+        if (contains(seen, pipeline_main_shader(pipeline)))
             continue;
-        VECTOR_PUSH(tuning->job, seen, main_shader_of(pipeline));
+        VECTOR_PUSH(tuning->job, seen, pipeline_main_shader(pipeline));
         struct subject subject = subject_of(survey, pipeline);
         if (subject.shaders.count)
             VECTOR_PUSH(tuning->job, tuning->subjects, subject);

@@ -35,7 +35,7 @@ class Comparing(SceneTest):
         self.assertEqual(len(heavy["a"]["samples"]), 10)
         self.assertGreater(heavy["b"]["creation_nanoseconds"], 0)
         self.assertEqual(report["output"], "same")
-        self.assertRegex(self.done.stdout, r"(?s)slower +heavy\n.* light\n.*B is slower on the whole")
+        self.assertRegex(self.done.stdout, r"(?s)slower +\w{8} +heavy\n.* light\n.*B is slower on the whole")
 
     def test_live(self):
         slow = replacements(self.folder / "slow", "much-slower")

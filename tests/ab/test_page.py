@@ -22,7 +22,7 @@ function inspect(frame) {
         heading: page.querySelector("h1").textContent,
         foreign: all("script, img, link, iframe, [src], [onerror], [href]:not([href^='#'])").length,
         rows: all("#speedups tbody tr").map(row => ({
-            name: row.cells[0].textContent, verdict: row.cells[7].textContent.trim(),
+            name: row.cells[0].textContent, verdict: row.cells[8].textContent.trim(),
             interval: span(row.querySelector(".interval")), even: span(row.querySelector(".even"))[0],
         })),
         cards: all("#speedups a").map(link => page.querySelector(link.hash)).map(card => ({
