@@ -28,7 +28,9 @@ def false_verdicts(trials):
         wrong = 0
         for _ in range(trials):
             report = ab("--a", "none", "--b", "none", *arguments)
-            wrong += any(result["verdict"] != "inconclusive" for result in (report["whole"], *report["pipelines"]))
+            wrong += any(
+                result["verdict"] != "inconclusive" for result in (report["whole"], *report["pipelines"])
+            )
         rows.append((name, f"{wrong} of {trials}"))
     print_table("A against A", ("Method", "Experiments with any verdict"), rows)
 

@@ -82,7 +82,9 @@ class Comparing(SceneTest):
 
     def test_untimed_work_is_reported(self):
         report = self.ab(*QUICK, "--", *scene("secondary-twice", 1), status=1)
-        self.assertEqual(report["untimed"], [{"reason": "a command buffer for simultaneous use", "commands": 16}])
+        self.assertEqual(
+            report["untimed"], [{"reason": "a command buffer for simultaneous use", "commands": 16}]
+        )
 
 
 class Failing(SceneTest):
@@ -124,7 +126,14 @@ class Failing(SceneTest):
         self.assertIn("cannot run", self.vkhone("ab", "--", "./absent", status=1).stderr)
 
     def test_wrong_usage(self):
-        for words in ("--a unrol", "--runs 1", "--duration soon", "--passes none", "--live --runs 4", "--b-rules absent"):
+        for words in (
+            "--a unrol",
+            "--runs 1",
+            "--duration soon",
+            "--passes none",
+            "--live --runs 4",
+            "--b-rules absent",
+        ):
             with self.subTest(words):
                 self.vkhone("ab", *words.split(), "--", "true", status=2)
 
