@@ -11,6 +11,7 @@
 #include "cli/console.h"
 #include "cli/experiment.h"
 #include "cli/user_file.h"
+#include "host/clock.h"
 #include "host/hash.h"
 #include "rules/facts.h"
 
@@ -41,7 +42,7 @@ enum {
     MOST_SUBJECTS = 32,
     /* A variant may compile for ever. It gets this many times the default's run, and some seconds more. */
     PATIENCE_FACTOR = 10,
-    PATIENCE_SECONDS = 60,
+    PATIENCE_SECONDS = 30,
 };
 
 /* The survey's least gain that is worth confirming. */
@@ -204,7 +205,13 @@ static void run_survey(struct tuning *tuning, struct survey *survey) {
             (struct comparison){.job = tuning->job, .skip_seconds = tuning->experiment.skip};
     }
     unsigned warm_up = tuning->experiment.warm_up_runs;
+    uint64_t start = 0;
     for (unsigned round = 0; round < warm_up + SURVEY_ROUNDS; round++) {
+        if (round == warm_up)
+            start = clock_nanoseconds();
+        if (round == warm_up + ESTIMATE_LEAST_PAIRS &&
+            (double)(clock_nanoseconds() - start) / 1e9 >= tuning->experiment.time_limit)
+            break;
         for (size_t turn = 0; turn <= VARIANT_COUNT; turn++) {
             size_t index = round % 2 ? VARIANT_COUNT - turn : turn;
             if (!survey->has_failed[index])
@@ -329,7 +336,7 @@ const struct command tune_command = {
         "time, and keeps it only if fresh runs confirm the gain. A shader that is faster untouched gets a "
         "rule "
         "that leaves it alone.\n"
-        "The rules hold for this device and driver only. The limits apply to each of the two confirmations.",
+        "The rules hold for this device and driver only. The limits apply to each step.",
     .options = options,
     .option_count = COUNT_OF(options),
     .flags = COMMAND_RUNS_PROGRAM | COMMAND_TAKES_SETTINGS,

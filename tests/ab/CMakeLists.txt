@@ -1,6 +1,7 @@
 # The statistics by simulation; and timing, `vkhone ab` and `vkhone tune` on real drivers.
 vkhone_unit_test(statistics statistics_test.c LIBRARIES vkhone_ab)
 
+find_package(Threads REQUIRED)
 find_package(Vulkan REQUIRED)
 find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 
@@ -26,7 +27,7 @@ add_scene_shader(much-slower work.frag 2000)
 add_executable(ab_scenes scenes.c stage.c)
 set_target_properties(ab_scenes PROPERTIES OUTPUT_NAME scenes)
 target_include_directories(ab_scenes PRIVATE ${PROJECT_SOURCE_DIR}/layer)
-target_link_libraries(ab_scenes PRIVATE vkhone_test_gpu)
+target_link_libraries(ab_scenes PRIVATE vkhone_test_gpu Threads::Threads)
 add_dependencies(ab_scenes ab_shaders)
 
 add_library(ab_pretending_driver MODULE pretending_driver.c)

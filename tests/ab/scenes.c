@@ -7,6 +7,7 @@
 #include "api.h"
 #include "stage.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@
 
 enum {
     BOTH_VIEWS = 3,
+    THREAD_COUNT = 4,
     CROWD = 1000, /* changes of pipeline in one pass: more than a command buffer has queries for at first */
 };
 
@@ -34,9 +36,12 @@ static VkCommandBuffer ended(VkCommandBuffer commands) {
 }
 
 static void submit(VkQueue queue, uint32_t count, const VkCommandBuffer *buffers, VkFence fence) {
+    static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&queue_lock);
     GPU_CHECK(vkQueueSubmit(
         queue, 1,
         GPU_INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = count, .pCommandBuffers = buffers), fence));
+    pthread_mutex_unlock(&queue_lock);
 }
 
 static void submit_and_wait(uint32_t count, const VkCommandBuffer *buffers) {
@@ -267,6 +272,28 @@ static void queues(void) {
     vkDestroySemaphore(device, timeline, NULL);
 }
 
+static void *play_on_thread(void *unused) {
+    struct stage own = stage;
+    GPU_CHECK(vkCreateCommandPool(
+        own.gpu.device,
+        GPU_INFO(VkCommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = own.gpu.queue_family),
+        NULL, &own.gpu.command_pool));
+    for (long frame = 0; frame < frames; frame++)
+        submit_and_wait(1, (VkCommandBuffer[]){ended(dispatch_both(gpu_begin(&own.gpu)))});
+    vkDestroyCommandPool(own.gpu.device, own.gpu.command_pool, NULL);
+    return unused;
+}
+
+static void threads(void) {
+    stage_make_compute(&stage);
+    pthread_t started[THREAD_COUNT];
+    for (int i = 0; i < THREAD_COUNT; i++)
+        if (pthread_create(&started[i], NULL, play_on_thread, NULL) != 0)
+            exit(GPU_EXIT_FAILED);
+    for (int i = 0; i < THREAD_COUNT; i++)
+        pthread_join(started[i], NULL);
+}
+
 static void shader_objects(void) {
     VkDevice device = stage.gpu.device;
     const VkShaderStageFlagBits kind = VK_SHADER_STAGE_COMPUTE_BIT;
@@ -333,6 +360,7 @@ static const struct scene {
     {"crowd", .play = crowd},
     {"own-queries", .play = own_queries},
     {"queues", .play = queues},
+    {"threads", .play = threads},
     {"libraries",
      libraries,
      &library_features,

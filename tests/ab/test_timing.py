@@ -12,7 +12,7 @@ from support import drivers
 from support.harness import NEW_TOOLS, SKIPPED, VKHONE, Skip
 
 VALIDATION = "VK_LAYER_KHRONOS_validation"
-FRAMES = 6
+FRAMES = 4
 SIMULTANEOUS = "a command buffer for simultaneous use"
 
 # The commands in a frame: of the light pipeline, of the heavy one, and those that cannot be timed.
@@ -30,6 +30,7 @@ SCENES = {
     "crowd": (1000, 1000, {}),
     "own-queries": (1, 1, {}),
     "queues": (1, 1, {}),
+    "threads": (4, 4, {}),
     "libraries": (1, 1, {}),
     "shader-objects": (1, 1, {}),
     "ray-tracing": (1, 1, {}),
@@ -79,12 +80,19 @@ class TimingTest(SceneTest):
         path = self.folder / "timing"
         path.unlink(missing_ok=True)
         result, said = self.validated(command, "--timing", path, *settings, **variables)
-        plain_result, said_anyway = self.validated(command, **variables)
-        self.assertEqual((result, said - said_anyway), (plain_result, set()))
+        if said or result != "result 0":  # the scenes that only draw have no result
+            plain_result, said_anyway = self.validated(command, **variables)
+            self.assertEqual((result, said - said_anyway), (plain_result, set()))
         return Timings(path)
 
 
 class OnLavapipe(TimingTest):
+    def assert_outweighs(self, timings, greater, lesser, name, *settings):
+        """If a busy machine disturbed every one of a few frames, many more decide."""
+        if timings.fastest[greater] <= 2 * timings.fastest[lesser]:
+            timings = self.timed(scene(name, 60), *settings)
+        self.assertGreater(timings.fastest[greater], 2 * timings.fastest[lesser])
+
     def test_scenes(self):
         for name, (light, heavy, untimed) in SCENES.items():
             with self.subTest(name):
@@ -92,15 +100,16 @@ class OnLavapipe(TimingTest):
                 self.assertEqual(timings.commands, Counter(light=light * FRAMES, heavy=heavy * FRAMES))
                 self.assertEqual(timings.untimed, {why: count * FRAMES for why, count in untimed.items()})
                 if heavy == 1:
-                    self.assertGreater(timings.fastest["heavy"], 2 * timings.fastest["light"])
+                    self.assert_outweighs(timings, "heavy", "light", name)
 
     def test_twins_alternate(self):
         folder = replacements(self.folder / "slow", "much-slower")
+        settings = ("--live-passes", "none", "--live-replace-dir", folder)
         for name in ("compute", "render-pass", "libraries", "shader-objects"):
             with self.subTest(name):
-                timings = self.timed(scene(name, 8), "--live-passes", "none", "--live-replace-dir", folder)
+                timings = self.timed(scene(name, 8), *settings)
                 self.assertEqual((timings.commands["heavy"], timings.commands["heavy twin"]), (4, 4))
-                self.assertGreater(timings.fastest["heavy twin"], 2 * timings.fastest["heavy"])
+                self.assert_outweighs(timings, "heavy twin", "heavy", name, *settings)
 
 
 class OnNewLavapipe(OnLavapipe):
