@@ -30,8 +30,8 @@ static const struct command_option options[] = {
 #define NO_PASSES "none"
 
 static const char *const bold_variants[] = {
-    "default,unroll=512",
-    "default,unroll=4096",
+    "default,unroll=256",
+    "default,unroll=1024",
     "default,-unroll",
     "default,-index-to-select",
 };

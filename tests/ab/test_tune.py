@@ -32,8 +32,8 @@ class Tuning(SceneTest):
         return [rules[name] for name in rules.sections()]
 
     def test_a_bold_winner_is_kept_and_its_rule_fires(self):
-        (rule,) = self.tune("default,unroll=512", broken="default,-unroll")
-        self.assertEqual(rule["passes"], "default,unroll=512")
+        (rule,) = self.tune("default,unroll=256", broken="default,-unroll")
+        self.assertEqual(rule["passes"], "default,unroll=256")
         self.assertEqual(rule["shader"], shader_hash(HERE / "shaders/work.comp.spv"))
         self.assertLessEqual({"device", "driver", "driver_version", "driver_info"}, set(rule))
         self.assertGreater(float(re.search(r"# speed-up over default: ([\d.]+)x", self.text)[1]), 2)
@@ -48,7 +48,7 @@ class Tuning(SceneTest):
         self.assertEqual(rule["passes"], "none")
 
     def test_luck_in_the_survey_is_not_kept(self):
-        self.tune("default,unroll=512", lucky_runs=5)
+        self.tune("default,unroll=256", lucky_runs=5)
         self.assertIn("confirming", self.done.stderr)
         gains = re.findall(r"# speed-up over \S+: ([\d.]+)x", self.text)
         self.assertTrue(all(float(gain) < 5 for gain in gains), self.text)
