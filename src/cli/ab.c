@@ -23,7 +23,7 @@ enum {
 static const struct command_option options[] = {
     EXPERIMENT_OPTIONS,
     [PASSES_A] = {"--a", NULL, "LIST", "The pass list of A (default: none)"},
-    [PASSES_B] = {"--b", NULL, "LIST", "The pass list of B (default: default)"},
+    [PASSES_B] = {"--b", NULL, "LIST", "The pass list of B (default: --passes, or else default)"},
     [REPLACE_DIR_A] = {"--a-replace-dir", NULL, "DIR", "Replacement shaders for A alone"},
     [REPLACE_DIR_B] = {"--b-replace-dir", NULL, "DIR", "Replacement shaders for B alone"},
     [RULES_A] = {"--a-rules", NULL, "FILE", "Further rules for A alone"},
@@ -47,6 +47,8 @@ struct ab_test {
 static bool read_contender(const struct invocation *invocation, enum side side, struct contender *contender) {
     struct job *job = invocation->job;
     const char *passes = option_value(invocation, PASSES_A + side);
+    if (!passes && side == SIDE_B)
+        passes = option_setting(invocation, SETTING_PASSES);
     *contender = (struct contender){.passes = side == SIDE_A ? "none" : "default",
                                     .replace_dir = option_value(invocation, REPLACE_DIR_A + side),
                                     .rules = option_value(invocation, RULES_A + side)};

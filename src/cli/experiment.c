@@ -32,8 +32,7 @@ static bool option_real(const struct invocation *invocation, size_t index, doubl
 }
 
 bool experiment_configure(struct experiment *experiment, const struct invocation *invocation) {
-    static const enum setting reserved[] = {SETTING_PASSES, SETTING_TIMING, SETTING_LIVE_PASSES,
-                                            SETTING_LIVE_REPLACE_DIR};
+    static const enum setting reserved[] = {SETTING_TIMING, SETTING_LIVE_PASSES, SETTING_LIVE_REPLACE_DIR};
     *experiment = (struct experiment){.job = invocation->job,
                                       .launch = launch_of(invocation),
                                       .time_limit = 90,

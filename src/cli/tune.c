@@ -319,6 +319,8 @@ static int run(const struct invocation *invocation) {
     struct tuning tuning = {.job = invocation->job, .output = option_value(invocation, OUTPUT)};
     if (!tuning.output)
         return usage_error(invocation, "name the rule file to write, with -o");
+    if (option_setting(invocation, SETTING_PASSES))
+        return usage_error(invocation, "this command chooses the passes itself");
     if (!experiment_configure(&tuning.experiment, invocation))
         return EXIT_USAGE;
     bool succeeded = experiment_conduct(&tuning.experiment, conduct, &tuning);

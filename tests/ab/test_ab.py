@@ -49,9 +49,9 @@ class Comparing(SceneTest):
         self.assertIn("without --live", self.done.stdout)
 
     def test_order_is_balanced_and_warm_up_is_set_aside(self):
-        report = self.ab("--runs", 4, "--", *shell("echo $VK_HONE_PASSES >>order"))
+        report = self.ab("--runs", 4, "--passes", "size", "--", *shell("echo $VK_HONE_PASSES >>order"))
         order = "".join(line[0] for line in (self.folder / "order").read_text().split())
-        self.assertEqual((order, report["runs"]), ("nd" + "nddn" * 2, 4))
+        self.assertEqual((order, report["runs"]), ("ns" + "nssn" * 2, 4))
 
     def test_stops_when_tight_and_reports_driver_statistics(self):
         report = self.ab("--", *SCENE, **pretending_driver(valid_bits=36))
@@ -130,7 +130,7 @@ class Failing(SceneTest):
             "--a unrol",
             "--runs 1",
             "--duration soon",
-            "--passes none",
+            "--timing file",
             "--live --runs 4",
             "--b-rules absent",
         ):
