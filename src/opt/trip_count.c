@@ -153,7 +153,8 @@ bool simulation_step(struct simulation *simulation, const struct loop_run *run) 
     return has_changed && run->test_count;
 }
 
-/* `for (i = a; i < n; i++)` ends whatever a and n are, if n is fixed: i cannot wrap before it gets there. */
+/* `for (i = a; i < n; i++)` ends whatever a and n are, and even if n changes: nothing is above the largest i.
+ */
 static bool counts_up(const struct simulation *simulation, uint32_t opener, struct exit_test test) {
     const struct ir_module *module = simulation->module;
     const struct ir_body *body = simulation->body;
@@ -164,8 +165,8 @@ static bool counts_up(const struct simulation *simulation, uint32_t opener, stru
     if (!(test.leaves_on ? is_not_less : is_less))
         return false;
     ir_value phi = compare->operands[0];
-    ir_value bound = compare->operands[1];
-    if (phi <= opener || phi >= ir_phis_end(body, opener) || (!ir_is_global(bound) && bound > opener))
+
+    if (phi <= opener || phi >= ir_phis_end(body, opener))
         return false;
     const struct ir_inst *step = ir_def(module, body, body->insts.items[phi].operands[IR_EDGE_BACK]);
     uint64_t bits;
