@@ -70,7 +70,11 @@ FAULTS = {
         "harmless = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask",
     ),
     "a store that was read is dead once overwritten": ("opt/memory.c", "opt->memory.unread &= ~read;", ""),
-    "a loop's writes are not noted at its head": ("opt/promote.c", "memory_note_write(opt, written);", ""),
+    "a loop's writes are not noted at its head": (
+        "opt/promote.c",
+        "memory_note_write(opt, loop->written);",
+        "",
+    ),
     "a store to a whole struct carries only its first member round a loop": (
         "opt/promote.c",
         "for (uint32_t leaf = 0; leaf < count; leaf++)",
