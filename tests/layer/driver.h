@@ -14,6 +14,7 @@
 
 enum {
     DRIVER_MAX_STAGES = 2,
+    DRIVER_CACHED_PIPELINES = 8,
     DRIVER_FIRST_DEVICE_ID = 0x1000, /* there are two devices */
     DRIVER_UUID_BYTE = 0x5a,         /* fills its UUIDs and its global pipeline key */
 };

@@ -1,4 +1,4 @@
-/* The test driver's modules, pipelines and shader objects. Its pipeline cache is always empty. */
+/* The test driver's modules, pipelines, pipeline caches and shader objects. */
 #include "driver.h"
 
 #include "chain.h"
@@ -18,7 +18,14 @@ struct pipeline_request {
     const VkPipelineShaderStageCreateInfo *stages;
 };
 
+/* Also its own data. It knows a pipeline by the code and the specialization values of its stages. */
+struct pipeline_cache {
+    size_t count;
+    uint64_t keys[DRIVER_CACHED_PIPELINES];
+};
+
 struct batch {
+    VkPipelineCache cache;
     uint32_t count;
     const void *infos;
     const VkAllocationCallbacks *allocator;
@@ -103,9 +110,49 @@ static struct pipeline_request request_at(const void *infos, uint32_t i) {
     }
 }
 
-static VkResult create_pipeline(struct pipeline_request request, const VkAllocationCallbacks *allocator,
-                                VkPipeline *pipeline) {
-    if (request.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
+static VkResult create_cache(VkDevice device, const VkPipelineCacheCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkPipelineCache *handle) {
+    struct pipeline_cache *cache = calloc(1, sizeof *cache);
+    if (info->initialDataSize == sizeof *cache)
+        memcpy(cache, info->pInitialData, sizeof *cache);
+    *handle = HANDLE(VkPipelineCache, cache);
+    return VK_SUCCESS;
+}
+
+static VkResult get_cache_data(VkDevice device, VkPipelineCache cache, size_t *size, void *data) {
+    *size = sizeof(struct pipeline_cache);
+    if (data)
+        memcpy(data, HANDLE(struct pipeline_cache *, cache), *size);
+    return VK_SUCCESS;
+}
+
+static void destroy_cache(VkDevice device, VkPipelineCache cache, const VkAllocationCallbacks *allocator) {
+    free(HANDLE(struct pipeline_cache *, cache));
+}
+
+/* Returns whether the cache had the pipeline. If not, and it may be compiled, the cache now has it. */
+static bool use_cache(struct pipeline_cache *cache, struct pipeline_request request, bool may_compile) {
+    uint64_t parts[DRIVER_MAX_STAGES][2] = {0};
+    for (uint32_t i = 0; i < request.stage_count; i++) {
+        const VkSpecializationInfo *values = request.stages[i].pSpecializationInfo;
+        parts[i][0] = code_fingerprint(stage_code(&request.stages[i]));
+        parts[i][1] = values ? code_fingerprint((struct code){values->pData, values->dataSize}) : 0;
+    }
+    uint64_t key = code_fingerprint((struct code){parts, sizeof parts});
+    for (size_t i = 0; i < cache->count; i++) {
+        if (cache->keys[i] == key)
+            return true;
+    }
+    if (may_compile && cache->count < DRIVER_CACHED_PIPELINES)
+        cache->keys[cache->count++] = key;
+    return false;
+}
+
+static VkResult create_pipeline(struct pipeline_request request, VkPipelineCache cache,
+                                const VkAllocationCallbacks *allocator, VkPipeline *pipeline) {
+    bool may_compile = !(request.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
+    bool cached = cache && use_cache(HANDLE(struct pipeline_cache *, cache), request, may_compile);
+    if (!cached && !may_compile)
         return VK_PIPELINE_COMPILE_REQUIRED;
     for (uint32_t i = 0; test_driver.stage_is_accepted && i < request.stage_count; i++) {
         if (!test_driver.stage_is_accepted(stage_code(&request.stages[i])))
@@ -126,7 +173,7 @@ static VkResult create_batch(struct batch batch) {
         const VkPipelineCreateFlags2CreateInfoKHR *wide =
             chain_find(request.chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
         request.flags = wide ? wide->flags : request.flags;
-        VkResult result = create_pipeline(request, batch.allocator, &batch.pipelines[i]);
+        VkResult result = create_pipeline(request, batch.cache, batch.allocator, &batch.pipelines[i]);
         if (result != VK_SUCCESS && batch.result >= VK_SUCCESS)
             batch.result = result;
         if (result != VK_SUCCESS && request.flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT)
@@ -138,7 +185,7 @@ static VkResult create_batch(struct batch batch) {
 #define DEFINE_CREATE(function, type)                                                                        \
     static VkResult function(VkDevice device, VkPipelineCache cache, uint32_t count, const type *infos,      \
                              const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {                \
-        return create_batch((struct batch){count, infos, allocator, pipelines, VK_SUCCESS});                 \
+        return create_batch((struct batch){cache, count, infos, allocator, pipelines, VK_SUCCESS});          \
     }
 DEFINE_CREATE(create_compute, VkComputePipelineCreateInfo)
 DEFINE_CREATE(create_graphics, VkGraphicsPipelineCreateInfo)
@@ -148,7 +195,7 @@ DEFINE_CREATE(create_ray_tracing_nv, VkRayTracingPipelineCreateInfoNV)
 static VkResult create_ray_tracing(VkDevice device, VkDeferredOperationKHR deferred, VkPipelineCache cache,
                                    uint32_t count, const VkRayTracingPipelineCreateInfoKHR *infos,
                                    const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {
-    struct batch batch = {count, infos, allocator, pipelines, VK_SUCCESS};
+    struct batch batch = {cache, count, infos, allocator, pipelines, VK_SUCCESS};
     if (!deferred)
         return create_batch(batch);
     *HANDLE(struct batch *, deferred) = batch;
@@ -250,6 +297,9 @@ PFN_vkVoidFunction driver_shader_command(const char *name) {
     DRIVER_COMMAND(CreateRayTracingPipelinesNV, create_ray_tracing_nv);
     DRIVER_COMMAND(CreateRayTracingPipelinesKHR, create_ray_tracing);
     DRIVER_COMMAND(DestroyPipeline, destroy_pipeline);
+    DRIVER_COMMAND(CreatePipelineCache, create_cache);
+    DRIVER_COMMAND(GetPipelineCacheData, get_cache_data);
+    DRIVER_COMMAND(DestroyPipelineCache, destroy_cache);
     DRIVER_COMMAND(CreateDeferredOperationKHR, create_deferred);
     DRIVER_COMMAND(DeferredOperationJoinKHR, join_deferred);
     DRIVER_COMMAND(DestroyDeferredOperationKHR, destroy_deferred);

@@ -113,6 +113,46 @@ static void queries_see_the_pipeline_that_would_be_created(void **state) {
     gpu_close(gpu);
 }
 
+/* One run of a program that loads its pipeline cache from `saved`, creates a pipeline, and saves it again. */
+static VkResult run_with_cache(struct code *saved, uint32_t scale, VkPipelineCreateFlags flags) {
+    struct gpu gpu = gpu_open(vulkan_1_3);
+    const VkPipelineCacheCreateInfo cache_info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                                  .initialDataSize = saved->size,
+                                                  .pInitialData = saved->words};
+    VkPipelineCache cache = VK_NULL_HANDLE;
+    assert_int_equal(vkCreatePipelineCache(gpu.device, &cache_info, NULL, &cache), VK_SUCCESS);
+    VkShaderModule module = create_module(gpu.device, shader_named("scale.comp"));
+    VkSpecializationInfo values = scale_value(&scale);
+    VkComputePipelineCreateInfo info = compute_info(module, NULL, &values);
+    info.flags = flags;
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    VkResult result = vkCreateComputePipelines(gpu.device, cache, 1, &info, NULL, &pipeline);
+    vkDestroyShaderModule(gpu.device, module, NULL);
+    vkDestroyPipeline(gpu.device, pipeline, NULL);
+
+    assert_int_equal(vkGetPipelineCacheData(gpu.device, cache, &saved->size, NULL), VK_SUCCESS);
+    void *data = realloc((void *)saved->words, saved->size);
+    assert_int_equal(vkGetPipelineCacheData(gpu.device, cache, &saved->size, data), VK_SUCCESS);
+    saved->words = data;
+    vkDestroyPipelineCache(gpu.device, cache, NULL);
+    gpu_close(gpu);
+    return result;
+}
+
+static void a_saved_pipeline_cache_hits_until_the_configuration_changes(void **state) {
+    const VkPipelineCreateFlags only_cached = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+    struct code saved = {0};
+    assert_int_equal(run_with_cache(&saved, 5, only_cached), VK_PIPELINE_COMPILE_REQUIRED);
+    assert_int_equal(run_with_cache(&saved, 5, 0), VK_SUCCESS);
+    assert_int_equal(run_with_cache(&saved, 5, only_cached), VK_SUCCESS);
+    setenv("VK_HONE_CACHE_SIZE", "0", 1);
+    assert_int_equal(run_with_cache(&saved, 5, only_cached), VK_SUCCESS);
+    assert_int_equal(run_with_cache(&saved, 7, only_cached), VK_PIPELINE_COMPILE_REQUIRED);
+    setenv("VK_HONE_PASSES", "default,-specialize", 1);
+    assert_int_equal(run_with_cache(&saved, 5, only_cached), VK_PIPELINE_COMPILE_REQUIRED);
+    free((void *)saved.words);
+}
+
 static struct code make_binary(struct code code) {
     struct gpu gpu = gpu_open(vulkan_1_3);
     VkShaderCreateInfoEXT info = object_info(code, NULL);
@@ -174,6 +214,7 @@ int main(void) {
         LAYER_TEST(the_identity_follows_the_configuration),
         LAYER_TEST(an_identifier_names_the_code_that_pipelines_get),
         LAYER_TEST(queries_see_the_pipeline_that_would_be_created),
+        LAYER_TEST(a_saved_pipeline_cache_hits_until_the_configuration_changes),
         LAYER_TEST(a_shader_binary_fits_only_its_own_configuration),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,6 +26,11 @@ class Switches(LayerTest):
         self.launch(**loader, ENABLE_VKHONE=None)
         self.assertFalse(self.report.exists())
 
+    def install_and_move(self):
+        """Installs the layer's part of the tree alone, and returns its data directory."""
+        run("cmake", "--install", BUILD / "layer", "--prefix", self.folder / "first")
+        return (self.folder / "first").rename(self.folder / "moved") / "share"
+
     def test_on_the_systems_loader(self):
         self.check_switches()
 
@@ -36,10 +41,7 @@ class Switches(LayerTest):
         self.check_switches(LD_LIBRARY_PATH=self.folder)
 
     def test_a_moved_tree_works(self):
-        shutil.copytree(BUILD / "share/vulkan", self.folder / "moved/share/vulkan")
-        (self.folder / "moved/lib").mkdir()
-        shutil.copy(LIBRARY, self.folder / "moved/lib")
-        self.launch(XDG_DATA_DIRS=self.folder / "moved/share")
+        self.launch(XDG_DATA_DIRS=self.install_and_move())
         self.assertEqual(self.field("result"), ["optimized"])
 
     def test_in_a_32_bit_process(self):
@@ -49,14 +51,16 @@ class Switches(LayerTest):
         done = self.launch(library, shader("plain.comp"), program=HERE / "layer_direct_32")
         self.assertEqual(done.stdout, "rewritten\n")
 
-    def test_a_32_bit_loader_picks_its_layer_and_shares_the_cache(self):
+    def test_installed_side_by_side_each_loader_picks_its_layer_and_they_share_the_cache(self):
         if not (HERE / "layer_application_32").exists():
             raise Skip("needs VKHONE_32_BIT_LAYER and a 32-bit Vulkan loader")
-        for way in ({}, {"VK_INSTANCE_LAYERS": LAYER, "ENABLE_VKHONE": None}):
-            self.launch(program=HERE / "layer_application_32", VK_DRIVER_FILES=HERE / "driver_32.json", **way)
-            self.assertEqual(self.field("result"), ["optimized"])
-        self.launch()
+        installed = {"XDG_DATA_DIRS": self.install_and_move()}
+        self.check_switches(
+            program=HERE / "layer_application_32", VK_DRIVER_FILES=HERE / "driver_32.json", **installed
+        )
+        self.launch(**installed)
         self.assertEqual(self.field("cache"), ["hit"])
+        self.check_switches(**installed)
 
 
 class Library(LayerTest):
