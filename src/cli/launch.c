@@ -1,6 +1,7 @@
 #include "cli/launch.h"
 
 #include "cli/console.h"
+#include "cli/user_file.h"
 #include "host/clock.h"
 #include "host/file.h"
 #include "host/standard_paths.h"
@@ -140,6 +141,10 @@ static void show_loader_the_layer(struct job *job, struct start *start) {
                      list_with(job, "VK_IMPLICIT_LAYER_PATH", layers, layers));
 }
 
+static bool reports_to_standard_output(const struct launch *launch) {
+    return launch->settings[SETTING_REPORT] && strcmp(launch->settings[SETTING_REPORT], "-") == 0;
+}
+
 /* The program may change its working folder before the layer loads, so paths are made absolute here. */
 static void pass_settings_on(struct job *job, struct start *start) {
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
@@ -147,6 +152,8 @@ static void pass_settings_on(struct job *job, struct start *start) {
         struct settings settings = {0};
         if (!given)
             continue;
+        if (setting == SETTING_REPORT && reports_to_standard_output(start->launch))
+            given = "/dev/null"; /* the program's output is its own until it ends */
         settings_offer(&settings, setting, given, "the command line");
         set_variable(job, start, setting_table[setting].variable,
                      settings.values[setting] ? settings.values[setting] : given);
@@ -217,16 +224,18 @@ static void await_program(const struct launch *launch, pid_t child, const sigset
     pid_t target = launch->unattended ? -child : child;
     int status = 0;
     uint64_t timeout = (uint64_t)(launch->timeout_seconds * 1e6);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {timeout / 1000000, timeout % 1000000}}, NULL);
+    if (timeout)
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {timeout / 1000000, timeout % 1000000}}, NULL);
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t info;
         int number = sigwaitinfo(signals, &info);
-        if (number == SIGALRM) {
+        if (number == SIGALRM && timeout) {
             outcome->timed_out = true;
             kill(target, SIGKILL);
         } else if (number > 0 && number != SIGCHLD) {
             /* A key pressed at the terminal has reached a program in our own group already. */
-            if (launch->unattended || info.si_code != SI_KERNEL || number == SIGHUP)
+            bool from_key = info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+            if (launch->unattended || !from_key)
                 kill(target, launch->unattended ? SIGKILL : number);
             if (launch->unattended || (number != SIGUSR1 && number != SIGUSR2))
                 outcome->interruption = number;
@@ -263,11 +272,20 @@ static int run_program(struct start *start, struct launch_outcome *outcome) {
     return error;
 }
 
+static void pass_records_on(const struct launch *launch, struct file_contents report) {
+    const char *outer_report = getenv(RUN_REPORT_VARIABLE); /* of a vkhone that runs this one */
+    if (outer_report && report.size)
+        (void)file_append(outer_report, report.bytes, report.size);
+    if (reports_to_standard_output(launch))
+        (void)user_file_write("-", report.bytes, report.size);
+}
+
 /* A process that was killed may have left half a line, which is dropped. */
-static cJSON *read_records(const char *path) {
+static cJSON *read_records(const struct launch *launch, const char *path) {
     cJSON *records = cJSON_CreateArray();
     struct file_contents report;
     (void)file_read(path, MAX_REPORT_SIZE, &report);
+    pass_records_on(launch, report);
     for (char *rest = report.bytes, *line; records && (line = strsep(&rest, "\n"));)
         cJSON_AddItemToArray(records, cJSON_Parse(line));
     free(report.bytes);
@@ -287,7 +305,7 @@ bool launch_run(struct job *job, const struct launch *launch, struct launch_outc
 
     struct file_contents output;
     (void)file_read(start.output, MAX_REPORT_SIZE, &output);
-    outcome->records = error ? NULL : read_records(start.report);
+    outcome->records = error ? NULL : read_records(launch, start.report);
     scratch_folder_remove(folder);
     if (output.bytes)
         outcome->output = job_adopt_string(job, output.bytes);

@@ -1,5 +1,6 @@
 """`vkhone run` and `vkhone cache`."""
 
+import json
 import signal
 import subprocess
 
@@ -28,6 +29,23 @@ class Run(CommandTest):
             process.terminate()
             self.assertEqual(process.wait(timeout=60), 7)
         self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_an_alarm_is_the_program_s_to_handle(self):
+        script = "trap 'exit 7' ALRM; kill -ALRM $PPID; while :; do sleep 0.05; done"
+        self.vkhone("run", "sh", "-c", script, status=7)
+
+    def test_the_report_can_go_to_standard_output(self):
+        self.use_driver()
+        script = f"{WORKLOAD} dispatch {self.kernel('a', '')} >/dev/null; echo last"
+        first, *lines = self.vkhone("run", "--report", "-", "sh", "-c", script).stdout.splitlines()
+        self.assertEqual(first, "last")
+        self.assertEqual([json.loads(line)["event"] for line in lines], ["instance", "device", "shader"])
+        self.assertFalse((self.folder / "-").exists())
+
+    def test_an_outer_run_sees_what_an_inner_one_did(self):
+        self.use_driver()
+        said = self.vkhone("run", VKHONE, "run", "-q", WORKLOAD, "dispatch", self.kernel("a", "")).stderr
+        self.assertIn("1 shader: 1 optimized", said)
 
     def test_says_when_the_layer_never_loaded(self):
         self.assertIn("never loaded: true made no Vulkan instance", self.vkhone("run", "true").stderr)
