@@ -2,15 +2,20 @@
 
 #include "chain.h"
 #include "hooks.h"
+#include "host/file.h"
 #include "passes.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <sys/stat.h>
 
 /* Changes when a file comes, goes or is edited. The order of the listing does not matter. */
-static struct hash folder_state(const char *path) {
+static struct hash replacements_state(const struct settings *settings) {
+    const char *path = settings->values[SETTING_REPLACE_DIR];
     struct hash state = {0};
     DIR *folder = path ? opendir(path) : NULL;
+    if (path && !folder)
+        log_warn(&settings->log, "cannot read the replacement folder %s: %s", path, error_text(errno));
     if (!folder)
         return state;
     for (const struct dirent *item = NULL; (item = readdir(folder));) {
@@ -27,7 +32,7 @@ static struct hash folder_state(const char *path) {
 
 struct hash salt_compute(const struct instance *instance) {
     const char *passes = instance->settings.values[SETTING_PASSES];
-    struct hash salt = folder_state(instance->settings.values[SETTING_REPLACE_DIR]);
+    struct hash salt = replacements_state(&instance->settings);
     struct pass_set set;
     if (pass_set_parse(&set, passes, NULL, 0) && !set.enabled && !instance->rules && salt_is_zero(salt))
         return salt;

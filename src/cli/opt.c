@@ -94,6 +94,8 @@ static int choose_passes(const struct invocation *invocation, vkhone_options *ch
     char message[MESSAGE_SIZE];
     if (!pass_set_parse(&set, chosen->passes, message, sizeof message))
         return usage_error(invocation, "%s", message);
+    if (chosen->passes && chosen->passes[0] == '-')
+        say_warning(LEADING_REMOVAL_WARNING, chosen->passes);
     if (chosen->flags & VKHONE_SPECIALIZE && !pass_set_has(&set, PASS_SPECIALIZE))
         say_warning("nothing is specialized, because the pass list lacks 'specialize'");
     return EXIT_SUCCESS;

@@ -6,8 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 #define VARIABLE_PREFIX "VK_HONE_"
+#define LONG_VARIABLE_PREFIX VARIABLE_PREFIX "OPTIMIZER_"
 
 enum {
     MESSAGE_SIZE = 1024,
@@ -151,6 +154,8 @@ void settings_offer(struct settings *settings, enum setting setting, const char 
         return;
     char message[MESSAGE_SIZE];
     if (setting_check(setting, text, message, sizeof message)) {
+        if (setting_table[setting].type == SETTING_TYPE_PASS_LIST && text[0] == '-')
+            settings_complain(settings, "%s: " LEADING_REMOVAL_WARNING, origin, text);
         settings->values[setting] = settled(setting_table[setting].type, text);
         return;
     }
@@ -159,8 +164,28 @@ void settings_offer(struct settings *settings, enum setting setting, const char 
     free(text);
 }
 
+static const char *after_prefix(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* A misspelt variable would otherwise do nothing, and nobody would say so. */
+static void check_variable_names(struct settings *settings) {
+    for (char *const *variable = environ; variable && *variable; variable++) {
+        const char *key = after_prefix(*variable, LONG_VARIABLE_PREFIX);
+        if (!key)
+            key = after_prefix(*variable, VARIABLE_PREFIX);
+        char *name = key ? strndup(*variable, strcspn(*variable, "=")) : NULL;
+        if (name)
+            (void)settings_look_up(settings, key, strcspn(key, "="), name);
+        free(name);
+    }
+}
+
 void settings_offer_environment(struct settings *settings) {
-    static const char *const prefixes[] = {VARIABLE_PREFIX, "VK_HONE_OPTIMIZER_", "VK_OPTIMIZER_", "VK_"};
+    static const char *const prefixes[] = {VARIABLE_PREFIX, LONG_VARIABLE_PREFIX, "VK_OPTIMIZER_", "VK_"};
+    if (getauxval(AT_SECURE))
+        return;
+    check_variable_names(settings);
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
         for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
             char name[2 * MAX_KEY_LENGTH];

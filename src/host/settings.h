@@ -18,6 +18,10 @@
 /* Names a second report, so that `vkhone run` can sum up a run whatever the user's `report` is. */
 #define RUN_REPORT_VARIABLE "VKHONE_RUN_REPORT"
 
+/* Takes a pass list that starts with a removal. It is valid, and hardly ever what was meant. */
+#define LEADING_REMOVAL_WARNING                                                                              \
+    "a pass list starts empty, so there is nothing to remove; try 'default,%.100s'"
+
 enum setting {
 #define SETTING(identifier, ...) SETTING_##identifier,
 #include "host/settings.def"

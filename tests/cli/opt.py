@@ -42,6 +42,13 @@ class Opt(CommandTest):
         self.assertGreater(record["rewrites"]["inline"], 0)
         self.assertNotIn(0, record["rewrites"].values())
 
+    def test_a_list_that_starts_with_a_removal_gets_a_hint(self):
+        done = self.vkhone("opt", self.module, "-o", "out.spv", "--passes", "-unroll")
+        self.assertIn("try 'default,-unroll'", done.stderr)
+        self.assertEqual(
+            self.vkhone("opt", self.module, "-o", "out.spv", "-O", "--passes=-unroll").stderr, ""
+        )
+
     def test_streams_links_and_writing_in_place(self):
         expected = self.optimized()
         self.assertEqual(

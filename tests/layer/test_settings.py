@@ -67,6 +67,16 @@ class Sources(LayerTest):
         self.assertRegex(typo, f"{FILE}:2: .*'pases'.*nearest is 'passes'")
         self.assertIn(f"{FILE}:3: ", broken)
 
+    def test_a_misspelt_variable_gets_one_warning(self):
+        for name in ("VK_HONE_PASES", "VK_HONE_OPTIMIZER_PASES"):
+            self.assertEqual(self.passes(**{name: "dce"}, VK_HONE_OPTIMIZER_LOG="warn"), "default")
+            (warning,) = self.stderr.splitlines()
+            self.assertRegex(warning, f"{name}: .*nearest is 'passes'")
+
+    def test_a_list_that_starts_with_a_removal_gets_a_hint(self):
+        self.assertEqual(self.passes(VK_HONE_PASSES="-unroll"), "-unroll")
+        self.assertIn("try 'default,-unroll'", self.stderr)
+
     def test_a_bad_value_gets_one_warning_and_the_default(self):
         cases = [("PASSES", "default,flod", "compact"), ("LOG", "loud", "debug")]
         cases += [("CACHE_SIZE", size, "500M") for size in ("-1", "1X", "1.5", "G", "99999999999T")]
@@ -95,7 +105,7 @@ class Effects(LayerTest):
 
     def test_an_unusable_place_costs_one_warning(self):
         (self.folder / "file").touch()
-        for key in ("CACHE_DIR", "DUMP_DIR", "REPORT"):
+        for key in ("CACHE_DIR", "DUMP_DIR", "REPLACE_DIR", "REPORT"):
             (warning,) = self.launch(**{f"VK_HONE_{key}": "file/below"}).stderr.splitlines()
             self.assertIn("file/below", warning)
 
