@@ -113,6 +113,9 @@ static bool add_pass(struct pass_set *set, enum pass pass, struct text argument,
         say(message, "pass '%s' takes a whole number from 1 to %d, not '%.*s'", info->name, MAX_NUMBER,
             (int)argument.length, argument.start);
     } else {
+        const char *earlier = pass == PASS_PRECISE ? set->arguments[pass].text : NULL;
+        if (earlier)
+            argument = (struct text){earlier, (size_t)(argument.start - earlier) + argument.length};
         set->enabled |= UINT64_C(1) << pass;
         set->arguments[pass] = (struct pass_argument){argument.start, (uint32_t)argument.length, number};
         return true;
@@ -172,6 +175,24 @@ bool pass_set_parse(struct pass_set *set, const char *list, char *message, size_
         next = *end ? end + 1 : end;
     }
     return true;
+}
+
+void pass_argument_text(enum pass pass, struct pass_argument argument, char *text) {
+    char *out = text;
+    for (size_t at = 0; at < argument.length; at++) {
+        const char *item = argument.text + at, *end = item + strcspn(item, ",");
+        const char *equals = memchr(item, '=', (size_t)(end - item));
+        struct text name = trimmed(item, equals ? equals : item);
+        if (at == 0 || pass_named(name.start, name.length) == pass) {
+            struct text value = trimmed(at ? equals + 1 : item, end);
+            if (at)
+                *out++ = '+';
+            memcpy(out, value.start, value.length);
+            out += value.length;
+        }
+        at += (size_t)(end - item);
+    }
+    *out = '\0';
 }
 
 const vkhone_pass_info *vkhone_pass(size_t index) {

@@ -15,6 +15,7 @@ enum pass {
 struct pass_set {
     uint64_t enabled; /* bit n stands for pass n */
     bool for_size;    /* the last preset was `size` */
+    /* The last one given. But seeds add up, so that of `precise` runs from its first to its last. */
     struct pass_argument {
         const char *text; /* points into the list, and is not terminated; NULL if none was given */
         uint32_t length;
@@ -32,6 +33,9 @@ bool pass_set_has_workarounds(const struct pass_set *set);
 
 /* On failure, returns false with a message as vkhone_check_passes describes it. NULL is "default". */
 bool pass_set_parse(struct pass_set *set, const char *list, char *message, size_t capacity);
+
+/* Writes the argument as one text, "a+b" for "precise=a,fold,precise=b". It needs length + 1 bytes. */
+void pass_argument_text(enum pass pass, struct pass_argument argument, char *text);
 
 /* The pass with this name, or PASS_COUNT. */
 enum pass pass_named(const char *name, size_t length);

@@ -40,10 +40,10 @@ static int run(const struct invocation *invocation) {
     if (!pass_set_parse(&set, invocation->operands[0], message, sizeof message))
         return usage_error(invocation, "%s", message);
     for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
-        const struct pass_argument *argument = &set.arguments[pass];
+        char *argument = JOB_NEW(invocation->job, char, set.arguments[pass].length + 1);
+        pass_argument_text(pass, set.arguments[pass], argument);
         if (pass_set_has(&set, pass))
-            printf("%s%s%.*s\n", vkhone_pass(pass)->name, argument->text ? "=" : "", (int)argument->length,
-                   argument->text ? argument->text : "");
+            printf("%s%s%s\n", vkhone_pass(pass)->name, *argument ? "=" : "", argument);
     }
     return EXIT_SUCCESS;
 }

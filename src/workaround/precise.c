@@ -21,7 +21,7 @@ static char *trimmed(char *text) {
 void workaround_precise(struct workaround *workaround) {
     struct edit *edit = workaround->edit;
     char *rest = JOB_NEW(edit->job, char, workaround->argument.length + 1);
-    memcpy(rest, workaround->argument.text, workaround->argument.length);
+    pass_argument_text(PASS_PRECISE, workaround->argument, rest);
     seed_vector seeds = {0};
     while (rest) {
         const char *text = trimmed(strsep(&rest, "+"));

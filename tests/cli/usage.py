@@ -59,6 +59,7 @@ class Usage(CommandTest):
         for name in re.findall(r'(?m)^PASS\(\w+, "(.*?)"', (SOURCE / "src/passes.def").read_text()):
             self.assertRegex(listing, rf"\n  {name}\b")
         self.assertEqual(self.vkhone("passes", "size,none,precise=a,fold").stdout, "fold\nprecise=a\n")
+        self.assertEqual(self.vkhone("passes", "precise=a, fold, precise = b").stdout, "fold\nprecise=a+b\n")
 
     def test_documents_know_every_option(self):
         manual = "".join(page.read_text() for page in SOURCE.glob("docs/*.md"))
