@@ -36,6 +36,12 @@ static const struct command_option options[] = {
     [TIMEOUT] = {"--timeout", NULL, "SECONDS", "Kill a run after this long, and count it as a failure"},
 };
 
+/* A workaround that failed on every shader, and those that it changed. */
+struct attempt {
+    const char *remedy;
+    name_vector changed;
+};
+
 struct bisection {
     const struct invocation *invocation;
     struct trials trials;
@@ -45,6 +51,7 @@ struct bisection {
     const char *sign;    /* before each of its passes: "-" or "" */
     const char *remedy;  /* the pass list */
     name_vector shaders; /* that need it; empty for all */
+    VECTOR(struct attempt) attempts;
 };
 
 static const char *rule_text(const struct bisection *bisection, const char *name, const char *conditions) {
@@ -136,14 +143,36 @@ static name_vector candidate_workarounds(struct job *job) {
 /* Each alone first, because one workaround may spoil the test that another mends. */
 static bool find_workarounds_after(struct bisection *bisection, const char *prefix) {
     name_vector workarounds = candidate_workarounds(bisection->trials.job);
+    const name_vector sent_before = bisection->trials.sent;
     bisection->prefix = prefix;
-    for (uint32_t i = 0; i < workarounds.count; i++)
+    for (uint32_t i = 0; i < workarounds.count; i++) {
         if (works_with_passes(bisection, &(name_vector){&workarounds.items[i], 1, 1}))
             return true;
+        struct attempt attempt = {bisection->remedy, trial_changed_shaders(&bisection->trials, &sent_before)};
+        if (!*prefix && attempt.changed.count > 1)
+            VECTOR_PUSH(bisection->trials.job, bisection->attempts, attempt);
+    }
     if (!works_with_passes(bisection, &workarounds))
         return false;
     narrow_passes(bisection, workarounds);
     return true;
+}
+
+/* A workaround may mend one shader and break another. */
+static bool find_workaround_for_some(struct bisection *bisection) {
+    struct job *job = bisection->trials.job;
+    for (uint32_t i = 0; i < bisection->attempts.count; i++) {
+        bisection->remedy = bisection->attempts.items[i].remedy;
+        name_vector some =
+            search_harmless(job, bisection->attempts.items[i].changed, works_on_shaders, bisection);
+        if (some.count) {
+            bisection->shaders = search_needed(job, some, works_on_shaders, bisection);
+            say("%s on every shader fails the test, so keep the rule to the shaders that it names",
+                bisection->remedy);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void show_last_failure(const struct trials *trials) {
@@ -164,13 +193,14 @@ static void find_workarounds(struct bisection *bisection) {
         job_fail(trials->job, VKHONE_UNSUPPORTED, "the test fails before it creates any shader");
     }
     bool found = !bisection->passes_under_layer && find_workarounds_after(bisection, "");
-    if (!found && !find_workarounds_after(bisection, "none,")) {
+    if (found || find_workarounds_after(bisection, "none,")) {
+        if (!bisection->passes_under_layer) /* or the shaders that a rule leaves out would pass too */
+            narrow_shaders(bisection);
+    } else if (!find_workaround_for_some(bisection)) {
         show_last_failure(trials);
         job_fail(trials->job, VKHONE_UNSUPPORTED,
                  "no workaround makes the test pass, alone or with the others");
     }
-    if (!bisection->passes_under_layer) /* or the shaders that a rule leaves out would pass too */
-        narrow_shaders(bisection);
 }
 
 /* A flaky test leads a search to some answer too, but not to one that keeps making the difference. */

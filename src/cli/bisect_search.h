@@ -12,3 +12,10 @@ typedef bool is_enough_function(void *context, const name_vector *chosen);
  * of several such sets it prefers the one whose items come early.
  */
 name_vector search_needed(struct job *job, name_vector items, is_enough_function *is_enough, void *context);
+
+/*
+ * For when all of `items` are not enough, because some do harm: looks for a part that is, and returns an
+ * empty one if it finds none. It is sure to part one needed item from one harmful one. Among a few items it
+ * also finds one needed among many harmful, and the reverse.
+ */
+name_vector search_harmless(struct job *job, name_vector items, is_enough_function *is_enough, void *context);

@@ -15,17 +15,27 @@ const char *names_joined(struct job *job, const name_vector *names, const char *
     return job_adopt_string(job, buffer_take(&text));
 }
 
-static void add_name(struct job *job, name_vector *names, const char *name) {
+static bool has_name(const name_vector *names, const char *name) {
     for (uint32_t i = 0; i < names->count; i++)
         if (strcmp(names->items[i], name) == 0)
-            return;
+            return true;
+    return false;
+}
+
+static void add_name(struct job *job, name_vector *names, const char *name) {
+    if (has_name(names, name))
+        return;
     const char *copy = job_printf(job, "%s", name);
     VECTOR_PUSH(job, *names, copy);
 }
 
 static void gather(struct trials *trials, const struct launch_outcome *outcome) {
     struct job *job = trials->job;
+    trials->sent = (name_vector){0};
     FOR_EACH_RECORD(record, outcome, "shader") {
+        const char *sent =
+            job_printf(job, "%s %.0f", field_text(record, "hash"), field_number(record, "bytes_out"));
+        VECTOR_PUSH(job, trials->sent, sent);
         add_name(job, &trials->shaders, field_text(record, "hash"));
         if (field_is(record, "result", "replaced"))
             add_name(job, &trials->replaced_shaders, field_text(record, "hash"));
@@ -79,6 +89,16 @@ bool trial_passes_steadily(struct trials *trials, const char *rule, const char *
         if (trial_passes(trials, rule, label) != passes)
             trial_fail_as_flaky(trials, label);
     return passes;
+}
+
+name_vector trial_changed_shaders(const struct trials *trials, const name_vector *sent_before) {
+    name_vector changed = {0};
+    for (uint32_t i = 0; i < trials->sent.count; i++) {
+        const char *sent = trials->sent.items[i];
+        if (!has_name(sent_before, sent))
+            add_name(trials->job, &changed, job_printf(trials->job, "%.*s", (int)strcspn(sent, " "), sent));
+    }
+    return changed;
 }
 
 static void save_dump(struct job *job, const char *dumps, const char *name, const char *folder) {

@@ -16,6 +16,9 @@ struct trials {
     name_vector shaders, replaced_shaders;
     name_vector drivers, driver_versions, applications, executables;
 
+    /* Of the last run under the layer: "HASH SIZE" for each module that the driver got. */
+    name_vector sent;
+
     const char *failure_output; /* of the last run that failed */
 };
 
@@ -32,6 +35,9 @@ _Noreturn void trial_fail_as_flaky(struct trials *trials, const char *label);
 
 /* Runs the test once more, and saves these shaders as given and as sent to the driver. */
 void trial_save_shaders(struct trials *trials, const name_vector *hashes, const char *folder);
+
+/* The shaders that the last run sent to the driver in another size than they have in `sent_before`. */
+name_vector trial_changed_shaders(const struct trials *trials, const name_vector *sent_before);
 
 /* The conditions that tie a rule to the driver and the application that the runs have shown. */
 const char *trial_binding(const struct trials *trials);

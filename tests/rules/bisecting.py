@@ -12,6 +12,7 @@ class Bisect(CommandTest):
     def setUp(self):
         super().setUp()
         self.use_driver()
+        self.variables |= {"MESA_SHADER_CACHE_DISABLE": "false", "NODEVICE_SELECT": 1}
 
     def script(self, text):
         return ("--", "sh", "-c", text)
@@ -19,9 +20,9 @@ class Bisect(CommandTest):
     def expecting(self, word):
         """A test that runs sound kernels, and one that reads table[9]: word 10, or word 4 once clamped."""
         self.buggy = self.compile("buggy.comp", OUT_OF_RANGE)
-        sound = [self.kernel(f"sound{i}", f"data[0] = {i};").name for i in range(3)]
-        others = f"{WORKLOAD} --cpu --groups 1 --repeats 1 {' '.join(sound)}"
-        return self.script(f"{others} && {WORKLOAD} dispatch {self.buggy} | grep ^{word:08x}")
+        first, second = (self.kernel(f"sound{i}", f"data[0] = {i};") for i in range(2))
+        sound = f"{WORKLOAD} dispatch {first} && {WORKLOAD} dispatch {second}"
+        return self.script(f"{sound} && {WORKLOAD} dispatch {self.buggy} | grep ^{word:08x}")
 
     def test_finds_the_workaround_and_the_shader(self):
         test = self.expecting(4)
@@ -37,6 +38,18 @@ class Bisect(CommandTest):
         )
         self.vkhone("run", *test, status=1)
         self.vkhone("run", "--rules", "found.rules", *test)
+
+    def test_finds_a_workaround_that_mends_one_shader_and_breaks_another(self):
+        buggy = self.compile("buggy.comp", OUT_OF_RANGE)
+        reliant = self.write("reliant.spv", buggy.read_bytes()[:8] + b"twin" + buggy.read_bytes()[12:])
+        test = self.script(
+            f"{WORKLOAD} dispatch {reliant} | grep ^0000000a; kept=$?;"
+            f"{WORKLOAD} dispatch {buggy} | grep ^00000004 && exit $kept"
+        )
+        rule = self.vkhone("bisect", "--repeat", "1", *test).stdout
+        self.assertEqual(
+            rule.splitlines()[-2:], [f"shader = {self.hash_of(buggy)}", "passes = clamp-indices"]
+        )
 
     def test_finds_the_pass_and_the_shader(self):
         test = self.expecting(10)
