@@ -3,6 +3,7 @@
 
 #include "host/buffer.h"
 #include "host/job_text.h"
+#include "host/text.h"
 
 enum {
     SHOWN_HASH_DIGITS = 8
@@ -37,25 +38,16 @@ const char *estimate_text(struct job *job, struct estimate estimate) {
                       ratio_text(job, estimate.high));
 }
 
-/* The length of the control character that starts the text, or 0. */
-static size_t control_length(const unsigned char *text) {
-    if (text[0] < ' ' || text[0] == 0x7f)
-        return 1;
-    if (text[0] == 0xc2 && text[1] >= 0x80 && text[1] <= 0x9f) /* U+0080 to U+009F */
-        return 2;
-    if (text[0] != 0xe2)
-        return 0;
-    bool breaks_or_overrides = text[1] == 0x80 && text[2] >= 0xa8 && text[2] <= 0xae; /* U+2028 to U+202E */
-    bool isolates = text[1] == 0x81 && text[2] >= 0xa6 && text[2] <= 0xa9;            /* U+2066 to U+2069 */
-    return breaks_or_overrides || isolates ? 3 : 0;
-}
-
 const char *plain_text(struct job *job, const char *text) {
-    char *plain = JOB_NEW(job, char, strlen(text) + 1);
-    for (char *end = plain; *text; end++) {
-        size_t control = control_length((const unsigned char *)text);
-        *end = control ? '?' : *text;
-        text += control ? control : 1;
+    size_t available = strlen(text);
+    char *plain = JOB_NEW(job, char, available + 1);
+    for (char *end = plain; available;) {
+        uint32_t character;
+        size_t length = text_utf8_character((const unsigned char *)text, available, &character);
+        end = text_printable_length(text, available) ? mempcpy(end, text, length) : stpcpy(end, "?");
+        length += length == 0;
+        text += length;
+        available -= length;
     }
     return plain;
 }
