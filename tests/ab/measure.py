@@ -10,8 +10,9 @@ from bench.table import print_table
 from support.harness import BUILD, VKHONE, run, scratch
 
 WORKLOAD = BUILD / "bin/vkhone-workload"
-IN_RUNS = ("--", *scene("compute", 6))
-IN_FRAMES = ("--live", "--", *scene("compute", 120))
+LONG = ("env", "HEAVY_ROUNDS=20000")  # so that the cost of a dispatch does not dilute the planted 10%
+IN_RUNS = ("--", *LONG, *scene("compute", 6))
+IN_FRAMES = ("--live", "--", *LONG, *scene("compute", 120))
 
 
 def ab(*arguments):

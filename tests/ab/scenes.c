@@ -294,23 +294,54 @@ static void threads(void) {
         pthread_join(started[i], NULL);
 }
 
+static VkShaderEXT shader_object(const char *file, VkShaderStageFlagBits kind, enum weight weight) {
+    size_t size;
+    uint32_t *code = stage_read_shader(&stage, file, &size);
+    VkShaderEXT shader;
+    GPU_CHECK(GPU_COMMAND(&stage.gpu, vkCreateShadersEXT)(
+        stage.gpu.device, 1,
+        GPU_INFO(VkShaderCreateInfoEXT, SHADER_CREATE_INFO_EXT, .stage = kind,
+                 .nextStage = kind == VK_SHADER_STAGE_VERTEX_BIT ? VK_SHADER_STAGE_FRAGMENT_BIT : 0,
+                 .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT, .codeSize = size, .pCode = code, .pName = "main",
+                 .setLayoutCount = 1, .pSetLayouts = &stage.binding.set_layout,
+                 .pSpecializationInfo = weight_specialization(weight)),
+        NULL, &shader));
+    free(code);
+    if (kind != VK_SHADER_STAGE_VERTEX_BIT)
+        gpu_name(&stage.gpu, VK_OBJECT_TYPE_SHADER_EXT, (uint64_t)shader, weight_name(weight));
+    return shader;
+}
+
+/* The vertex shader stays bound while the fragment shader changes under it. */
+static void drawn_shader_objects(void) {
+    const VkShaderStageFlagBits kinds[] = {
+        VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_FRAGMENT_BIT, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+        VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, VK_SHADER_STAGE_GEOMETRY_BIT};
+    const VkShaderEXT first[sizeof kinds / sizeof *kinds] = {shader_object("cover.vert", kinds[0], LIGHT),
+                                                             shader_object("work.frag", kinds[1], LIGHT)};
+    VkShaderEXT heavy = shader_object("work.frag", kinds[1], HEAVY);
+    for (long frame = 0; frame < frames; frame++) {
+        VkCommandBuffer commands = begin();
+        stage_begin_rendering(&stage, commands, 0, 0);
+        stage_set_draw_state(&stage, commands);
+        GPU_COMMAND(&stage.gpu, vkCmdBindShadersEXT)(commands, sizeof kinds / sizeof *kinds, kinds, first);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+        GPU_COMMAND(&stage.gpu, vkCmdBindShadersEXT)(commands, 1, &kinds[1], &heavy);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+        vkCmdEndRendering(commands);
+        finish(commands);
+    }
+    PFN_vkDestroyShaderEXT destroy = GPU_COMMAND(&stage.gpu, vkDestroyShaderEXT);
+    destroy(stage.gpu.device, first[0], NULL);
+    destroy(stage.gpu.device, first[1], NULL);
+    destroy(stage.gpu.device, heavy, NULL);
+}
+
 static void shader_objects(void) {
     VkDevice device = stage.gpu.device;
     const VkShaderStageFlagBits kind = VK_SHADER_STAGE_COMPUTE_BIT;
-    VkShaderEXT shaders[WEIGHT_COUNT];
-    size_t size;
-    uint32_t *code = stage_read_shader(&stage, "work.comp", &size);
-    for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++) {
-        GPU_CHECK(GPU_COMMAND(&stage.gpu, vkCreateShadersEXT)(
-            device, 1,
-            GPU_INFO(VkShaderCreateInfoEXT, SHADER_CREATE_INFO_EXT, .stage = kind,
-                     .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT, .codeSize = size, .pCode = code,
-                     .pName = "main", .setLayoutCount = 1, .pSetLayouts = &stage.binding.set_layout,
-                     .pSpecializationInfo = weight_specialization(weight)),
-            NULL, &shaders[weight]));
-        gpu_name(&stage.gpu, VK_OBJECT_TYPE_SHADER_EXT, (uint64_t)shaders[weight], weight_name(weight));
-    }
-    free(code);
+    const VkShaderEXT shaders[WEIGHT_COUNT] = {shader_object("work.comp", kind, LIGHT),
+                                               shader_object("work.comp", kind, HEAVY)};
     for (long frame = 0; frame < frames; frame++) {
         VkCommandBuffer commands = begin();
         for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++) {
@@ -366,6 +397,7 @@ static const struct scene {
      &library_features,
      {"VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library"}},
     {"shader-objects", shader_objects, &object_features, {"VK_EXT_shader_object"}},
+    {"drawn-shader-objects", drawn_shader_objects, &object_features, {"VK_EXT_shader_object"}},
     {"ray-tracing",
      ray_tracing,
      &ray_features,

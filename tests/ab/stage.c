@@ -17,6 +17,9 @@ enum {
 static const VkRect2D target_area = {.extent = {TARGET_SIZE, TARGET_SIZE}};
 static const VkImageSubresourceRange target_range = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, TARGET_LAYERS};
 
+/* Lavapipe 22 ends every loop after 65,535 rounds, and the much slower shaders take 20 times as many. */
+static uint32_t rounds[WEIGHT_COUNT] = {1, 3200};
+
 static void make_target(struct stage *stage) {
     VkDevice device = stage->gpu.device;
     GPU_CHECK(vkCreateImage(device,
@@ -44,6 +47,9 @@ static void make_target(struct stage *stage) {
 }
 
 void stage_open(struct stage *stage, const struct gpu_options *options) {
+    const char *heavy_rounds = getenv("HEAVY_ROUNDS");
+    if (heavy_rounds)
+        rounds[HEAVY] = (uint32_t)strtoul(heavy_rounds, NULL, 10);
     gpu_open(&stage->gpu, options);
     stage->data = gpu_create_buffer(&stage->gpu, DATA_WORDS, true);
     memset(stage->data.words, 0, DATA_WORDS * sizeof *stage->data.words);
@@ -73,7 +79,6 @@ void stage_close(struct stage *stage) {
 }
 
 const VkSpecializationInfo *weight_specialization(enum weight weight) {
-    static const uint32_t rounds[WEIGHT_COUNT] = {1, 20000};
     static const VkSpecializationMapEntry entry = {.size = sizeof *rounds};
     static const VkSpecializationInfo values[WEIGHT_COUNT] = {{1, &entry, sizeof *rounds, &rounds[LIGHT]},
                                                               {1, &entry, sizeof *rounds, &rounds[HEAVY]}};
@@ -308,6 +313,34 @@ void stage_draw(const struct stage *stage, VkCommandBuffer commands, enum weight
     stage_bind_data(stage, commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
     for (int i = 0; i < count; i++)
         vkCmdDraw(commands, 3, 1, 0, 0);
+}
+
+void stage_set_draw_state(const struct stage *stage, VkCommandBuffer commands) {
+    const struct gpu *gpu = &stage->gpu;
+    stage_bind_data(stage, commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
+    vkCmdSetViewportWithCount(commands, 1, &(VkViewport){0, 0, TARGET_SIZE, TARGET_SIZE, 0, 1});
+    vkCmdSetScissorWithCount(commands, 1, &target_area);
+    vkCmdSetPrimitiveTopology(commands, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
+    vkCmdSetPrimitiveRestartEnable(commands, VK_FALSE);
+    vkCmdSetRasterizerDiscardEnable(commands, VK_FALSE);
+    vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
+    vkCmdSetFrontFace(commands, VK_FRONT_FACE_CLOCKWISE);
+    vkCmdSetDepthTestEnable(commands, VK_FALSE);
+    vkCmdSetDepthWriteEnable(commands, VK_FALSE);
+    vkCmdSetDepthBiasEnable(commands, VK_FALSE);
+    vkCmdSetDepthBoundsTestEnable(commands, VK_FALSE);
+    vkCmdSetStencilTestEnable(commands, VK_FALSE);
+    GPU_COMMAND(gpu, vkCmdSetVertexInputEXT)(commands, 0, NULL, 0, NULL);
+    GPU_COMMAND(gpu, vkCmdSetPolygonModeEXT)(commands, VK_POLYGON_MODE_FILL);
+    GPU_COMMAND(gpu, vkCmdSetRasterizationSamplesEXT)(commands, VK_SAMPLE_COUNT_1_BIT);
+    GPU_COMMAND(gpu, vkCmdSetSampleMaskEXT)(commands, VK_SAMPLE_COUNT_1_BIT, &(VkSampleMask){1});
+    GPU_COMMAND(gpu, vkCmdSetAlphaToCoverageEnableEXT)(commands, VK_FALSE);
+    GPU_COMMAND(gpu, vkCmdSetAlphaToOneEnableEXT)(commands, VK_FALSE);
+    GPU_COMMAND(gpu, vkCmdSetDepthClampEnableEXT)(commands, VK_FALSE);
+    GPU_COMMAND(gpu, vkCmdSetLogicOpEnableEXT)(commands, VK_FALSE);
+    GPU_COMMAND(gpu, vkCmdSetColorBlendEnableEXT)(commands, 0, 1, &(VkBool32){VK_FALSE});
+    GPU_COMMAND(gpu, vkCmdSetColorWriteMaskEXT)
+    (commands, 0, 1, &(VkColorComponentFlags){VK_COLOR_COMPONENT_R_BIT});
 }
 
 void stage_begin_pass(const struct stage *stage, VkCommandBuffer commands, VkSubpassContents contents) {

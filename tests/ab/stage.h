@@ -65,6 +65,10 @@ void stage_trace(const struct stage *stage, VkCommandBuffer commands, enum weigh
 void stage_bind_data(const struct stage *stage, VkCommandBuffer commands, VkPipelineBindPoint point);
 void stage_dispatch(const struct stage *stage, VkCommandBuffer commands, enum weight weight);
 void stage_draw(const struct stage *stage, VkCommandBuffer commands, enum weight weight, int count);
+
+/* All that a pipeline would hold, for drawing with shader objects. */
+void stage_set_draw_state(const struct stage *stage, VkCommandBuffer commands);
+
 void stage_begin_pass(const struct stage *stage, VkCommandBuffer commands, VkSubpassContents contents);
 void stage_begin_rendering(const struct stage *stage, VkCommandBuffer commands, VkRenderingFlags flags,
                            uint32_t view_mask);

@@ -29,7 +29,7 @@ class Comparing(SceneTest):
         self.assertEqual([pipeline["name"] for pipeline in report["pipelines"]], ["heavy", "light"])
         heavy = named(report, "heavy")
         self.assertEqual(heavy["shaders"], [shader_hash(HERE / "shaders/work.comp.spv")])
-        self.assertEqual(heavy["specialization"], ["compute:0=20000"])
+        self.assertEqual(heavy["specialization"], ["compute:0=3200"])
         self.assertEqual((heavy["verdict"], report["whole"]["verdict"]), ("slower", "slower"))
         self.assertTrue(heavy["low"] < heavy["speedup"] < heavy["high"] < 1)
         self.assertEqual(len(heavy["a"]["samples"]), 10)

@@ -33,6 +33,7 @@ SCENES = {
     "threads": (4, 4, {}),
     "libraries": (1, 1, {}),
     "shader-objects": (1, 1, {}),
+    "drawn-shader-objects": (1, 1, {}),
     "ray-tracing": (1, 1, {}),
 }
 
@@ -105,7 +106,7 @@ class OnLavapipe(TimingTest):
     def test_twins_alternate(self):
         folder = replacements(self.folder / "slow", "much-slower")
         settings = ("--live-passes", "none", "--live-replace-dir", folder)
-        for name in ("compute", "render-pass", "libraries", "shader-objects"):
+        for name in ("compute", "render-pass", "libraries", "shader-objects", "drawn-shader-objects"):
             with self.subTest(name):
                 timings = self.timed(scene(name, 8), *settings)
                 self.assertEqual((timings.commands["heavy"], timings.commands["heavy twin"]), (4, 4))
