@@ -12,7 +12,7 @@ static void write_and_unlink(struct device **link) {
     *link = device->next_unreported;
     if (device->timing)
         timing_flush(device->timing);
-    struct buffer records = device_rules_report(device->rules);
+    struct buffer records = device_rules_report(device->rules, RULES_AT_END);
     report_append(device->instance, &records);
 }
 

@@ -68,6 +68,10 @@ void report_device(const struct device *device) {
     struct buffer record = record_begin("device");
     rule_facts_record(&record, &facts);
     report_write(device->instance, &record);
+    if (device->rules) {
+        struct buffer records = device_rules_report(device->rules, RULES_AT_START);
+        report_append(device->instance, &records);
+    }
 }
 
 static void gather_warnings(struct buffer *warnings, const struct rewrite *rewrite) {

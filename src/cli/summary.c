@@ -90,8 +90,14 @@ static void say_groups(struct job *job, mention_vector *mentions, bool are_rules
     say_rest(count, are_rules ? "rules fired" : "reasons");
 }
 
+static bool is_waiting(const cJSON *record) {
+    return field_is(record, "event", "rule_waiting");
+}
+
 /* How far a rule got on one device: the key that stopped it, or past them all if it fired. */
 static enum rule_key progress_of(const cJSON *record) {
+    if (is_waiting(record))
+        return RULE_SHADER;
     enum rule_key key = 0;
     while (key < RULE_KEY_COUNT && !field_is(record, "unmatched", rule_keys[key]))
         key++;
@@ -106,32 +112,57 @@ static int compare_places(const cJSON *a, const cJSON *b) {
 static int compare_rule_records(const void *left, const void *right) {
     const cJSON *a = *(const cJSON *const *)left, *b = *(const cJSON *const *)right;
     int order = compare_places(a, b);
-    return order ? order : (int)progress_of(b) - (int)progress_of(a);
+    order = order ? order : (int)progress_of(b) - (int)progress_of(a);
+    return order ? order : is_waiting(a) - is_waiting(b);
+}
+
+/* The conditions that no shader met. Of a device that never ended, it is not known which one it was. */
+static const char *shader_conditions(struct job *job, const cJSON *record) {
+    const char *text = "";
+    for (enum rule_key key = RULE_SHADER; key < RULE_PASSES; key++) {
+        const char *wanted =
+            field_text(record, progress_of(record) == key && !is_waiting(record) ? "wanted" : rule_keys[key]);
+        if (*wanted)
+            text = job_printf(job, "%s%s%s = %.100s", text, *text ? " and " : "", rule_keys[key], wanted);
+    }
+    return text;
 }
 
 static void say_unmatched(struct job *job, const cJSON *record) {
-    const char *key = field_text(record, "unmatched"), *wanted = field_text(record, "wanted");
-    const char *why = "no shader reached it";
+    const char *conditions = shader_conditions(job, record), *why = "no shader reached it";
     if (progress_of(record) < RULE_SHADER)
-        why =
-            job_printf(job, "it wants %s = %.100s, and found '%s'", key, wanted, field_text(record, "found"));
-    else if (*wanted)
-        why = job_printf(job, "it wants %s = %.100s, and found no such shader", key, wanted);
+        why = job_printf(job, "it wants %s = %.100s, and found '%s'", field_text(record, "unmatched"),
+                         field_text(record, "wanted"), field_text(record, "found"));
+    else if (*conditions)
+        why = job_printf(job, "it wants %s, and found no such shader", conditions);
     say("rule [%s] never matched: %s", field_text(record, "name"), why);
 }
 
-/* Each device has its own record of a rule. The one that came nearest to firing speaks for them. */
-static void say_unmatched_rules(struct job *job, const struct launch_outcome *outcome) {
+/*
+ * Each device has its own records of a rule. The one that came nearest to firing speaks for them. Where a
+ * device never ended, only the sorted names in the shaders' records tell whether the rule fired.
+ */
+static void say_unmatched_rules(struct job *job, const struct launch_outcome *outcome,
+                                const mention_vector *fired) {
     VECTOR(const cJSON *) records = {0};
-    FOR_EACH_RECORD(record, outcome, "rule")
-    VECTOR_PUSH(job, records, record);
+    for (const cJSON *record = outcome->records->child; record; record = record->next)
+        if (is_waiting(record) || field_is(record, "event", "rule"))
+            VECTOR_PUSH(job, records, record);
     if (records.count)
         qsort(records.items, records.count, sizeof *records.items, compare_rule_records);
     unsigned count = 0;
-    for (uint32_t i = 0; i < records.count; i++) {
-        bool is_first = i == 0 || compare_places(records.items[i - 1], records.items[i]) != 0;
-        if (is_first && progress_of(records.items[i]) < RULE_KEY_COUNT && count++ < MAX_LINES)
-            say_unmatched(job, records.items[i]);
+    for (uint32_t next = 0; next < records.count;) {
+        const cJSON *nearest = records.items[next];
+        int unended = 0;
+        for (; next < records.count && compare_places(nearest, records.items[next]) == 0; next++)
+            unended +=
+                is_waiting(records.items[next]) ? 1 : -(progress_of(records.items[next]) >= RULE_SHADER);
+        const struct mention name = {.heading = field_text(nearest, "name")};
+        bool has_fired = progress_of(nearest) == RULE_KEY_COUNT ||
+                         (unended > 0 && fired->count &&
+                          bsearch(&name, fired->items, fired->count, sizeof name, compare_headings));
+        if (!has_fired && count++ < MAX_LINES)
+            say_unmatched(job, nearest);
     }
     say_rest(count, "rules never matched");
 }
@@ -150,5 +181,5 @@ void summary_print(struct job *job, const struct launch_outcome *outcome) {
     say_totals(job, outcome);
     say_groups(job, &skipped, false);
     say_groups(job, &fired, true);
-    say_unmatched_rules(job, outcome);
+    say_unmatched_rules(job, outcome, &fired);
 }

@@ -1,7 +1,8 @@
 /*
  * Decides which rules hold. Conditions on the device and the program are settled once for each device.
  * Of the rules that remain, those that name shaders are found by binary search, and the others by a
- * sweep over a small flat table. A shader pays in full only for the rules that could be its own.
+ * sweep over the distinct conditions that they have. A shader pays in full only for the rules that could be
+ * its own.
  */
 #include "host/job_text.h"
 #include "host/report.h"
@@ -27,8 +28,9 @@ struct named_shader {
 /* A rule that names no shader has one of these for each item of its `uses`. */
 struct trigger {
     uint32_t rule;
-    uint16_t stages; /* 0 for any */
-    uint16_t use;    /* USE_LIMIT for any */
+    uint32_t next_unlike; /* the index of the first trigger after it with other stages or another use */
+    uint16_t stages;      /* 0 for any */
+    uint16_t use;         /* USE_LIMIT for any */
 };
 
 struct device_rules {
@@ -37,7 +39,7 @@ struct device_rules {
     const char *facts[RULE_SHADER]; /* by key, as rules write them */
     struct rule_state *states;
     uint64_t enabled_passes;
-    VECTOR(struct trigger) triggers;
+    VECTOR(struct trigger) triggers; /* sorted */
     atomic_bool met_shader;
     atomic_uint met_stages;
     VECTOR(struct named_shader) named; /* sorted */
@@ -147,13 +149,28 @@ static void keep_rule(struct job *job, struct device_rules *device, uint32_t ind
     device->enabled_passes |= rule->enabled_passes;
     const struct clause *uses = rule->clauses[RULE_USES];
     for (uint32_t i = 0; !shaders && i < (uses ? uses->term_count : 1); i++) {
-        struct trigger trigger = {index, stages_of(rule), uses ? uses->terms[i].number : USE_LIMIT};
+        struct trigger trigger = {
+            .rule = index, .stages = stages_of(rule), .use = uses ? uses->terms[i].number : USE_LIMIT};
         VECTOR_PUSH(job, device->triggers, trigger);
     }
     for (uint32_t i = 0; shaders && i < shaders->term_count; i++) {
         struct named_shader named = {shaders->terms[i].prefix.bits, shaders->terms[i].prefix.digits, index};
         VECTOR_PUSH(job, device->named, named);
         device->prefix_lengths |= UINT64_C(1) << named.digits;
+    }
+}
+
+static int compare_triggers(const void *left, const void *right) {
+    const struct trigger *a = left, *b = right;
+    return a->use != b->use ? a->use - b->use : a->stages - b->stages;
+}
+
+static void group_triggers(struct trigger *triggers, uint32_t count) {
+    if (count)
+        qsort(triggers, count, sizeof *triggers, compare_triggers);
+    for (uint32_t i = count; i-- > 0;) {
+        bool is_last = i + 1 == count || compare_triggers(&triggers[i], &triggers[i + 1]) != 0;
+        triggers[i].next_unlike = is_last ? i + 1 : triggers[i + 1].next_unlike;
     }
 }
 
@@ -173,6 +190,7 @@ static void narrow(struct job *job, void *context) {
     }
     if (device->named.count)
         qsort(device->named.items, device->named.count, sizeof *device->named.items, compare_named);
+    group_triggers(device->triggers.items, device->triggers.count);
 }
 
 struct device_rules *device_rules_create(const struct rules *rules, const struct rule_facts *facts) {
@@ -246,11 +264,13 @@ static void try_triggers(struct matching *matching) {
     uint32_t stages = shader_stages(&matching->traits);
     device->met_shader = true;
     device->met_stages |= stages;
-    for (uint32_t i = 0; i < device->triggers.count; i++) {
+    for (uint32_t i = 0; i < device->triggers.count;) {
         struct trigger trigger = device->triggers.items[i];
-        if ((!trigger.stages || trigger.stages & stages) &&
-            (trigger.use == USE_LIMIT || shader_uses(&matching->traits, trigger.use)))
+        bool holds = (!trigger.stages || trigger.stages & stages) &&
+                     (trigger.use == USE_LIMIT || shader_uses(&matching->traits, trigger.use));
+        if (holds)
             try_rule(matching, trigger.rule);
+        i = holds ? i + 1 : trigger.next_unlike;
     }
 }
 
@@ -339,13 +359,27 @@ static enum rule_key obstacle_of(const struct device_rules *device, uint32_t ind
     return rule->clauses[RULE_STAGE] && !(stages_of(rule) & device->met_stages) ? RULE_STAGE : RULE_USES;
 }
 
-static struct buffer rule_record(const struct device_rules *device, uint32_t index) {
-    const struct rule *rule = &device->set->rules.items[index];
-    unsigned shader_count = device->states[index].shader_count;
-    struct buffer record = record_begin("rule");
+static struct buffer record_about(const char *event, const struct rule *rule) {
+    struct buffer record = record_begin(event);
     record_string(&record, "name", rule->name);
     record_string(&record, "file", rule->file);
     record_number(&record, "line", rule->line);
+    return record;
+}
+
+static struct buffer waiting_record(const struct rule *rule) {
+    struct buffer record = record_about("rule_waiting", rule);
+    for (enum rule_key key = RULE_SHADER; key < RULE_PASSES; key++)
+        if (rule->clauses[key])
+            record_string(&record, rule_keys[key], rule->clauses[key]->text);
+    record_end(&record);
+    return record;
+}
+
+static struct buffer outcome_record(const struct device_rules *device, uint32_t index) {
+    const struct rule *rule = &device->set->rules.items[index];
+    unsigned shader_count = device->states[index].shader_count;
+    struct buffer record = record_about("rule", rule);
     record_number(&record, "shaders", shader_count);
     if (shader_count == 0) {
         enum rule_key key = obstacle_of(device, index);
@@ -359,10 +393,15 @@ static struct buffer rule_record(const struct device_rules *device, uint32_t ind
     return record;
 }
 
-struct buffer device_rules_report(const struct device_rules *device) {
+struct buffer device_rules_report(const struct device_rules *device, enum rules_moment moment) {
     struct buffer report = {0};
     for (uint32_t i = 0; device && i < device->set->rules.count; i++) {
-        struct buffer record = rule_record(device, i);
+        bool waits = device->states[i].blocked_at >= RULE_SHADER;
+        if (moment == RULES_AT_END && !waits)
+            continue;
+        struct buffer record = moment == RULES_AT_START && waits
+                                   ? waiting_record(&device->set->rules.items[i])
+                                   : outcome_record(device, i);
         if (!record.failed)
             buffer_append(&report, record.text, record.length);
         buffer_free(&record);

@@ -47,11 +47,17 @@ bool device_rules_decide(struct device_rules *device, const char *passes, struct
                          size_t size, struct rule_decision *decision);
 void rule_decision_free(struct rule_decision *decision);
 
+enum rules_moment {
+    RULES_AT_START, /* the device is made */
+    RULES_AT_END,   /* it is destroyed, or the process ends without that */
+};
+
 /*
- * A "rule" record for each rule, for the caller to append to the report and free: how often it fired, or
- * on what condition it never did. For when the device is destroyed, or the process ends without that.
+ * Records for the caller to append to the report and free. Each rule gets one "rule" record, as soon as
+ * its outcome is known: how often it fired, or on what condition it never did. A rule whose outcome depends
+ * on the shaders also gets a "rule_waiting" record at the start, since a crash leaves no time for the other.
  */
-struct buffer device_rules_report(const struct device_rules *device);
+struct buffer device_rules_report(const struct device_rules *device, enum rules_moment moment);
 
 /* Whether a pipeline made for `original` can take `replacement`. If not, writes the difference. */
 bool replacement_fits(const void *original, size_t original_size, const void *replacement,

@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FUZZ_REQUIRE(decision.name_count <= rules.set.rules.count);
     FUZZ_REQUIRE(vkhone_check_passes(decision.passes, NULL, 0) == VKHONE_OK);
 
-    struct buffer report = device_rules_report(device);
+    struct buffer report = device_rules_report(device, RULES_AT_END);
     buffer_free(&report);
     rule_decision_free(&decision);
     device_rules_free(device);

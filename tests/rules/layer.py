@@ -1,5 +1,8 @@
 """Rules at work in a real program on lavapipe, and what `vkhone run` says of them."""
 
+import re
+
+from ab.playing import scene
 from support.commands import WORKLOAD, CommandTest, main
 from support.harness import shader_records
 
@@ -33,6 +36,21 @@ class RulesInTheLayer(CommandTest):
         self.assertIn("a.rules:14: unknown key 'staeg' (the nearest is 'stage')", said)
         (record,) = shader_records(self.folder / "report")
         self.assertEqual((record["rules"], record["result"]), (["here"], "skipped"))
+
+    def test_summary_of_a_program_that_never_ends_its_device(self):
+        rules = self.write(
+            "a.rules",
+            "[here]\nstage = compute\npasses = size\n"
+            "[there]\ndriver = MESA_RADV\npasses = size\n"
+            "[kills]\nstage = compute\nuses = OpKill\npasses = size\n",
+        )
+        said = self.vkhone("run", "--rules", rules, "--", *scene("light-only", 1, "_exit")).stderr
+        self.assertEqual(
+            re.findall(r"rule \[(\w+)\] (\w+)", said),
+            [("here", "fired"), ("there", "never"), ("kills", "never")],
+        )
+        self.assertIn("it wants driver = MESA_RADV, and found 'MESA_LLVMPIPE'", said)
+        self.assertIn("it wants stage = compute and uses = OpKill, and found no such shader", said)
 
     def test_the_cache_respects_rules(self):
         for rules in ("", "[a]\npasses = zero-variables\n", "", "[b]\npasses = zero-variables\n"):

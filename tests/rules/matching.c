@@ -159,15 +159,30 @@ static void the_report_names_the_failing_condition(void **state) {
            "[c]\nshader = 3f\nstage = fragment\nuses = OpFAdd\npasses = none\n"
            "[d]\nstage = vertex\nuses = OpKill\npasses = none\n"
            "[e]\nstage = fragment\nuses = Cos\npasses = none\n");
-    struct buffer report = device_rules_report(scene.device);
-    assert_non_null(
-        strstr(report.text, "\"name\":\"a\",\"file\":\"test.rules\",\"line\":1,\"shaders\":1}\n"));
+    struct buffer report = device_rules_report(scene.device, RULES_AT_START);
     assert_non_null(strstr(report.text,
                            "\"unmatched\":\"driver_version\",\"wanted\":\"<500\",\"found\":\"535.104.5.0\""));
+    assert_non_null(strstr(report.text, "\"stage\":\"vertex\",\"uses\":\"OpKill\"}"));
+    buffer_free(&report);
+    report = device_rules_report(scene.device, RULES_AT_END);
+    assert_null(strstr(report.text, "driver_version"));
+    assert_non_null(
+        strstr(report.text, "\"name\":\"a\",\"file\":\"test.rules\",\"line\":1,\"shaders\":1}\n"));
     assert_non_null(strstr(report.text, "\"unmatched\":\"uses\",\"wanted\":\"OpFAdd\"}"));
     assert_non_null(strstr(report.text, "\"unmatched\":\"stage\",\"wanted\":\"vertex\"}"));
     assert_non_null(strstr(report.text, "\"unmatched\":\"uses\",\"wanted\":\"Cos\"}"));
     buffer_free(&report);
+    finish(&scene);
+}
+
+static void rules_with_like_conditions_fire_in_their_order(void **state) {
+    (void)state;
+    struct scene scene;
+    decide(&scene, &nvidia,
+           "[a]\nuses = OpKill\npasses = cse\n[b]\nuses = Cos\npasses = none\n"
+           "[c]\nstage = fragment\npasses = dce\n[d]\nuses = Cos\npasses = none\n"
+           "[e]\nstage = vertex\nuses = OpKill\npasses = none\n[f]\nuses = Cos, OpKill\npasses = fold\n");
+    assert_string_equal(scene.decision.passes, "default,cse,dce,fold");
     finish(&scene);
 }
 
@@ -204,6 +219,7 @@ int main(void) {
         cmocka_unit_test(versions_are_decoded_by_driver),
         cmocka_unit_test(later_rules_apply_on_top),
         cmocka_unit_test(the_report_names_the_failing_condition),
+        cmocka_unit_test(rules_with_like_conditions_fire_in_their_order),
         cmocka_unit_test(one_rule_is_found_among_ten_thousand),
         cmocka_unit_test(a_glob_made_for_a_text_matches_it),
     };
