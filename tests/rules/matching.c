@@ -182,7 +182,7 @@ static void rules_with_like_conditions_fire_in_their_order(void **state) {
            "[a]\nuses = OpKill\npasses = cse\n[b]\nuses = Cos\npasses = none\n"
            "[c]\nstage = fragment\npasses = dce\n[d]\nuses = Cos\npasses = none\n"
            "[e]\nstage = vertex\nuses = OpKill\npasses = none\n[f]\nuses = Cos, OpKill\npasses = fold\n");
-    assert_string_equal(scene.decision.passes, "default,cse,dce,fold");
+    assert_string_equal(scene.decision.passes, "size,cse,dce,fold");
     finish(&scene);
 }
 
