@@ -46,6 +46,7 @@ struct spv_opcode {
     const char *name;
     const struct spv_operand_spec *operands; /* those after the result type and the result */
     uint8_t operand_count;
+    uint8_t required; /* those that are not optional */
     bool has_type, has_result;
     struct spv_outline outline;
 };

@@ -62,7 +62,7 @@ void spv_reject(struct job *job, const struct spv_module *module, uint32_t offse
         spv_malformed(job, offset, "%s of %u words runs past the end of the module", name, length);
     if (!info)
         job_fail(job, VKHONE_UNSUPPORTED, "word %u: unknown opcode %u", offset, words[0] & SPV_OPCODE_MASK);
-    if (length < 1U + info->has_type + info->has_result + info->outline.fixed)
+    if (length < 1U + info->has_type + info->has_result + info->required)
         spv_malformed(job, offset, "%s has too few operands", name);
     spv_malformed(job, offset, "%s has an id outside the bound of %u", name, module->bound);
 }

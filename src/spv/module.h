@@ -48,7 +48,7 @@ struct spv_module {
 struct spv_inst {
     const struct spv_opcode *info;
     const uint32_t *operands; /* those after the result type and the result */
-    uint32_t operand_count;   /* in words; at least info->outline.fixed */
+    uint32_t operand_count;   /* in words; at least info->required */
     uint32_t opcode;
     uint32_t type, result; /* 0 if the opcode has none; otherwise within the bound */
     uint32_t offset, end;  /* the words that it takes up in the module */
@@ -74,7 +74,7 @@ static inline struct spv_inst spv_inst_at(struct job *job, const struct spv_modu
     if (UNLIKELY(!info))
         spv_reject(job, module, offset);
     uint32_t first = 1U + info->has_type + info->has_result;
-    if (UNLIKELY(length < first + info->outline.fixed || length > module->word_count - offset))
+    if (UNLIKELY(length < first + info->required || length > module->word_count - offset))
         spv_reject(job, module, offset);
     uint32_t type = info->has_type ? words[1] : 0;
     uint32_t result = info->has_result ? words[first - 1] : 0;
