@@ -1,5 +1,6 @@
 #include "cli/spec_values.h"
 
+#include "spv/layout.h"
 #include "spv/module.h"
 
 #include <ctype.h>
@@ -8,18 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-/* The operands that are read here. */
-enum {
-    DECORATE_TARGET,
-    DECORATE_DECORATION,
-    DECORATE_VALUE,
-};
-enum {
-    TYPE_WIDTH,
-    TYPE_SIGNEDNESS,
-    TYPE_ENCODING = TYPE_SIGNEDNESS,
-};
 
 static bool is_hexadecimal(const char *text) {
     return strncasecmp(text, "0x", 2) == 0;
@@ -77,9 +66,9 @@ static bool parse_float(const char *text, const struct spv_inst *type, uint64_t 
     if (end == text || *end || (errno && isinf(value)))
         return false;
 
-    uint32_t width = type->operands[TYPE_WIDTH];
-    if (type->operand_count > TYPE_ENCODING)
-        return type->operands[TYPE_ENCODING] == SpvFPEncodingBFloat16KHR &&
+    uint32_t width = type->operands[SPV_NUMBER_WIDTH];
+    if (type->operand_count > SPV_FLOAT_ENCODING)
+        return type->operands[SPV_FLOAT_ENCODING] == SpvFPEncodingBFloat16KHR &&
                encode_narrow(value, bfloat_fraction_bits, bits);
     if (width == 16)
         return encode_narrow(value, half_fraction_bits, bits);
@@ -103,7 +92,7 @@ static vkhone_spec_value parse_value(struct job *job, struct spec_request reques
             job_fail(job, VKHONE_BAD_OPTIONS, "constant %u takes true or false, not '%s'", request.id, text);
         return value;
     }
-    uint32_t width = type->operands[TYPE_WIDTH];
+    uint32_t width = type->operands[SPV_NUMBER_WIDTH];
     if (is_hexadecimal(text) && parse_magnitude(text, UINT64_MAX, &value.bits)) {
         if (value.bits > all_ones(width))
             job_fail(job, VKHONE_BAD_OPTIONS, "constant %u has %u bits, too few for %s", request.id, width,
@@ -113,7 +102,7 @@ static vkhone_spec_value parse_value(struct job *job, struct spec_request reques
             job_fail(job, VKHONE_BAD_OPTIONS, "constant %u is a %u-bit float, which cannot hold '%s'",
                      request.id, width, text);
     } else {
-        bool is_signed = type->operands[TYPE_SIGNEDNESS];
+        bool is_signed = type->operands[SPV_INT_SIGNED];
         if (!parse_integer(text, width, is_signed, &value.bits))
             job_fail(job, VKHONE_BAD_OPTIONS, "constant %u is %s %u-bit integer, which cannot hold '%s'",
                      request.id, is_signed ? "a signed" : "an unsigned", width, text);
@@ -131,10 +120,10 @@ static struct spv_inst find_declaration(struct job *job, const struct spv_module
 
 static uint32_t find_constant(struct job *job, const struct spv_module *module, uint32_t spec_id) {
     for (struct spv_inst inst = {0}; spv_next(job, module, &inst) && inst.opcode != SpvOpFunction;)
-        if (inst.opcode == SpvOpDecorate && inst.operand_count > DECORATE_VALUE &&
-            inst.operands[DECORATE_DECORATION] == SpvDecorationSpecId &&
-            inst.operands[DECORATE_VALUE] == spec_id)
-            return inst.operands[DECORATE_TARGET];
+        if (inst.opcode == SpvOpDecorate && inst.operand_count > SPV_DECORATE_VALUE &&
+            inst.operands[SPV_DECORATE_KIND] == SpvDecorationSpecId &&
+            inst.operands[SPV_DECORATE_VALUE] == spec_id)
+            return inst.operands[SPV_TARGET];
     return 0;
 }
 

@@ -2,53 +2,8 @@
 
 #include "host/job_text.h"
 #include "rules/rule.h"
+#include "spv/layout.h"
 #include "spv/operands.h"
-
-/* Operands, by instruction. */
-enum {
-    ENTRY_MODEL,
-    ENTRY_FUNCTION,
-    ENTRY_NAME
-};
-enum {
-    MODE_FUNCTION,
-    MODE_KIND,
-    MODE_FIRST_VALUE
-};
-enum {
-    DECORATE_TARGET,
-    DECORATE_KIND,
-    DECORATE_VALUE
-};
-enum {
-    MEMBER_STRUCT,
-    MEMBER_INDEX,
-    MEMBER_KIND,
-    MEMBER_VALUE
-};
-enum {
-    NUMBER_WIDTH,
-    NUMBER_SIGNEDNESS
-};
-enum {
-    SEQUENCE_ELEMENT,
-    SEQUENCE_LENGTH
-};
-enum {
-    IMAGE_TEXEL,
-    IMAGE_DIM,
-    IMAGE_DEPTH,
-    IMAGE_ARRAYED,
-    IMAGE_MULTISAMPLED,
-    IMAGE_SAMPLED
-};
-enum {
-    POINTER_STORAGE,
-    POINTER_POINTEE
-};
-enum {
-    VARIABLE_STORAGE
-};
 
 enum {
     IMAGE_IS_FOR_STORAGE = 2,
@@ -90,8 +45,8 @@ static const char *type_of(const struct declaration *type) {
 }
 
 static void read_decoration(struct declaration *target, const struct spv_inst *inst) {
-    uint32_t value = inst->operand_count > DECORATE_VALUE ? inst->operands[DECORATE_VALUE] : 0;
-    switch (inst->operands[DECORATE_KIND]) {
+    uint32_t value = inst->operand_count > SPV_DECORATE_VALUE ? inst->operands[SPV_DECORATE_VALUE] : 0;
+    switch (inst->operands[SPV_DECORATE_KIND]) {
     case SpvDecorationLocation:
         target->has_location = true;
         target->location = value;
@@ -128,11 +83,12 @@ static void read_decoration(struct declaration *target, const struct spv_inst *i
 }
 
 static void read_member_decoration(struct declaration *target, const struct spv_inst *inst) {
-    uint32_t kind = inst->operands[MEMBER_KIND];
-    uint32_t value = inst->operand_count > MEMBER_VALUE ? inst->operands[MEMBER_VALUE] : 0;
+    uint32_t kind = inst->operands[SPV_MEMBER_DECORATE_KIND];
+    uint32_t value =
+        inst->operand_count > SPV_MEMBER_DECORATE_VALUE ? inst->operands[SPV_MEMBER_DECORATE_VALUE] : 0;
     if (kind == SpvDecorationOffset && value >= target->last_offset) {
         target->last_offset = value;
-        target->last_member = inst->operands[MEMBER_INDEX];
+        target->last_member = inst->operands[SPV_TARGET_MEMBER];
     } else if (kind == SpvDecorationLocation && (!target->has_location || value < target->location)) {
         target->has_location = true;
         target->location = value;
@@ -160,21 +116,21 @@ static void read_struct(const struct reader *reader, const struct spv_inst *inst
 }
 
 static void read_array(const struct reader *reader, const struct spv_inst *inst, struct declaration *type) {
-    const struct declaration *element = operand(reader, inst, SEQUENCE_ELEMENT);
-    type->inner = inst->operands[SEQUENCE_ELEMENT];
-    type->value = inst->opcode == SpvOpTypeArray ? operand(reader, inst, SEQUENCE_LENGTH)->value : 0;
+    const struct declaration *element = operand(reader, inst, SPV_ELEMENT_TYPE);
+    type->inner = inst->operands[SPV_ELEMENT_TYPE];
+    type->value = inst->opcode == SpvOpTypeArray ? operand(reader, inst, SPV_ELEMENT_COUNT)->value : 0;
     type->bytes = type->value ? (type->value - 1) * type->stride + element->bytes : 0;
     const char *length = type->value ? job_printf(reader->job, "%llu", (unsigned long long)type->value) : "";
     type->type = shortened(reader->job, job_printf(reader->job, "%s[%s]", type_of(element), length));
 }
 
 static const char *describe_image(const struct reader *reader, const struct spv_inst *inst) {
-    const struct spv_enumerant *dim = spv_enumerant(&spv_kinds[SpvKindDim], inst->operands[IMAGE_DIM]);
+    const struct spv_enumerant *dim = spv_enumerant(&spv_kinds[SpvKindDim], inst->operands[SPV_IMAGE_DIM]);
     return job_printf(reader->job, "%s %s%s%s image of %.20s",
-                      inst->operands[IMAGE_SAMPLED] == IMAGE_IS_FOR_STORAGE ? "storage" : "sampled",
-                      dim ? dim->name : "?", inst->operands[IMAGE_ARRAYED] ? " array" : "",
-                      inst->operands[IMAGE_MULTISAMPLED] ? " multisample" : "",
-                      type_of(operand(reader, inst, IMAGE_TEXEL)));
+                      inst->operands[SPV_IMAGE_SAMPLED] == IMAGE_IS_FOR_STORAGE ? "storage" : "sampled",
+                      dim ? dim->name : "?", inst->operands[SPV_IMAGE_ARRAYED] ? " array" : "",
+                      inst->operands[SPV_IMAGE_MULTISAMPLED] ? " multisample" : "",
+                      type_of(operand(reader, inst, SPV_IMAGE_TEXEL)));
 }
 
 static void read_declaration(const struct reader *reader, const struct spv_inst *inst) {
@@ -187,16 +143,16 @@ static void read_declaration(const struct reader *reader, const struct spv_inst 
         break;
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
-        declared->bytes = inst->operands[NUMBER_WIDTH] / 8;
+        declared->bytes = inst->operands[SPV_NUMBER_WIDTH] / 8;
         declared->type = job_printf(
-            job, "%s%s%u", inst->opcode == SpvOpTypeInt && !inst->operands[NUMBER_SIGNEDNESS] ? "u" : "",
-            inst->opcode == SpvOpTypeInt ? "int" : "float", inst->operands[NUMBER_WIDTH]);
+            job, "%s%s%u", inst->opcode == SpvOpTypeInt && !inst->operands[SPV_INT_SIGNED] ? "u" : "",
+            inst->opcode == SpvOpTypeInt ? "int" : "float", inst->operands[SPV_NUMBER_WIDTH]);
         break;
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
-        declared->bytes = inst->operands[SEQUENCE_LENGTH] * operand(reader, inst, SEQUENCE_ELEMENT)->bytes;
-        declared->type = job_printf(job, "%.20sx%u", type_of(operand(reader, inst, SEQUENCE_ELEMENT)),
-                                    inst->operands[SEQUENCE_LENGTH]);
+        declared->bytes = inst->operands[SPV_ELEMENT_COUNT] * operand(reader, inst, SPV_ELEMENT_TYPE)->bytes;
+        declared->type = job_printf(job, "%.20sx%u", type_of(operand(reader, inst, SPV_ELEMENT_TYPE)),
+                                    inst->operands[SPV_ELEMENT_COUNT]);
         break;
     case SpvOpTypeArray:
     case SpvOpTypeRuntimeArray:
@@ -210,7 +166,7 @@ static void read_declaration(const struct reader *reader, const struct spv_inst 
         break;
     case SpvOpTypeSampledImage:
         declared->type =
-            job_printf(job, "%.80s with sampler", type_of(operand(reader, inst, SEQUENCE_ELEMENT)));
+            job_printf(job, "%.80s with sampler", type_of(operand(reader, inst, SPV_ELEMENT_TYPE)));
         break;
     case SpvOpTypeSampler:
         declared->type = "sampler";
@@ -221,14 +177,14 @@ static void read_declaration(const struct reader *reader, const struct spv_inst 
     case SpvOpTypePointer:
         declared->type = "pointer";
         declared->bytes = ADDRESS_BYTES;
-        declared->inner = (uint32_t)(operand(reader, inst, POINTER_POINTEE) - reader->ids);
+        declared->inner = (uint32_t)(operand(reader, inst, SPV_POINTER_POINTEE) - reader->ids);
         break;
     case SpvOpConstant:
         declared->value = inst->operand_count ? inst->operands[0] : 0;
         break;
     case SpvOpVariable:
         declared->inner = reader->ids[inst->type].inner;
-        declared->storage = inst->operands[VARIABLE_STORAGE];
+        declared->storage = inst->operands[SPV_VARIABLE_CLASS];
         break;
     default:
         break;
@@ -282,45 +238,46 @@ static void add_varying(struct reader *reader, const struct declaration *variabl
 }
 
 static void add_entry_point(struct reader *reader, const struct spv_inst *inst) {
-    const char *name = spv_string(reader->job, inst, ENTRY_NAME);
-    const char *place =
-        job_printf(reader->job, "the %s entry point '%.200s'", stage_name(inst->operands[ENTRY_MODEL]), name);
+    const char *name = spv_string(reader->job, inst, SPV_ENTRY_NAME);
+    const char *place = job_printf(reader->job, "the %s entry point '%.200s'",
+                                   stage_name(inst->operands[SPV_ENTRY_MODEL]), name);
     add_slot(reader, SLOT_ENTRY_POINT, place, "an entry point");
-    operand(reader, inst, ENTRY_FUNCTION)->type = place;
-    for (uint32_t i = ENTRY_NAME + spv_string_words(name); i < inst->operand_count; i++)
+    operand(reader, inst, SPV_ENTRY_FUNCTION)->type = place;
+    for (uint32_t i = SPV_ENTRY_NAME + spv_string_words(name); i < inst->operand_count; i++)
         if (operand(reader, inst, i)->opcode == SpvOpVariable)
             add_varying(reader, operand(reader, inst, i), place);
 }
 
 static void add_workgroup_size(struct reader *reader, const struct spv_inst *inst) {
-    uint32_t mode = inst->operands[MODE_KIND];
+    uint32_t mode = inst->operands[SPV_MODE_KIND];
     if ((mode != SpvExecutionModeLocalSize && mode != SpvExecutionModeLocalSizeId) ||
-        inst->operand_count != MODE_FIRST_VALUE + DIMENSIONS || reader->workgroup_size_varies)
+        inst->operand_count != SPV_MODE_ARGUMENTS + DIMENSIONS || reader->workgroup_size_varies)
         return;
     uint32_t size[DIMENSIONS];
     for (uint32_t i = 0; i < DIMENSIONS; i++) {
         size[i] = mode == SpvExecutionModeLocalSize
-                      ? inst->operands[MODE_FIRST_VALUE + i]
-                      : (uint32_t)operand(reader, inst, MODE_FIRST_VALUE + i)->value;
+                      ? inst->operands[SPV_MODE_ARGUMENTS + i]
+                      : (uint32_t)operand(reader, inst, SPV_MODE_ARGUMENTS + i)->value;
         if (size[i] == 0)
             return; /* a specialization constant */
     }
-    add_slot(
-        reader, SLOT_WORKGROUP_SIZE,
-        job_printf(reader->job, "the workgroup size of %s", type_of(operand(reader, inst, MODE_FUNCTION))),
-        job_printf(reader->job, "%ux%ux%u", size[0], size[1], size[2]));
+    add_slot(reader, SLOT_WORKGROUP_SIZE,
+             job_printf(reader->job, "the workgroup size of %s",
+                        type_of(operand(reader, inst, SPV_MODE_FUNCTION))),
+             job_printf(reader->job, "%ux%ux%u", size[0], size[1], size[2]));
 }
 
 static void read_globals(struct reader *reader) {
     uint32_t workgroup_size = 0;
     for (struct spv_inst inst = {0}; spv_next(reader->job, &reader->module, &inst);) {
         if (inst.opcode == SpvOpDecorate) {
-            read_decoration(operand(reader, &inst, DECORATE_TARGET), &inst);
-            if (inst.operands[DECORATE_KIND] == SpvDecorationBuiltIn && inst.operand_count > DECORATE_VALUE &&
-                inst.operands[DECORATE_VALUE] == SpvBuiltInWorkgroupSize)
-                workgroup_size = inst.operands[DECORATE_TARGET];
+            read_decoration(operand(reader, &inst, SPV_TARGET), &inst);
+            if (inst.operands[SPV_DECORATE_KIND] == SpvDecorationBuiltIn &&
+                inst.operand_count > SPV_DECORATE_VALUE &&
+                inst.operands[SPV_DECORATE_VALUE] == SpvBuiltInWorkgroupSize)
+                workgroup_size = inst.operands[SPV_TARGET];
         } else if (inst.opcode == SpvOpMemberDecorate) {
-            read_member_decoration(operand(reader, &inst, MEMBER_STRUCT), &inst);
+            read_member_decoration(operand(reader, &inst, SPV_TARGET), &inst);
         } else if (inst.result) {
             read_declaration(reader, &inst);
         }

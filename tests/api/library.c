@@ -112,6 +112,11 @@ static void faults_have_a_status_and_a_reason(void **state) {
 
     const uint32_t version_1_7[] = {0x07230203, 0x10700, 0, 1, 0};
     assert_refused(vkhone_optimize(version_1_7, sizeof version_1_7, NULL), VKHONE_UNSUPPORTED, "1.7");
+
+    /* Even `none`, which looks at no operand, sees that this OpExecutionMode lacks its mode. */
+    const uint32_t no_mode[] = {0x07230203, 0x10000, 0, 2, 0, 0x00020010, 1};
+    assert_refused(vkhone_optimize(no_mode, sizeof no_mode, OPTIONS(.passes = "none")), VKHONE_MALFORMED,
+                   "too few");
 }
 
 static void null_reads_as_no_memory(void **state) {
