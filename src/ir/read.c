@@ -132,7 +132,15 @@ static void check_part_types(const struct reader *reader, const struct spv_inst 
     }
 }
 
-/* Equal types stay apart: which one an operand has must go on matching the one that its user names. */
+static bool may_be_declared_twice(uint32_t opcode) {
+    return opcode == SpvOpTypeArray || opcode == SpvOpTypeRuntimeArray || opcode == SpvOpTypePointer ||
+           opcode == SpvOpTypeUntypedPointerKHR;
+}
+
+/*
+ * Equal types stay apart: which one an operand has must go on matching the one that its user names. Those
+ * that must be unique are merged, since they become equal when their constants do.
+ */
 static void read_type(struct reader *reader, const struct spv_inst *inst) {
     if (complete_forward_pointer(reader, inst))
         return;
@@ -140,8 +148,13 @@ static void read_type(struct reader *reader, const struct spv_inst *inst) {
     ir_value type = add_global(reader, inst, IR_TYPE | (is_number ? number_traits(reader, inst) : 0));
     check_part_types(reader, inst);
     ir_global(reader->module, type)->flags &= ~IR_EXTERNAL;
-    if (inst->opcode != SpvOpTypeStruct && !ir_has(reader->module, type, IR_DECORATED))
-        ir_register(reader->module, type);
+    if (inst->opcode == SpvOpTypeStruct || ir_has(reader->module, type, IR_DECORATED))
+        return;
+    ir_value twin = ir_register(reader->module, type);
+    if (twin != type && !may_be_declared_twice(inst->opcode)) {
+        reader->module->globals.count--;
+        reader->module->value_of_id[inst->result] = twin;
+    }
 }
 
 static void read_constant(struct reader *reader, const struct spv_inst *inst) {
