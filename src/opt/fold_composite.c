@@ -89,7 +89,9 @@ ir_value fold_extract(struct optimizer *opt, const struct ir_inst *inst) {
         return emit_path(opt, inst, &path.composite, 1, path);
 
     struct ir_inst def = def_of(opt, path.composite);
-    if (def.op == SpvOpCompositeExtract && def.count <= MAX_PATH && is_transparent(opt, &def))
+    /* A path does not lead on into a cooperative matrix, which drivers keep opaque. */
+    if (def.op == SpvOpCompositeExtract && def.count <= MAX_PATH && is_transparent(opt, &def) &&
+        ir_part_count(opt->module, def.type))
         return emit_path(opt, inst, def.operands, def.count, path);
     if (ir_op_of(opt->module, def.type) == SpvOpTypeVector)
         return fold_lane(opt, inst, path.composite, path.indices[0]);

@@ -61,6 +61,9 @@ regions memory_regions(const struct ir_module *module, const struct ir_body *bod
 }
 
 regions memory_written_by(uint32_t effects) {
+    /* Whatever comes later in the stream runs only if a terminator did not. */
+    if (effects & SPV_TERMINATES)
+        return 0;
     return effects & SPV_WRITES_ANY ? ALL_REGIONS : effects & SPV_WRITES_SHARED ? SHARED_REGIONS : 0;
 }
 
@@ -146,6 +149,9 @@ static ir_value known_value(struct optimizer *opt, const struct ir_inst *load, r
         return ir_equal(&earlier, load) ? position : 0;
     ir_value stored = earlier.operands[SPV_STORE_OBJECT];
     if (!(read & (OWN_REGIONS | OUTPUT_REGIONS)) || type_of(opt, stored) != load->type)
+        return 0;
+    /* A conversion with a rounding mode may only be stored. */
+    if (has_attr(opt, def_of(opt, stored).attrs, IR_ATTR_OTHER))
         return 0;
     return keep_non_uniform(opt, stored, load->attrs);
 }
