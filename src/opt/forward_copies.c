@@ -9,14 +9,20 @@
  */
 #include "opt/forward_copies.h"
 
+#include "opt/forward_elements.h"
+
 enum {
     MAX_PATH = 2 * MAX_INDICES,
     MAX_DEPTH = MAX_INDICES,
     MAX_CONVERTED_LEAVES = 64,
     MAX_UNIFORM_STEPS = 32,
+    ADDRESS_WIDTH = 64,
 };
 
-/* A part of a variable. Known indices are 32-bit constants, so that equal paths are equal words. */
+/*
+ * A part of a variable, or of what a physical pointer leads to. Known indices are 32-bit constants, so that
+ * equal paths are equal words.
+ */
 struct source {
     ir_value variable;
     uint32_t count;
@@ -50,11 +56,26 @@ static uint32_t class_of(const struct optimizer *opt, ir_value variable) {
     return ir_storage_class(opt->module, type_of(opt, variable));
 }
 
+static bool is_physical(const struct optimizer *opt, ir_value pointer) {
+    return class_of(opt, pointer) == SpvStorageClassPhysicalStorageBuffer;
+}
+
+/* At the top of a buffer variable, an array is one of descriptors. */
+static bool has_descriptors(uint32_t storage_class) {
+    return storage_class == SpvStorageClassUniform || storage_class == SpvStorageClassStorageBuffer;
+}
+
+/* A load through a physical pointer always states its alignment. */
+static bool is_ordinary_load(const struct optimizer *opt, const struct ir_inst *load) {
+    return ir_is_plain_access(load) || (is_physical(opt, load->operands[SPV_POINTER]) &&
+                                        load->operands[SPV_LOAD_ACCESS] == SpvMemoryAccessAlignedMask);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): bounded by `depth`, by MAX_PATH and by `steps` */
 
 static bool trace_pointer(struct optimizer *opt, ir_value pointer, struct source *source, uint32_t depth) {
     struct ir_inst def = def_of(opt, pointer);
-    if (def.op == SpvOpVariable) {
+    if (def.op == SpvOpVariable || (is_physical(opt, pointer) && !ir_is_chain(def.op))) {
         source->variable = pointer;
         source->count = 0;
         return class_of(opt, pointer) != SpvStorageClassOutput;
@@ -71,12 +92,9 @@ static bool trace_pointer(struct optimizer *opt, ir_value pointer, struct source
 /* Whether any element of one can be named by a dynamic index into the other, or both are structs. */
 static bool has_same_kind(const struct optimizer *opt, const struct source *source, ir_value copy_type) {
     uint32_t op = ir_op_of(opt->module, type_at(opt, source->variable, path_of(source)));
-    uint32_t storage_class = class_of(opt, source->variable);
     if (ir_op_of(opt->module, copy_type) == SpvOpTypeStruct)
         return op == SpvOpTypeStruct;
-    /* At the top of a buffer variable, an array is one of descriptors. */
-    if (!source->count &&
-        (storage_class == SpvStorageClassUniform || storage_class == SpvStorageClassStorageBuffer))
+    if (!source->count && has_descriptors(class_of(opt, source->variable)))
         return false;
     return op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray || op == SpvOpTypeMatrix;
 }
@@ -108,7 +126,7 @@ static bool trace(struct optimizer *opt, ir_value value, struct source *source, 
         return false;
     switch (def.op) {
     case SpvOpLoad:
-        return ir_is_plain_access(&def) && !ir_has(opt->module, def.type, IR_HANDLE) &&
+        return is_ordinary_load(opt, &def) && !ir_has(opt->module, def.type, IR_HANDLE) &&
                memory_is_current(opt, value) && trace_pointer(opt, def.operands[SPV_POINTER], source, 0);
     case SpvOpCopyLogical:
         return trace(opt, def.operands[0], source, depth + 1);
@@ -144,9 +162,10 @@ static bool is_uniform(const struct optimizer *opt, ir_value value, uint32_t *st
 
 /* Types that differ in their layout alone are converted member by member; `dce` keeps those in use. */
 static ir_value load_as(struct optimizer *opt, struct source *source, ir_value type) {
-    if (type_at(opt, source->variable, path_of(source)) == type)
-        return forward_load(opt, source->variable, path_of(source));
     uint32_t count = ir_is_aggregate(opt->module, type) ? ir_part_count(opt->module, type) : 0;
+    if (type_at(opt, source->variable, path_of(source)) == type &&
+        !(count && is_physical(opt, source->variable)))
+        return forward_load(opt, source->variable, path_of(source));
     if (!count || ir_global(opt->module, type)->leaves > MAX_CONVERTED_LEAVES)
         return 0;
     ir_value *parts = job_alloc_words(opt->job, count);
@@ -171,8 +190,39 @@ ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices i
         return 0;
     memcpy(operands + SPV_CHAIN_INDICES, indices.values, indices.count * sizeof *operands);
     ir_value pointer_type = ir_pointer_type(opt->module, class_of(opt, variable), type);
-    return emit_unary(opt, SpvOpLoad, type,
-                      emit_new(opt, SpvOpAccessChain, pointer_type, 0, operands, count, count));
+    ir_value pointer = emit_new(opt, SpvOpAccessChain, pointer_type, 0, operands, count, count);
+    if (!is_physical(opt, variable))
+        return emit_unary(opt, SpvOpLoad, type, pointer);
+
+    /* Every layout aligns a scalar or a vector to its component. */
+    uint32_t width = ir_op_of(opt->module, type) == SpvOpTypePointer
+                         ? ADDRESS_WIDTH
+                         : ir_scalar_width(opt->module, ir_lane_type(opt->module, type));
+    if (width < 8)
+        return 0;
+    return emit_new(opt, SpvOpLoad, type, 0, (uint32_t[]){pointer, SpvMemoryAccessAlignedMask, width / 8}, 3,
+                    1);
+}
+
+bool forward_may_index(const struct optimizer *opt, uint32_t storage_class, bool is_outermost,
+                       ir_value index) {
+    /* Vulkan allows only dynamically uniform indices into push constants. */
+    uint32_t steps = 0;
+    if (storage_class == SpvStorageClassPushConstant)
+        return is_uniform(opt, index, &steps);
+    return storage_class != SpvStorageClassOutput && !(is_outermost && has_descriptors(storage_class));
+}
+
+ir_value forward_clamp(struct optimizer *opt, ir_value index, uint32_t count) {
+    ir_value type = type_of(opt, index);
+    if (ir_op_of(opt->module, type) != SpvOpTypeInt)
+        job_fail(opt->job, VKHONE_MALFORMED, "an index is not an integer");
+    uint32_t width = ir_scalar_width(opt->module, type);
+    if (width < 32 && count >> width)
+        return index;
+    ir_value limit = ir_scalar(opt->module, type, count);
+    ir_value is_inside = emit_binary(opt, SpvOpULessThan, ir_bool_type(opt->module), index, limit);
+    return emit_select(opt, is_inside, index, ir_null(opt->module, type), 0);
 }
 
 static ir_value read_from(struct optimizer *opt, struct source *source, ir_value type) {
@@ -184,14 +234,17 @@ static ir_value read_from(struct optimizer *opt, struct source *source, ir_value
 ir_value forward_read(struct optimizer *opt, ir_value aggregate, struct indices indices, ir_value type) {
     struct source source;
     if (!trace(opt, aggregate, &source, 0))
-        return 0;
+        return forward_elements_read(opt, aggregate, indices, type);
+    ir_value indexed = type_of(opt, aggregate);
     for (uint32_t i = 0; i < indices.count; i++) {
-        /* Vulkan allows only dynamically uniform indices into push constants. */
-        uint32_t steps = 0;
-        if (!extend(opt, &source, indices.values[i]) ||
-            (class_of(opt, source.variable) == SpvStorageClassPushConstant &&
-             !is_uniform(opt, indices.values[i], &steps)))
+        ir_value index = indices.values[i];
+        uint32_t member = UINT32_MAX;
+        if (!ir_constant_index(opt->module, index, &member) && is_physical(opt, source.variable))
+            index = forward_clamp(opt, index, ir_part_count(opt->module, indexed));
+        if (!forward_may_index(opt, class_of(opt, source.variable), !source.count, index) ||
+            !extend(opt, &source, index))
             return 0;
+        indexed = ir_part_type(opt->module, indexed, member);
     }
     return read_from(opt, &source, type);
 }
@@ -201,7 +254,9 @@ ir_value forward_extract(struct optimizer *opt, const struct ir_inst *extract) {
     ir_value type = type_of(opt, composite);
     uint32_t op = ir_op_of(opt->module, type);
     struct source source;
-    if ((op != SpvOpTypeStruct && op != SpvOpTypeArray) || !trace(opt, composite, &source, 0))
+    /* Through a physical pointer, the whole load knows more about alignment than its parts would. */
+    if ((op != SpvOpTypeStruct && op != SpvOpTypeArray) || !trace(opt, composite, &source, 0) ||
+        is_physical(opt, source.variable))
         return 0;
     for (uint32_t i = SPV_EXTRACT_INDICES; i < extract->count; i++) {
         if (extract->operands[i] >= ir_part_count(opt->module, type) ||

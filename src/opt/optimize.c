@@ -13,7 +13,8 @@
 enum {
     /* Promote counters, unroll, promote arrays, and once more for what those arrays held. */
     MAX_ROUNDS = 6,
-    UNROLL_ROOM = 16384, /* instructions, besides one for each word of the input */
+    UNROLL_ROOM = 16384,  /* instructions, besides one for each word of the input */
+    FORMULA_ROOM = 65536, /* steps, likewise */
 };
 
 static void run_walk(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
@@ -112,6 +113,7 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     opt->rewrites = request->rewrites;
     opt->unroll_room =
         UNROLL_ROOM + module->input.word_count + request->passes->arguments[PASS_UNROLL].number;
+    opt->formula_room = FORMULA_ROOM + module->input.word_count;
     bool keeps_all = !runs(opt, PASS_DCE);
     u32_vector functions = {0};
 

@@ -31,8 +31,9 @@ struct optimizer {
     struct memory memory;
     struct liveness *liveness;
     struct inline_plan *inline_plan;
-    u32_vector tables;    /* constant-tables: the variable for each constant, by index */
-    uint32_t unroll_room; /* how many more instructions unrolling may add to the module */
+    u32_vector tables;     /* constant-tables: the variable for each constant, by index */
+    uint32_t unroll_room;  /* how many more instructions unrolling may add to the module */
+    uint32_t formula_room; /* how many more steps forward-copies may spend on trying formulas */
 };
 
 static inline bool runs(const struct optimizer *opt, enum pass pass) {

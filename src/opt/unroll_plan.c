@@ -3,7 +3,7 @@
  * so each loop needs a reason:
  *
  *   - Its counter indexes a local array, which `promote` can take out of memory once all such loops are gone.
- *   - It copies an array element by element, which `forward-copies` can then see through.
+ *   - It fills an array with copies or constants, for `forward-copies` or `constant-tables` to see through.
  *   - It has the Unroll hint, or it fits the size that `unroll=N` allows.
  *
  * Loops are tried in sets, since one array may need several and an inner bound may need the outer counter.
@@ -284,15 +284,28 @@ static void accept(struct planner *planner, const struct trial *trial) {
     }
 }
 
-/* Adds the loops that make an access's indices constant. If there are none, the set is unchanged. */
-static bool add_loops_for(struct planner *planner, const struct access *access) {
+/* What an index adds to a value from before `start`, or 0 if it is such a value itself. */
+static ir_value offset_of(const struct planner *planner, ir_value index, uint32_t start) {
+    const struct ir_inst *sum = ir_def(planner->opt->module, planner->body, index);
+    for (uint32_t i = 0; sum->op == SpvOpIAdd && index >= start && i < 2; i++)
+        if (sum->operands[i] < start)
+            return sum->operands[!i];
+    return index < start ? 0 : index;
+}
+
+/*
+ * Adds the loops that make an access's indices constant, apart from a base that was computed before `start`.
+ * If there are none, the set is unchanged.
+ */
+static bool add_loops_for(struct planner *planner, const struct access *access, uint32_t start) {
     const struct ir_inst *insts = planner->body->insts.items;
     uint32_t set_count = planner->set_count;
     for (ir_value pointer = insts[access->position].operands[SPV_POINTER];
          !ir_is_global(pointer) && ir_is_chain(insts[pointer].op);
          pointer = insts[pointer].operands[SPV_POINTER]) {
         for (uint32_t i = SPV_CHAIN_INDICES; i < insts[pointer].count; i++) {
-            if (!try_counters(planner, insts[pointer].operands[i], access->position)) {
+            ir_value offset = offset_of(planner, insts[pointer].operands[i], start);
+            if (offset && !try_counters(planner, offset, access->position)) {
                 planner->set_count = set_count;
                 return false;
             }
@@ -309,18 +322,27 @@ static uint32_t copies_of(const struct planner *planner, const struct access *ac
     return 1;
 }
 
+static bool is_conversion(const struct ir_inst *inst) {
+    return inst->op == SpvOpCopyLogical || inst->op == SpvOpCompositeExtract || inst->op == SpvOpINotEqual ||
+           inst->op == SpvOpBitcast || inst->op == SpvOpTranspose ||
+           (inst->op == SpvOpCompositeConstruct && inst->count);
+}
+
+/* Whether the set turns what a store stores into constants, or into loads from known places. */
 static bool stores_copy(const struct planner *planner, const struct access *access) {
     const struct ir_inst *store = &planner->body->insts.items[access->position];
     const struct ir_inst *def =
         ir_def(planner->opt->module, planner->body, store->operands[SPV_STORE_OBJECT]);
-    while (def->op == SpvOpCopyLogical || def->op == SpvOpCompositeExtract ||
-           (def->op == SpvOpCompositeConstruct && def->count))
+    struct planner trial = *planner;
+    if (runs(planner->opt, PASS_CONSTANT_TABLES) &&
+        try_counters(&trial, store->operands[SPV_STORE_OBJECT], access->position))
+        return trial.set_count == planner->set_count;
+    while (is_conversion(def))
         def = ir_def(planner->opt->module, planner->body, def->operands[0]);
     if (def->op != SpvOpLoad)
         return false;
-    /* The source's indices must become constant too. */
-    struct planner trial = *planner;
-    return add_loops_for(&trial, &(struct access){.position = (uint32_t)(def - planner->body->insts.items)});
+    struct access load = {.position = (uint32_t)(def - planner->body->insts.items)};
+    return add_loops_for(&trial, &load, planner->loops[access->loop].opener);
 }
 
 /* The dynamic accesses to one local, and which of them the set makes constant. */
@@ -336,7 +358,7 @@ static void try_array(struct planner *planner, const struct local *local, struct
     planner->set_count = 0;
     for (uint32_t i = 0; is_copy && i < local->dynamic_count; i++) {
         bool is_store = planner->body->insts.items[uses[i].access->position].op == SpvOpStore;
-        uses[i].is_resolved = is_store && add_loops_for(planner, uses[i].access);
+        uses[i].is_resolved = is_store && add_loops_for(planner, uses[i].access, 0);
         is_copy = !is_store || (uses[i].is_resolved && stores_copy(planner, uses[i].access));
     }
     if (!is_copy && leaves > MAX_ARRAY_LEAVES)
@@ -344,7 +366,7 @@ static void try_array(struct planner *planner, const struct local *local, struct
     if (!is_copy)
         planner->set_count = 0;
     for (uint32_t i = 0; !is_copy && i < local->dynamic_count; i++)
-        uses[i].is_resolved = add_loops_for(planner, uses[i].access);
+        uses[i].is_resolved = add_loops_for(planner, uses[i].access, 0);
 
     struct trial trial;
     if (!planner->set_count || !add_bounds(planner) || !try_set(planner, MAX_SET_SIZE, &trial))

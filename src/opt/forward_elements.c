@@ -1,0 +1,162 @@
+/*
+ * The part of `forward-copies` for an array that is not the very image of its source: its elements were
+ * picked from others, or converted from the form that they have in a buffer.
+ *
+ *     on[0] = lights[4].on != 0;  on[1] = lights[5].on != 0;  x = on[i];    =>    x = lights[i + 4].on != 0;
+ *
+ * The last two elements suggest a formula. It is then emitted for every constant index, and holds if `fold`
+ * and `cse` answer with that element each time, which also shows that its memory is unwritten since.
+ */
+#include "opt/forward_elements.h"
+
+#include "opt/forward_copies.h"
+
+enum {
+    MAX_OPERANDS = 16,
+    MAX_DEPTH = 12,
+    MAX_FORMULA_SIZE = 96,
+};
+
+struct formula {
+    struct optimizer *opt;
+    uint32_t last;  /* the index of the last element */
+    ir_value index; /* of the element to emit */
+    uint32_t size;
+};
+
+/* Only what costs less than the read from scratch memory that it replaces. */
+static bool may_repeat(const struct optimizer *opt, const struct ir_inst *inst) {
+    switch (inst->op) {
+    case SpvOpLoad:
+        return inst->flags & SPV_REMOVABLE && !ir_has(opt->module, inst->type, IR_HANDLE);
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpCompositeConstruct:
+    case SpvOpCompositeExtract:
+    case SpvOpVectorShuffle:
+    case SpvOpCopyLogical:
+    case SpvOpTranspose:
+    case SpvOpBitcast:
+    case SpvOpINotEqual:
+    case SpvOpIAdd:
+    case SpvOpIMul:
+    case SpvOpShiftRightLogical:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Whether a chain may take its indices from `changed` wherever they differ from the other's. */
+static bool may_change_indices(const struct optimizer *opt, const struct ir_inst *chain,
+                               const ir_value *changed, const struct ir_inst *other) {
+    struct ir_inst base = def_of(opt, chain->operands[SPV_POINTER]);
+    ir_value type = ir_pointee(opt->module, base.type);
+    for (uint32_t i = SPV_CHAIN_INDICES; i < chain->count; i++) {
+        bool is_outermost = i == SPV_CHAIN_INDICES && !ir_is_chain(base.op);
+        if (chain->operands[i] != other->operands[i] &&
+            (ir_op_of(opt->module, type) == SpvOpTypeStruct ||
+             !forward_may_index(opt, ir_storage_class(opt->module, base.type), is_outermost, changed[i])))
+            return false;
+        uint32_t member = UINT32_MAX;
+        ir_constant_index(opt->module, chain->operands[i], &member);
+        type = ir_part_type(opt->module, type, member);
+    }
+    return true;
+}
+
+static bool is_word(const struct optimizer *opt, ir_value type) {
+    return ir_op_of(opt->module, type) == SpvOpTypeInt && ir_scalar_width(opt->module, type) == 32;
+}
+
+/* Constants that differ are taken to go on in equal steps. */
+static ir_value emit_progression(const struct formula *formula, ir_value previous, ir_value last) {
+    struct optimizer *opt = formula->opt;
+    ir_value type = type_of(opt, last);
+    uint64_t from;
+    uint64_t to;
+    if (!is_word(opt, type) || !ir_scalar_bits(opt->module, previous, &from) ||
+        !ir_scalar_bits(opt->module, last, &to))
+        return 0;
+    ir_value step = ir_scalar(opt->module, type, to - from);
+    ir_value first = ir_scalar(opt->module, type, to - (to - from) * formula->last);
+    return emit_binary(opt, SpvOpIAdd, type, emit_binary(opt, SpvOpIMul, type, formula->index, step), first);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): bounded by `depth` */
+
+/* Emits what is to the formula's element as these two values are to the last two. Returns 0 if nothing is. */
+static ir_value emit_alike(struct formula *formula, ir_value previous, ir_value last, uint32_t depth) {
+    struct optimizer *opt = formula->opt;
+    if (previous == last)
+        return last;
+    struct ir_inst other = def_of(opt, previous);
+    struct ir_inst inst = def_of(opt, last);
+    if (!opt->formula_room || ++formula->size > MAX_FORMULA_SIZE || depth == MAX_DEPTH ||
+        other.type != inst.type)
+        return 0;
+    opt->formula_room--;
+    if (ir_is_global(previous | last))
+        return emit_progression(formula, previous, last);
+    if (!may_repeat(opt, &inst) || other.op != inst.op || other.count != inst.count ||
+        other.ids != inst.ids || inst.count > MAX_OPERANDS)
+        return 0;
+
+    uint32_t operands[MAX_OPERANDS];
+    memcpy(operands, inst.operands, inst.count * sizeof *operands);
+    IR_FOR_VALUES (i, &inst) {
+        operands[i] = emit_alike(formula, other.operands[i], inst.operands[i], depth + 1);
+        if (!operands[i])
+            return 0;
+    }
+    if (ir_is_chain(inst.op) && !may_change_indices(opt, &inst, operands, &other))
+        return 0;
+    inst.operands = operands;
+    return emit_inst(opt, &inst);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+static ir_value emit_formula(struct optimizer *opt, const ir_value samples[2], uint32_t count,
+                             ir_value index) {
+    return emit_alike(&(struct formula){opt, count - 1, index, 0}, samples[0], samples[1], 0);
+}
+
+/* The part of one element that the known indices lead to. Takes those off the front. */
+static ir_value member_of(struct optimizer *opt, ir_value element, struct indices *indices) {
+    for (uint32_t index; indices->count && ir_constant_index(opt->module, indices->values[0], &index) &&
+                         index < ir_part_count(opt->module, type_of(opt, element));
+         *indices = indices_after_first(*indices))
+        element = emit_extract(opt, element, index);
+    return element;
+}
+
+ir_value forward_elements_read(struct optimizer *opt, ir_value array, struct indices indices, ir_value type) {
+    struct ir_inst def = def_of(opt, array);
+    if (!opt->folds || !opt->numbers || !runs(opt, PASS_DCE) || def.op != SpvOpCompositeConstruct ||
+        def.count < 2 || def.count != ir_part_count(opt->module, def.type) ||
+        !is_word(opt, type_of(opt, indices.values[0])))
+        return 0;
+    struct indices rest;
+    ir_value samples[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        rest = indices_after_first(indices);
+        samples[i] = member_of(opt, def.operands[def.count - 2 + i], &rest);
+    }
+    for (uint32_t i = def.count; i--;) {
+        rest = indices_after_first(indices);
+        if (!opt->formula_room)
+            return 0;
+        opt->formula_room--;
+        ir_value member = member_of(opt, def.operands[i], &rest);
+        if (emit_formula(opt, samples, def.count, ir_uint(opt->module, i)) != member)
+            return 0;
+    }
+    ir_value value = emit_formula(opt, samples, def.count, forward_clamp(opt, indices.values[0], def.count));
+    if (!value)
+        return 0;
+    if (rest.count && ir_is_aggregate(opt->module, type_of(opt, value)))
+        return forward_read(opt, value, rest, type);
+    opt->rewrites[PASS_FORWARD_COPIES]++;
+    return promote_read(opt, (struct part){.type = type_of(opt, value), .value = value}, rest, type);
+}
