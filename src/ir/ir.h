@@ -210,8 +210,8 @@ static inline uint32_t ir_shift_ids(uint32_t ids) {
 
 /* Runs a statement for the index of each operand that is a value. */
 #define IR_FOR_VALUES(index, inst)                                                                           \
-    for (uint32_t index = 0, ids_ = (inst)->ids, count_ = (inst)->count; index < count_;                     \
-         index++, ids_ = ir_shift_ids(ids_))                                                                 \
+    for (uint32_t index = 0, ids_ = (inst)->ids, count_ = (inst)->count; (index) < count_;                   \
+         (index)++, ids_ = ir_shift_ids(ids_))                                                               \
         if (ids_ & 1)
 
 static inline uint32_t ir_attr_flags(const struct ir_module *module, uint32_t attrs) {
