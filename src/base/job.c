@@ -12,6 +12,7 @@
 enum {
     CHUNK_SIZE = 128 << 10,
     MAX_RESERVED = 8 << 20,
+    MIN_SPARE = 1024,
     ALIGNMENT = 8
 };
 #ifdef VKHONE_SEPARATE_ALLOCATIONS
@@ -128,11 +129,46 @@ static bool is_reserved(const struct job *job, const void *memory) {
     return (uintptr_t)memory >= job->reserved_start && (uintptr_t)memory < job->reserved_end;
 }
 
+/* The tightest spare that holds `size` bytes. Its pages are warm, where the chunk's next ones are not. */
+static void *take_spare(struct job *job, size_t size) {
+    struct job_spare *best = NULL;
+    for (struct job_spare *spare = job->spares; spare < job->spares + JOB_SPARE_COUNT; spare++)
+        if (spare->size >= size && (!best || spare->size < best->size))
+            best = spare;
+    if (!best)
+        return NULL;
+    best->size -= size;
+    best->start += size;
+    return best->start - size;
+}
+
+/* Joins the spares that touch the block, and keeps the result in place of the smallest. */
+static void add_spare(struct job *job, char *start, size_t size) {
+    struct job_spare *smallest = job->spares;
+    for (struct job_spare *spare = job->spares; spare < job->spares + JOB_SPARE_COUNT; spare++) {
+        if (spare->size && (spare->start + spare->size == start || start + size == spare->start)) {
+            start = spare->start < start ? spare->start : start;
+            size += spare->size;
+            spare->size = 0;
+        }
+        smallest = spare->size < smallest->size ? spare : smallest;
+    }
+    if (size > smallest->size)
+        *smallest = (struct job_spare){start, size};
+}
+
+static size_t aligned_size(size_t size) {
+    return (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+}
+
 void *job_alloc(struct job *job, size_t count, size_t item_size) {
     size_t size;
     if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2)
         job_fail(job, VKHONE_NO_MEMORY, "out of memory");
-    size_t aligned = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    size_t aligned = aligned_size(size);
+    void *spare = size >= MIN_SPARE ? take_spare(job, aligned) : NULL;
+    if (spare)
+        return spare;
     bool fits = aligned < job->unused_size;
     if (size >= large_size && !(fits && is_reserved(job, job->unused)))
         return new_block(job, size);
@@ -155,6 +191,8 @@ void *job_copy(struct job *job, const void *items, size_t count, size_t item_siz
 }
 
 void job_release(struct job *job, void *block, size_t size) {
+    if (size >= MIN_SPARE && is_reserved(job, block))
+        add_spare(job, block, aligned_size(size));
     if (size < large_size || is_reserved(job, block))
         return;
     struct job_block *header = (struct job_block *)block - 1;

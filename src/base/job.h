@@ -16,7 +16,8 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 enum {
-    JOB_REASON_SIZE = 512
+    JOB_REASON_SIZE = 512,
+    JOB_SPARE_COUNT = 12,
 };
 
 struct job {
@@ -25,6 +26,10 @@ struct job {
     char *unused; /* the part of the newest chunk that has not been handed out */
     size_t unused_size;
     uintptr_t reserved_start, reserved_end; /* the chunk that job_reserve made */
+    struct job_spare {
+        char *start;
+        size_t size;
+    } spares[JOB_SPARE_COUNT]; /* the largest parts of that chunk that were given back */
 
     int64_t fuel; /* units of work left, roughly one for each instruction visited */
     jmp_buf *on_failure;
@@ -74,7 +79,7 @@ static inline uint32_t *job_alloc_words(struct job *job, uint32_t count) {
     return (uint32_t *)(void *)(job->unused + job->unused_size);
 }
 
-/* Gives back `size` bytes early. Only large blocks are really freed. */
+/* Gives back `size` bytes early. Small pieces are not worth tracking, and stay unused. */
 void job_release(struct job *job, void *block, size_t size);
 
 #define JOB_NEW(job, type, count) ((type *)job_alloc_zero(job, count, sizeof(type)))

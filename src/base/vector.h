@@ -47,5 +47,11 @@ void *vector_grow(struct job *job, void *items, uint32_t count, uint32_t *capaci
               : (void)0,                                                                                     \
      (void)((vector).count += (length)))
 
+/* Gives back the vector's memory, and leaves it empty. */
+#define VECTOR_RELEASE(job, vector)                                                                          \
+    ((vector).items ? job_release(job, (vector).items, (vector).capacity * sizeof *(vector).items)           \
+                    : (void)0,                                                                               \
+     (vector).items = NULL, (void)((vector).count = (vector).capacity = 0))
+
 #define VECTOR_LAST(vector) ((vector).items[(vector).count - 1])
 #define VECTOR_POP(vector) ((vector).items[--(vector).count])

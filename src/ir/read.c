@@ -319,5 +319,6 @@ void ir_read(struct job *job, const struct spv_module *input, struct ir_builder 
     for (struct spv_inst inst = {0}; spv_next(job, input, &inst);)
         read_global(&reader, &inst);
     check_complete(&reader);
+    VECTOR_RELEASE(job, reader.local_ids);
     job_release(job, reader.first_decoration, input->bound * sizeof *reader.first_decoration);
 }

@@ -91,7 +91,20 @@ static void prune(struct optimizer *opt, const u32_vector *order, const ir_value
     opt->walk.substitutes = NULL;
 }
 
+/* Bodies that were inlined everywhere make room for the walks to come. */
+static void release_unlisted(struct ir_module *module, const u32_vector *order) {
+    bool *is_listed = JOB_NEW(module->job, bool, module->functions.count);
+    for (uint32_t i = 0; i < order->count; i++)
+        is_listed[order->items[i]] = true;
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        if (!is_listed[i])
+            VECTOR_RELEASE(module->job, module->functions.items[i].body.insts);
+}
+
 static struct spv_module write(struct optimizer *opt) {
+    VECTOR_RELEASE(opt->job, opt->builder->body.insts);
+    VECTOR_RELEASE(opt->job, opt->walk.maps);
+    VECTOR_RELEASE(opt->job, opt->scan.locals);
     struct ir_write_options options = {.keep_unused_functions = !runs(opt, PASS_DCE),
                                        .keep_unused_globals = !runs(opt, PASS_COMPACT),
                                        .strip_debug = runs(opt, PASS_STRIP_DEBUG)};
@@ -128,6 +141,7 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
         inline_calls(opt, &functions);
         list_functions(module, keeps_all, &functions);
     }
+    release_unlisted(module, &functions);
     scan_ownership(opt, &functions);
     for (uint32_t i = 0; i < functions.count; i++) {
         struct ir_function *function = &module->functions.items[functions.items[i]];
