@@ -8,6 +8,7 @@
 #include "support/file.h"
 #include "support/ledger.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,8 @@
 enum {
     MAX_RUNS = 5,
     PATIENCE_US = 50000,
+    KEPT_HEAP_SIZE = 1 << 30,
+    LARGEST_HEAP_BLOCK = 32 << 20,
 };
 
 static double now_us(void) {
@@ -87,6 +90,9 @@ int main(int argc, char **argv) {
         fputs("usage: vkhone_measure PASSES OUT_DIR FILE...\n", stderr);
         return 2;
     }
+    /* As in `vkhone opt`, freed memory stays with the process; the peer gains from that too. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_SIZE);
+    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
     puts(argv[1][0] == '-' ? peer_version() : vkhone_version());
     for (int i = 3; i < argc; i++) {
         char output[4096];
