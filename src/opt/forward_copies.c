@@ -258,6 +258,11 @@ ir_value forward_extract(struct optimizer *opt, const struct ir_inst *extract) {
     if ((op != SpvOpTypeStruct && op != SpvOpTypeArray) || !trace(opt, composite, &source, 0) ||
         is_physical(opt, source.variable))
         return 0;
+    /* Drivers split a small local struct themselves, and its loads would sink into branches that diverge. */
+    uint32_t storage_class = class_of(opt, source.variable);
+    if ((storage_class == SpvStorageClassFunction || storage_class == SpvStorageClassPrivate) &&
+        !ir_has(opt->module, type, IR_HAS_ARRAY))
+        return 0;
     for (uint32_t i = SPV_EXTRACT_INDICES; i < extract->count; i++) {
         if (extract->operands[i] >= ir_part_count(opt->module, type) ||
             !extend(opt, &source, ir_uint(opt->module, extract->operands[i])))

@@ -32,11 +32,11 @@ static bool has_locals_left(const struct optimizer *opt, const struct ir_body *b
     return body->contents & IR_HAS_VARIABLES;
 }
 
-/* The first round always runs; another only for a reason that the analyses can name. Leaves the shape. */
+/* The first round always runs; another only for a reason that the analyses can name. Keeps the shape current.
+ */
 static void simplify(struct optimizer *opt, struct ir_body *body) {
     bool may_unroll = runs(opt, PASS_UNROLL);
     bool has_unrolled = false;
-    shape_body(opt, body);
     for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
         bool is_needed = round == 0 || opt->shape.can_simplify;
         bool wants_unrolling = opt->shape.has_unroll_hints || opt->passes->arguments[PASS_UNROLL].number;
@@ -55,14 +55,28 @@ static void simplify(struct optimizer *opt, struct ir_body *body) {
     }
 }
 
-/* Needs the body's shape. */
-static void legalize(struct optimizer *opt, struct ir_body *body) {
+/* Needs the body's shape. Returns whether there was anything to do. */
+static bool legalize(struct optimizer *opt, struct ir_body *body) {
     if (!opt->shape.has_far_exits)
-        return;
-
+        return false;
     shape_mark_crossed(opt, body);
     shape_find_escapes(opt, body);
     run_walk(opt, body, WALK_LEGALIZE);
+    return true;
+}
+
+/* The legalizer's tests are guard clauses. Dissolving their block spares the driver a switch with breaks. */
+static void optimize_function(struct optimizer *opt, struct ir_function *function) {
+    struct ir_body *body = &function->body;
+    shape_body(opt, body);
+    simplify(opt, body);
+    if (legalize(opt, body)) {
+        shape_body(opt, body);
+        if (opt->shape.can_simplify)
+            simplify(opt, body);
+        legalize(opt, body);
+    }
+    function->is_rebuilt = true;
 }
 
 /* Callers come first, so that a function whose calls are all pruned is never looked at. */
@@ -143,11 +157,7 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     }
     release_unlisted(module, &functions);
     scan_ownership(opt, &functions);
-    for (uint32_t i = 0; i < functions.count; i++) {
-        struct ir_function *function = &module->functions.items[functions.items[i]];
-        simplify(opt, &function->body);
-        legalize(opt, &function->body);
-        function->is_rebuilt = true;
-    }
+    for (uint32_t i = 0; i < functions.count; i++)
+        optimize_function(opt, &module->functions.items[functions.items[i]]);
     return write(opt);
 }
