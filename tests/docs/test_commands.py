@@ -15,7 +15,7 @@ from support.spirv import optimize
 FIRST_PAGES = ("README.md", "docs/install.md")
 
 PROGRAMS = {
-    "game": f'exec "{BUILD}/bin/vkhone-workload" --cpu --groups 1 median-filter array-by-value',
+    "game": f'exec "{BUILD}/bin/vkhone-workload" --cpu --groups 1 --repeats 100 median-filter',
     "vkcube": "exec game",
     # A test for `vkhone bisect`, which fails as if unrolling tripped a driver's bug.
     "test.sh": """dumps=$(mktemp -d -p .); VK_HONE_DUMP_DIR=$dumps game
@@ -27,6 +27,14 @@ PROGRAMS = {
 PRELUDE = """set -e; exec >&2
 vkhone() { command vkhone "$@" || [[ $? == 1 && $1 == diff ]]; }
 """
+
+# Runs that take minutes are cut short.
+SHORTENINGS = (
+    (r"--count \d+", "--count 3"),
+    (r"--duration \d+ --skip \d+", "--duration 5"),
+    (r"vkhone (ab|tune) (?!--live)", r"vkhone \1 --runs 2 "),
+    (r"plant_faults.py", "plant_faults.py --help"),
+)
 
 # These install packages and take many minutes, or are running this test. What they start has tests of its
 # own, so here they only have to know the options that they are given.
@@ -46,6 +54,7 @@ def furnish(folder, home):
         shutil.copy(BUILD / "kernels/median-filter.spv", folder / name)
     for name in ("optimized.spv", "b.spv"):
         optimize(folder / "a.spv", folder / name)
+    (folder / "edited").mkdir()
     for name in ("game", "test.sh"):
         (folder / name).symlink_to(home / "bin" / name)
 
@@ -56,14 +65,18 @@ def follow(page, folder, home):
     search = f"{home}/.local/bin:{home}/bin:{kept['PATH']}"
     variables = kept | lavapipe() | {"HOME": str(home), "PATH": search}
     script = PRELUDE + "".join(blocks)
-    done = run("bash", "-x", "-c", script, cwd=folder, env=variables, status=None, timeout=500)
+    for pattern, shorter in SHORTENINGS:
+        script = re.sub(pattern, shorter, script)
+    command = ("timeout", "-s", "KILL", 400 if page in FIRST_PAGES else 60, "bash", "-x", "-c", script)
+    done = run(*command, cwd=folder, env=variables, status=None, timeout=None)
     require(done.returncode == 0, f"{page}: exit status {done.returncode}:\n{done.stderr[-1500:]}")
 
 
 def follow_apart(page, checkout, home):
     with scratch() as folder:
-        for name in ("docs", "scripts", "build", "tests", "src"):
+        for name in ("docs", "scripts", "tests"):
             (folder / name).symlink_to(checkout / name)
+        (folder / "build").symlink_to(BUILD)  # this one has the tests' programs
         furnish(folder, home)
         follow(page, folder, home)
 
