@@ -315,6 +315,16 @@ static void conduct(struct job *job, void *context) {
         tuning->output);
 }
 
+/* Minutes of measuring must not be lost for want of a folder. */
+static bool make_folder_for(struct job *job, const char *path) {
+    const char *slash = strrchr(path, '/');
+    const char *folder = slash && slash > path ? job_printf(job, "%.*s", (int)(slash - path), path) : NULL;
+    int error = folder ? file_make_folders(folder, 0777) : 0;
+    if (error)
+        say_error("cannot make the folder %s: %s", folder, error_text(error));
+    return !error;
+}
+
 static int run(const struct invocation *invocation) {
     struct tuning tuning = {.job = invocation->job, .output = option_value(invocation, OUTPUT)};
     if (!tuning.output)
@@ -323,6 +333,8 @@ static int run(const struct invocation *invocation) {
         return usage_error(invocation, "this command chooses the passes itself");
     if (!experiment_configure(&tuning.experiment, invocation))
         return EXIT_USAGE;
+    if (!make_folder_for(tuning.job, tuning.output))
+        return EXIT_FAILURE;
     bool succeeded = experiment_conduct(&tuning.experiment, conduct, &tuning);
     return launch_exit_status(
         &(struct launch_outcome){.signal = tuning.experiment.interruption, .status = !succeeded});

@@ -58,6 +58,12 @@ class Tuning(SceneTest):
         self.assertFalse((self.folder / "out.rules").exists())
         self.vkhone("tune", "--", "true", status=2)
 
+    def test_the_folder_is_made_before_anything_is_measured(self):
+        self.vkhone("tune", "-o", "new/rules.d/out.rules", "--", "false", status=1)
+        self.assertTrue((self.folder / "new/rules.d").is_dir())
+        self.vkhone("tune", "-o", "/dev/null/out.rules", "--", "touch", "ran", status=1)
+        self.assertFalse((self.folder / "ran").exists())
+
 
 if __name__ == "__main__":
     unittest.main()
