@@ -10,6 +10,7 @@ struct printer {
     struct model *model;
     VECTOR(char) text;
     uint32_t indent;
+    uint32_t subscripts; /* that are open */
     bool in_loop, in_switch, is_divergent;
 };
 

@@ -88,15 +88,22 @@ void print_literal(struct printer *printer, const struct type *type) {
     }
 }
 
+/* An index may itself be an element of several dimensions, so unchecked they could multiply without end. */
+enum {
+    MAX_NESTED_SUBSCRIPTS = 8
+};
+
 static void subscript(struct printer *printer, uint32_t length) {
     struct model *model = printer->model;
     const struct value *counter = choose_value(model, (struct wanted){.pointer = true, .max_bound = length});
+    printer->subscripts++;
     if (counter && chance(model, 60))
         print(printer, chance(model, 80) ? "[uint(v#d)]" : "[-int(v#d) + #d]", counter->id, length - 1);
-    else if (chance(model, 55) || !is_kept(model))
+    else if (chance(model, 55) || !is_kept(model) || printer->subscripts > MAX_NESTED_SUBSCRIPTS)
         print(printer, "[#d]", below(model, length));
     else
         print(printer, "[#e % #du]", model->word, 0, length);
+    printer->subscripts--;
 }
 
 void print_place_in(struct printer *printer, const struct value *variable, const struct type *part) {
