@@ -5,24 +5,19 @@ import time
 from statistics import median
 
 from apps.programs import private_display, programs
-from bench.table import print_table, ratio
+from bench.table import median_ratio, print_table, ratio
 from support.drivers import DRIVERS
 from support.harness import BUILD, VKHONE, Skip, environment, require, run, scratch, shader_records
 
 UNCACHED = (VKHONE, "run", "--cache-size", "0", "--")
 NO_DRIVER_CACHES = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
+CPU_GROUPS = 64  # fewer would mostly measure the cost of starting a dispatch
 
 
 def alternating(rounds, a, b):
     """The results of a() and of b(), which take turns at going first."""
     results = [(a(), b()) if i % 2 else (b(), a())[::-1] for i in range(rounds)]
     return zip(*results, strict=True)
-
-
-def median_ratio(tops, bottoms):
-    """The median ratio within a round, with the lowest and the highest."""
-    ratios = [top / bottom for top, bottom in zip(tops, bottoms, strict=True)]
-    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def loading_time(modules, folder, cache, *settings):
@@ -56,10 +51,11 @@ def cache(sets, rounds):
 
 def kernels(driver, rounds):
     variables = environment(**NO_DRIVER_CACHES | (DRIVERS[driver]() if driver else {}))
+    size = ("--groups", CPU_GROUPS) if driver else ()
     devices = set()
 
     def workload(*wrapper):
-        done = run(*wrapper, BUILD / "bin/vkhone-workload", "--times", env=variables, timeout=None)
+        done = run(*wrapper, BUILD / "bin/vkhone-workload", "--times", *size, env=variables, timeout=None)
         devices.update(line for line in done.stderr.splitlines() if line.startswith("device: "))
         lines = (line.split() for line in done.stdout.splitlines())
         return {name: dict(zip(fields[::2], fields[1::2], strict=True)) for name, *fields in lines}

@@ -38,9 +38,7 @@ def parse_arguments():
     for name, summary in TABLES.items():
         tables.add_argument(f"--{name}", dest="tables", action="append_const", const=name, help=summary)
     tables.add_argument("--all", dest="tables", action="store_const", const=list(TABLES), help="every table")
-    parser.add_argument(
-        "--rounds", type=int, default=5, metavar="N", help="for --cache, --kernels, --startup"
-    )
+    parser.add_argument("--rounds", type=int, default=5, metavar="N", help="for the tables of times")
     parser.add_argument(
         "--driver", choices=DRIVERS, help="for --kernels (default: the GPU, or else lavapipe)"
     )
@@ -68,11 +66,11 @@ def main():
         sets = cache(lambda: find_sets(arguments.folders, work))
         optimizers = cache(lambda: optimizer.Optimizers(sets(), arguments.out_dir or work))
         printers = {
-            "speed": lambda: optimizer.speed(optimizers()),
+            "speed": lambda: optimizer.speed(optimizers(), arguments.rounds),
             "size": lambda: optimizer.size(optimizers()),
             "small": lambda: optimizer.small(optimizers()),
             "passes": lambda: optimizer.passes(optimizers()),
-            "scaling": lambda: optimizer.scaling(optimizer.Optimizers({}, work)),
+            "scaling": lambda: optimizer.scaling(optimizer.Optimizers({}, work), arguments.rounds),
             "cache": lambda: layer.cache(sets(), arguments.rounds),
             "kernels": lambda: layer.kernels(arguments.driver, arguments.rounds),
             "startup": lambda: layer.startup(arguments.rounds),

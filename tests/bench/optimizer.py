@@ -5,14 +5,16 @@ import json
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 
-from bench.table import print_table, ratio
+from bench.table import median_ratio, print_table, ratio
 from support.growth import SHAPES, grow
 from support.harness import BUILD, run
 
 MEASURE = BUILD / "tests/bench/vkhone_measure"
 MAGIC, HEADER_WORDS, OP_FUNCTION = 0x07230203, 5, 54
 MIB = 1 << 20
+PEER_PATIENCE = 10e6  # microseconds, for one set
 
 
 @dataclass
@@ -71,6 +73,9 @@ class Optimizers:
             self._known[name, passes] = self.measure_modules(self.sets[name], passes, name)
         return self._known[name, passes]
 
+    def forget(self, name):
+        self._known = {key: value for key, value in self._known.items() if key[0] != name}
+
     def pairs(self, name, passes, flag):
         """Our measurements and spirv-opt's, of the modules that both accept."""
         both = [
@@ -85,18 +90,45 @@ def peer_version():
     return run(MEASURE, "-O", ".").stdout.strip()
 
 
-def speed(optimizers):
+def speed_rounds(optimizers, name, rounds):
+    """Pairs of fresh processes, one right after the other, until the peer has used up its time."""
+    results, spent = [], 0
+    while len(results) < rounds and spent < PEER_PATIENCE:
+        optimizers.forget(name)
+        results.append(optimizers.pairs(name, "default", "-O"))
+        spent += sum(m.first for m in results[-1][1])
+    return results
+
+
+def speed(optimizers, rounds):
     rows = []
     for name, modules in optimizers.sets.items():
-        ours, theirs = optimizers.pairs(name, "default", "-O")
-        first, peer_first = (sum(m.first for m in side) for side in (ours, theirs))
-        best, peer_best = (sum(m.best for m in side) for side in (ours, theirs))
-        _, instructions = total_instructions(m.given for m in ours)
-        times = (f"{first / 1e3:.2f}", f"{peer_first / 1e3:.1f}", ratio(first * 1e3, instructions, 0))
-        speedups = (ratio(peer_first, first, 1), ratio(peer_best, best, 1))
-        rows.append((name, f"{len(ours)} of {len(modules)}", *times, *speedups))
-    header = ("Set", "Modules", "vkhone ms", "spirv-opt ms", "ns/instruction", "Speed-up", "Best of 5")
-    print_table("Speed of `default` and of `spirv-opt -O`, on each module's first run", header, rows)
+        our_runs, peer_runs = zip(*speed_rounds(optimizers, name, rounds), strict=True)
+        first, peer_first = ([sum(m.first for m in side) for side in runs] for runs in (our_runs, peer_runs))
+        best, peer_best = ([sum(m.best for m in side) for side in runs] for runs in (our_runs, peer_runs))
+        _, instructions = total_instructions(m.given for m in our_runs[0])
+        times = (f"{median(first) / 1e3:.2f}", f"{median(peer_first) / 1e3:.1f}")
+        speedups = (
+            (median_ratio(peer_first, first, 0), median_ratio(peer_best, best, 0))
+            if instructions
+            else ("-", "-")
+        )
+        accepted = f"{len(our_runs[0])} of {len(modules)}"
+        rows.append(
+            (name, accepted, len(first), *times, ratio(median(first) * 1e3, instructions, 0), *speedups)
+        )
+    header = (
+        "Set",
+        "Modules",
+        "Rounds",
+        "vkhone ms",
+        "spirv-opt ms",
+        "ns/instruction",
+        "Speed-up",
+        "Best of 5",
+    )
+    title = "Speed of `default` and of `spirv-opt -O`, on each module's first run; median and range"
+    print_table(title, header, rows)
 
 
 def size(optimizers):
@@ -141,7 +173,7 @@ def passes(optimizers):
     )
 
 
-def scaling(optimizers):
+def scaling(optimizers, rounds):
     def share_of_allowance(m):
         return m.peak / (20 * (m.given.stat().st_size + m.output.stat().st_size) + MIB)
 
@@ -149,7 +181,8 @@ def scaling(optimizers):
     for shape in SHAPES:
         sizes = {"nest": (100, 1000), "dag": (24, 240)}.get(shape, (500, 5000))
         modules = [grow(shape, n, optimizers.folder) for n in sizes]
-        one, ten = optimizers.measure_modules(modules, "default", "shapes")
+        runs = [optimizers.measure_modules(modules, "default", "shapes") for _ in range(rounds)]
+        one, ten = sorted(runs, key=lambda pair: all(pair) and pair[1].best / pair[0].best)[rounds // 2]
         name = f"{shape} {sizes[0]}, {sizes[1]}"
         if one and ten:
             times = (f"{one.best / 1e3:.2f}", f"{ten.best / 1e3:.2f}", ratio(ten.best, one.best, 1))
@@ -166,4 +199,4 @@ def scaling(optimizers):
         "Ratio",
         "Peak / (20 (in + out) + 1 MiB)",
     )
-    print_table("Ten times the input, with `default`", header, rows)
+    print_table(f"Ten times the input, with `default`; the median of {rounds}", header, rows)

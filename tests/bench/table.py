@@ -1,5 +1,7 @@
 """Prints results as Markdown tables, which read as well in a terminal as in docs/."""
 
+from statistics import median
+
 
 def print_table(title, header, rows):
     cells = [header, *([f"{cell:,}" if isinstance(cell, int) else cell for cell in row] for row in rows)]
@@ -12,3 +14,9 @@ def print_table(title, header, rows):
 
 def ratio(a, b, digits=2):
     return f"{a / b:.{digits}f}" if b else "-"
+
+
+def median_ratio(tops, bottoms, digits=2):
+    """The median ratio within a round, with the lowest and the highest."""
+    ratios = [top / bottom for top, bottom in zip(tops, bottoms, strict=True)]
+    return f"{median(ratios):.{digits}f} ({min(ratios):.{digits}f} to {max(ratios):.{digits}f})"
