@@ -122,9 +122,9 @@ static void open_if(struct optimizer *opt, uint32_t opener) {
 
 static void open_block(struct optimizer *opt, uint32_t opener) {
     uint32_t depth = ir_open_block(opt->builder);
-    walk_push(opt, CONSTRUCT_COPIED, opener)->dissolves =
-        opt->walk.mode == WALK_SIMPLIFY && !(notes_at(opt, opener) & NOTE_STAYS) &&
-        depth + opt->walk.body->depth + MAX_GUARDS < SPV_MAX_NESTING;
+    walk_push(opt, CONSTRUCT_COPIED, opener)->dissolves = opt->walk.mode == WALK_SIMPLIFY &&
+                                                          !(notes_at(opt, opener) & NOTE_STAYS) &&
+                                                          shape_has_room_for_guards(opt->walk.body, depth);
 }
 
 static void open_loop(struct optimizer *opt, uint32_t opener) {

@@ -60,6 +60,8 @@ static void end_scope(struct optimizer *opt, const struct ir_body *body, uint32_
     const struct ir_inst *insts = body->insts.items;
     uint32_t opener = insts[end].scope;
     if (insts[opener].op == IR_BLOCK) {
+        if (!shape_has_room_for_guards(body, shape->scopes.count))
+            shape->notes.items[opener] |= NOTE_STAYS;
         shape->can_simplify |= !(shape->notes.items[opener] & NOTE_STAYS);
     } else if (shape->notes.items[opener] & NOTE_GUARD) {
         end_guard(shape, body, end);

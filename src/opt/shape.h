@@ -39,6 +39,11 @@ struct shape {
     bool has_far_exits; /* which SPIR-V does not allow */
 };
 
+/* Whether a block at this depth can dissolve without the risk of nesting too deeply. */
+static inline bool shape_has_room_for_guards(const struct ir_body *body, uint32_t depth) {
+    return depth + body->depth + MAX_GUARDS < SPV_MAX_NESTING;
+}
+
 void shape_body(struct optimizer *opt, const struct ir_body *body);
 
 /* Marks the scopes that far exits cross as NOTE_GAINS_EDGES. */
