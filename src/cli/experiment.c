@@ -215,7 +215,7 @@ struct match {
 };
 
 struct ab_report experiment_new_report(const struct experiment *experiment,
-                                       const struct contender contenders[SIDE_COUNT]) {
+                                       const struct contender *contenders) {
     return (struct ab_report){
         .comparison = {.job = experiment->job, .skip_seconds = experiment->skip},
         .program = experiment->launch.program,
@@ -286,8 +286,7 @@ static void log_progress(const struct ab_report *report, double seconds, double 
     say("after %u runs of each: %s", report->comparison.pair_count, report_conclusion(report));
 }
 
-struct ab_report experiment_compare(struct experiment *experiment,
-                                    const struct contender contenders[SIDE_COUNT]) {
+struct ab_report experiment_compare(struct experiment *experiment, const struct contender *contenders) {
     struct match match = {experiment, contenders, experiment_new_report(experiment, contenders),
                           .witness.modified =
                               JOB_NEW(experiment->job, struct timespec, experiment->checked_files.count + 1)};
@@ -305,8 +304,7 @@ struct ab_report experiment_compare(struct experiment *experiment,
     return match.report;
 }
 
-struct ab_report experiment_compare_live(struct experiment *experiment,
-                                         const struct contender contenders[SIDE_COUNT]) {
+struct ab_report experiment_compare_live(struct experiment *experiment, const struct contender *contenders) {
     struct ab_report report = experiment_new_report(experiment, contenders);
     const char *shared_dir = experiment->launch.settings[SETTING_REPLACE_DIR];
     const char *twin_dir = contenders[SIDE_B].replace_dir;

@@ -65,12 +65,10 @@ bool experiment_conduct(struct experiment *experiment, void (*conduct)(struct jo
 const char *experiment_run(struct experiment *experiment, const struct contender *contender);
 
 struct ab_report experiment_new_report(const struct experiment *experiment,
-                                       const struct contender contenders[SIDE_COUNT]);
+                                       const struct contender *contenders);
 
 /* Alternates runs of the two until the answer is known or a limit is reached. */
-struct ab_report experiment_compare(struct experiment *experiment,
-                                    const struct contender contenders[SIDE_COUNT]);
+struct ab_report experiment_compare(struct experiment *experiment, const struct contender *contenders);
 
 /* Lets the two alternate within one run. */
-struct ab_report experiment_compare_live(struct experiment *experiment,
-                                         const struct contender contenders[SIDE_COUNT]);
+struct ab_report experiment_compare_live(struct experiment *experiment, const struct contender *contenders);
