@@ -51,10 +51,8 @@ class SceneTest(unittest.TestCase):
 
     def variables(self, **changes):
         homes = {f"XDG_{kind}_HOME": self.folder for kind in ("CACHE", "CONFIG", "DATA")}
-        # Drivers and the validation layer have leaks and races of their own.
-        sanitizers = {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
         cached = {"MESA_SHADER_CACHE_DISABLE": "false", "NODEVICE_SELECT": 1}
-        return environment(**homes | sanitizers | self.driver() | cached | changes)
+        return environment(**homes | drivers.LENIENT_SANITIZERS | self.driver() | cached | changes)
 
     def vkhone(self, *arguments, status=0, **variables):
         return run(VKHONE, *arguments, status=status, cwd=self.folder, env=self.variables(**variables))

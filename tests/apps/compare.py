@@ -5,13 +5,14 @@ the cache. A program that fails on a driver without the layer is skipped there.
 """
 
 import argparse
+import os
 import re
 from functools import partial
 from pathlib import Path
 
 from apps.programs import private_display, programs
 from support.drivers import DRIVERS
-from support.harness import VKHONE, Failure, Skip, check_all, require, scratch, shader_records
+from support.harness import VKHONE, Failure, Skip, check_all, require, scratch, shader_records, skip
 
 QUICK = r"^(ffmpeg-5/(gblur|libplacebo).*|vkcube|piglit.*) on lavapipe$"
 
@@ -48,6 +49,8 @@ def main():
     parser.add_argument("--passes", default="default")
     parser.add_argument("--dump-dir", type=Path, help="keeps the shaders, as given and as optimized")
     arguments = parser.parse_args()
+    if os.environ.get("VKHONE_SANITIZE"):
+        skip("a program built without sanitizers cannot load a layer built with them")
     settings = ["--passes", arguments.passes]
     if arguments.dump_dir:
         settings += ["--dump-dir", arguments.dump_dir.resolve()]

@@ -35,9 +35,7 @@ class CommandTest(unittest.TestCase):
         }
 
     def use_driver(self):
-        # The driver leaks with no layer too, and is not built for the thread sanitizer.
-        lenient = {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
-        self.variables |= drivers.lavapipe() | lenient
+        self.variables |= drivers.lavapipe()
 
     def run_program(self, *command, status=0, variables=None, **options):
         changed = environment(**self.variables | (variables or {}))

@@ -17,11 +17,17 @@ NEW_DRIVER_LIBRARIES = (
     "libxshmfence*",
 )
 
+# Drivers leak with no layer too, and are not built for the thread sanitizer.
+LENIENT_SANITIZERS = {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
+
 
 def selecting(name, *manifests):
     for manifest in manifests:
         if Path(manifest).exists():
-            return {"VK_DRIVER_FILES": str(manifest), "MESA_SHADER_CACHE_DISABLE": "true"}
+            return {
+                "VK_DRIVER_FILES": str(manifest),
+                "MESA_SHADER_CACHE_DISABLE": "true",
+            } | LENIENT_SANITIZERS
     raise Skip(f"{name} is not installed")
 
 
