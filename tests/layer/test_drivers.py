@@ -17,8 +17,6 @@ class OnLavapipe(LayerTest):
     def validated(self, *arguments, **variables):
         """Returns the numbers that the application printed, and the names of what validation said."""
         variables |= {"VK_INSTANCE_LAYERS": VALIDATION, "VK_LOADER_DEBUG": "layer", "NODEVICE_SELECT": 1}
-        # Drivers and the validation layer have leaks and races of their own.
-        variables |= {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
         done = self.launch(*arguments, **self.surroundings(), **variables)
         stack = done.stderr.partition("vkCreateDevice layer callstack")[2]
         if VALIDATION not in stack:
@@ -56,7 +54,7 @@ class OnLavapipe(LayerTest):
 
     def test_a_program_that_enables_every_extension(self):
         for way in ({}, {"ENABLE_VKHONE": None, "VK_INSTANCE_LAYERS": LAYER}):
-            variables = self.surroundings() | way | {"ASAN_OPTIONS": "detect_leaks=0"}
+            variables = self.surroundings() | way
             self.launch("-e", "module", shader("plain.comp"), **variables)
             self.assertEqual(self.field("result"), ["optimized"])
 

@@ -216,6 +216,9 @@ int main(int argc, char **argv) {
     assert_true(paths.gl_pathc > 0);
     add_samples(&paths);
 
+#ifdef __SANITIZE_THREAD__
+    cmocka_set_test_filter("threads_*"); /* the others have one thread, and would take many minutes */
+#endif
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(new_memory_may_hold_anything),
         cmocka_unit_test(code_may_be_misaligned_or_swapped),
