@@ -4,6 +4,8 @@ enum {
     /* An `if` with a far exit takes two scopes, and a case that falls through from afar one more. */
     MAX_DEPTH = 3 * SPV_MAX_NESTING,
     MAX_EDGES = (SPV_MAX_INSTRUCTION_WORDS - 3) / 2,
+    /* In fuel, for one slot on one edge. Edges times slots is quadratic, and each stays in memory. */
+    INCOMING_COST = 8,
 };
 
 void ir_begin(struct ir_builder *builder, struct ir_module *module) {
@@ -103,6 +105,7 @@ static uint32_t add_edge(struct ir_builder *builder, uint32_t scope, enum ir_exi
                         (struct ir_change){entry.slot, builder->slots.items[entry.slot].value});
     }
     edge.change_count = builder->changes.count - edge.first_change;
+    job_spend(builder->job, edge.change_count * INCOMING_COST);
     VECTOR_PUSH(builder->job, builder->edges, edge);
 
     struct ir_edges *edges = &builder->scopes.items[scope].edges[kind];
@@ -114,7 +117,7 @@ static uint32_t add_edge(struct ir_builder *builder, uint32_t scope, enum ir_exi
 static ir_value *row_of(struct ir_builder *builder, ir_slot slot, uint32_t edge_count) {
     struct ir_slot_state *state = &builder->slots.items[slot];
     if (!state->row) {
-        job_spend(builder->job, edge_count);
+        job_spend(builder->job, edge_count * INCOMING_COST);
         VECTOR_PUSH(builder->job, builder->merging, slot);
         state->row = builder->merging.count;
         for (uint32_t i = 0; i < edge_count; i++)

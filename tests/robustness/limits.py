@@ -64,6 +64,17 @@ def call_chain(depth, folder):
     return assembled(folder, [f"%call = OpFunctionCall %void %f{depth - 1}"], functions)
 
 
+def breaks_times_variables(count, folder):
+    """Each break follows a store to one more variable, so the phis after the loop are `count` squared."""
+    body = [f"%v{i} = OpVariable %local Function" for i in range(count)]
+    body += ["OpBranch %loop\n%loop = OpLabel\nOpLoopMerge %after %latch None\nOpBranch %b0\n%b0 = OpLabel"]
+    for i in range(count):
+        body += [f"OpStore %v{i} %one\nOpBranchConditional %flag %after %b{i + 1}\n%b{i + 1} = OpLabel"]
+    body += ["OpBranch %latch\n%latch = OpLabel\nOpBranch %loop\n%after = OpLabel"]
+    body += [f"%x{i} = OpLoad %uint %v{i}\nOpStore %sink %x{i}" for i in range(count)]
+    return assembled(folder, body, ["%local = OpTypePointer Function %uint"])
+
+
 def claimed_bound(bound, folder):
     module = nested_branches(1, folder)
     words = bytearray(module.read_bytes())
@@ -101,6 +112,7 @@ CASES = {
     "a bound of 2^32 - 1": (partial(claimed_bound, 2**32 - 1), ["id bound"], 6 * MIB),
     "the deepest nesting": (partial(nested_branches, MAX_NESTING), OPTIMIZED),
     "nesting far past it": (partial(nested_branches, 50_000), ["nest"]),
+    "6,000 breaks times 6,000 variables": (partial(breaks_times_variables, 6000), ["work limit"]),
     "types 255 deep": (partial(nested_types, 255), OPTIMIZED),
     "types 20,000 deep": (partial(nested_types, 20_000), EITHER),
     "calls 20,000 deep": (partial(call_chain, 20_000), EITHER),
