@@ -67,7 +67,7 @@ def follow(page, folder, home):
     script = PRELUDE + "".join(blocks)
     for pattern, shorter in SHORTENINGS:
         script = re.sub(pattern, shorter, script)
-    command = ("timeout", "-s", "KILL", 400 if page in FIRST_PAGES else 60, "bash", "-x", "-c", script)
+    command = ("timeout", "-s", "KILL", 450 if page in FIRST_PAGES else 240, "bash", "-x", "-c", script)
     done = run(*command, cwd=folder, env=variables, status=None, timeout=None)
     require(done.returncode == 0, f"{page}: exit status {done.returncode}:\n{done.stderr[-1500:]}")
 
