@@ -10,7 +10,8 @@ struct printer {
     struct model *model;
     VECTOR(char) text;
     uint32_t indent;
-    uint32_t subscripts; /* that are open */
+    uint32_t subscripts;                        /* that are open */
+    VECTOR(const struct type *) narrow_scalars; /* the 8- and 16-bit types that expressions have had */
     bool in_loop, in_switch, is_divergent;
 };
 

@@ -246,9 +246,19 @@ static void operation(struct printer *printer, const struct type *type, uint32_t
     }
 }
 
+static void note_if_narrow(struct printer *printer, const struct type *scalar) {
+    if (!scalar || scalar->opcode == SpvOpTypeBool || scalar->width >= 32)
+        return;
+    for (uint32_t i = 0; i < printer->narrow_scalars.count; i++)
+        if (printer->narrow_scalars.items[i] == scalar)
+            return;
+    VECTOR_PUSH(printer->model->job, printer->narrow_scalars, scalar);
+}
+
 static void print_expression(struct printer *printer, const struct type *type, uint32_t depth) {
     struct model *model = printer->model;
     struct node parent;
+    note_if_narrow(printer, type->scalar);
     if (!enter_node(model, NEXT_CHILD, &parent))
         print_literal(printer, type);
     else if (depth && chance(model, 75) && is_kept(model))

@@ -150,6 +150,12 @@ static void define_entry_point(struct printer *printer) {
     end_body(printer, globals);
 }
 
+/* glslang 12 forgets the capability of a narrow type that only some operations use, but not a variable's. */
+static void ask_for_capabilities(struct printer *printer) {
+    for (uint32_t i = 0; i < printer->narrow_scalars.count; i++)
+        print(printer, "\n#t unused#d;", printer->narrow_scalars.items[i], i);
+}
+
 void generate_glsl(struct model *model) {
     struct printer printer = {.model = model, .is_divergent = true};
     append(&printer, "#version 450\n"
@@ -171,6 +177,7 @@ void generate_glsl(struct model *model) {
     make_some(model, 3, 40, declare_global, &printer);
     make_some(model, MAX_FUNCTIONS, 50, define_function, &printer);
     define_entry_point(&printer);
+    ask_for_capabilities(&printer);
     VECTOR_APPEND(model->job, printer.text, "\n", sizeof "\n");
     model->program->source = printer.text.items;
 }

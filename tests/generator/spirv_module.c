@@ -31,6 +31,13 @@ static void remember_read_only(struct model *model, struct value pointer) {
     remember(model, pointer);
 }
 
+/* Plain words over the start of a palette block. They stop short of a float: a NaN's bits are not defined. */
+static struct type word_block(struct writer *writer) {
+    uint32_t scalars = writer->model->palette[1]->opcode == SpvOpTypeFloat ? 1 : 2;
+    return (struct type){.length = 1,
+                         .members = {words_type(writer, SpvOpTypeRuntimeArray, GROUP_SIZE + scalars)}};
+}
+
 /* A second variable may alias the first: with the same members, or as plain words. */
 static void declare_buffers(struct writer *writer) {
     struct model *model = writer->model;
@@ -47,8 +54,7 @@ static void declare_buffers(struct writer *writer) {
     if (!has_feature(model, 50))
         return;
     if (chance(model, 30))
-        block = (struct type){.length = 1,
-                              .members = {words_type(writer, SpvOpTypeRuntimeArray, GROUP_SIZE + 2)}};
+        block = word_block(writer);
     struct value alias = new_variable(writer, storage_class, block_type(writer, block, decoration), 0);
     bind(writer, alias.id, !model->recipe->for_driver && chance(model, 60));
     alias.is_writable = chance(model, 60);
