@@ -62,12 +62,18 @@ static void join(struct line *line, struct line *neighbour) {
         island_of(line)->island = island_of(neighbour);
 }
 
-void find_islands(const struct listing *listing, const line_vector *lines) {
-    FOR_EACH_LINE (line, listing->lines)
+void colour_islands(const struct listing *listing, const line_vector *lines) {
+    FOR_EACH_LINE (line, listing->lines) {
         line->island = line;
+        line->next_colour = 0;
+    }
     FOR_EACH_LINE (line, *lines) {
         join(line, line->owner);
         for (uint32_t i = 0; i < ordered_use_count(line); i++)
             join(line, line->uses.items[i]);
     }
+    FOR_EACH_LINE (line, *lines)
+        island_of(line)->next_colour += line->colour;
+    FOR_EACH_LINE (line, *lines)
+        line->colour = mix(line->colour, island_of(line)->next_colour);
 }

@@ -1,35 +1,47 @@
 /* Decodes a module into lines. It asks only that they fit the grammar, so that broken modules can be seen. */
 #include "diff/listing.h"
 
+#include "base/word_map.h"
+
 struct reader {
     struct job *job;
     struct listing *listing;
-    struct line **definitions; /* by id */
+    struct word_map definitions; /* from an id to the index of its line; the bound may be any claim */
 };
 
+/* The first line is the version, so an index of 0 means that the id has no line. */
+static uint32_t *index_of(struct reader *reader, uint32_t id) {
+    return word_map_value(reader->job, &reader->definitions, &id, 1);
+}
+
 static struct line *add_line(struct reader *reader, struct spv_inst inst, enum form form) {
+    if (inst.result) {
+        uint32_t *index = index_of(reader, inst.result);
+        if (*index)
+            spv_malformed(reader->job, inst.offset, "%%%u is defined twice", inst.result);
+        *index = reader->listing->lines.count;
+    }
     struct line *line = JOB_NEW(reader->job, struct line, 1);
     line->inst = inst;
     line->form = form;
     VECTOR_PUSH(reader->job, reader->listing->lines, line);
-    if (inst.result && reader->definitions[inst.result])
-        spv_malformed(reader->job, inst.offset, "%%%u is defined twice", inst.result);
-    reader->definitions[inst.result] = line;
     return line;
 }
 
 static void add_use(struct reader *reader, struct line *user, uint32_t id) {
     if (id == 0 || id >= reader->listing->module.bound)
         spv_reject(reader->job, &reader->listing->module, user->inst.offset);
-    if (!reader->definitions[id])
-        add_line(reader, (struct spv_inst){.info = spv_opcode(SpvOpNop), .result = id}, FORM_UNDEFINED);
-    user->uses.items[user->uses.count++] = reader->definitions[id];
+    uint32_t index = *index_of(reader, id);
+    user->uses.items[user->uses.count++] =
+        index
+            ? reader->listing->lines.items[index]
+            : add_line(reader, (struct spv_inst){.info = spv_opcode(SpvOpNop), .result = id}, FORM_UNDEFINED);
 }
 
 /* The width of a switch's cases is that of its selector, which is read before the first of them. */
 static uint32_t case_words(const struct line *selector) {
     const struct line *type = selector->inst.type && selector->uses.count ? selector->uses.items[0] : NULL;
-    return type && type->inst.opcode == SpvOpTypeInt && type->inst.operands[0] > 32 ? 2 : 1;
+    return type && type->inst.opcode == SpvOpTypeInt && type->inst.operands[SPV_NUMBER_WIDTH] > 32 ? 2 : 1;
 }
 
 struct spv_operands line_operands(struct job *job, const struct line *line) {
@@ -62,22 +74,17 @@ bool line_operand_is_use(const struct line *line, struct spv_operand operand) {
 }
 
 const uint32_t *line_decoration(const struct line *line, uint32_t decoration) {
-    enum {
-        TARGET,
-        DECORATION,
-        PARAMETER
-    };
     FOR_EACH_LINE (attachment, line->attachments) {
         const struct spv_inst *inst = &attachment->inst;
-        if (inst->opcode == SpvOpDecorate && inst->operand_count > PARAMETER &&
-            inst->operands[DECORATION] == decoration)
-            return &inst->operands[PARAMETER];
+        if (inst->opcode == SpvOpDecorate && inst->operand_count > SPV_DECORATE_VALUE &&
+            inst->operands[SPV_DECORATE_KIND] == decoration)
+            return &inst->operands[SPV_DECORATE_VALUE];
     }
     return NULL;
 }
 
 const char *line_debug_name(const struct line *line) {
-    return line->inst.opcode == SpvOpName ? (const char *)&line->inst.operands[1] : NULL;
+    return line->inst.opcode == SpvOpName ? (const char *)&line->inst.operands[SPV_NAME_TEXT] : NULL;
 }
 
 /* The result type and a first operand that is an id. How the other operands read may depend on them. */
@@ -111,7 +118,7 @@ struct listing *listing_read(struct job *job, const void *code, size_t size) {
     struct listing *listing = JOB_NEW(job, struct listing, 1);
     listing->module = spv_open(job, code, size);
     const struct spv_module *module = &listing->module;
-    struct reader reader = {job, listing, JOB_NEW(job, struct line *, module->bound)};
+    struct reader reader = {.job = job, .listing = listing};
 
     struct spv_inst version = {
         .info = spv_opcode(SpvOpNop), .operands = &module->version, .operand_count = 1};
@@ -124,6 +131,5 @@ struct listing *listing_read(struct job *job, const void *code, size_t size) {
         read_leading_uses(&reader, listing->lines.items[i]);
     for (uint32_t i = 1; i < end; i++)
         read_operands(&reader, listing->lines.items[i]);
-    job_release(job, reader.definitions, module->bound * sizeof *reader.definitions);
     return listing;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "spv/layout.h"
 #include "spv/operands.h"
 
 typedef VECTOR(struct line *) line_vector;
@@ -47,9 +48,8 @@ struct line {
     struct line *island;
 
     /* From script_between. */
-
-    bool shown;
-    bool differs;
+    bool shown;   /* it has its place in the script */
+    bool differs; /* it is removed or added */
 
     const char *name; /* from name_ids; NULL leaves the id as its number */
 };

@@ -1,9 +1,11 @@
 /*
  * Pairs ids by the strongest evidence first. Keys that occur once on each side give the first pairs, and
  * each pair is followed to what it uses; that tells identical declarations apart by their use. Up to
- * match_alike, no step can mispair two modules that differ only in ids and order.
+ * break_ties, no step can mispair two modules that differ only in ids and order.
  */
 #include "diff/match.h"
+
+#include <stdlib.h>
 
 enum {
     /* Rounds of colouring may visit each line so often in all, and a small module's more often. */
@@ -118,7 +120,7 @@ static void match_sets(struct matcher *matcher, const line_vector *old, const li
     pair_sets(&matcher->pairing, old, new, key);
     for (uint32_t i = 0; i < matcher->pairing.pairs.count; i++) {
         struct line_pair pair = matcher->pairing.pairs.items[i];
-        if (pair.unique || !only_unique)
+        if (pair.rivals == 0 || !only_unique)
             match_pair(matcher, pair.old, pair.new);
     }
 }
@@ -154,20 +156,33 @@ static void match_by_colour(struct matcher *matcher, struct sides *sides, enum d
     match_sets(matcher, &sides->open[0], &sides->open[1], colour_key, only_unique);
 }
 
+static int compare_rivals(const void *left, const void *right) {
+    const struct line_pair *a = left;
+    const struct line_pair *b = right;
+    if (a->rivals != b->rivals)
+        return a->rivals < b->rivals ? -1 : 1;
+    return (a->old->number > b->old->number) - (a->old->number < b->old->number);
+}
+
 /*
  * Lines that even their context cannot tell apart may be paired in any way, but each choice binds the others
- * on its island. So there is one choice for each island, and then the colours are taken anew.
+ * on its island. So there is one choice for each island, and then the colours are taken anew. Colours see
+ * only so far, and the middle of one long chain looks like that of any other: so the islands must be alike
+ * as wholes, and the choice falls on their rarest colour.
  */
 static void break_ties(struct matcher *matcher, const struct sides *sides) {
     for (int side = 0; side < 2; side++)
-        find_islands(sides->listings[side], &sides->open[side]);
+        colour_islands(sides->listings[side], &sides->open[side]);
+    pair_sets(&matcher->pairing, &sides->open[0], &sides->open[1], colour_key);
+    if (matcher->pairing.pairs.count)
+        qsort(matcher->pairing.pairs.items, matcher->pairing.pairs.count, sizeof(struct line_pair),
+              compare_rivals);
     for (uint32_t i = 0; i < matcher->pairing.pairs.count; i++) {
         struct line_pair pair = matcher->pairing.pairs.items[i];
         struct line *old_island = island_of(pair.old);
         struct line *new_island = island_of(pair.new);
         if (old_island->colour != NO_KEY && new_island->colour != NO_KEY) {
             old_island->colour = new_island->colour = NO_KEY; /* they have had their choice */
-
             match_pair(matcher, pair.old, pair.new);
         }
     }

@@ -34,6 +34,9 @@ enum depth {
 /* Colours the lines so that those which could stand for each other get the same colour. */
 void colour_lines(const line_vector *lines, enum depth depth);
 
-/* Groups those of a listing's lines that are joined other than through paired ones. */
-void find_islands(const struct listing *listing, const line_vector *lines);
+/*
+ * Groups those of a listing's lines that are joined other than through paired ones, and mixes the colours
+ * of each such island into those of its lines.
+ */
+void colour_islands(const struct listing *listing, const line_vector *lines);
 struct line *island_of(struct line *line);

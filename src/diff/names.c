@@ -61,26 +61,27 @@ static const char *description(struct job *job, const struct line *line) {
     case SpvOpTypeBool:
         return "bool";
     case SpvOpTypeInt:
-        return integer_type_name(job, operands[0], operands[1]);
+        return integer_type_name(job, operands[SPV_NUMBER_WIDTH], operands[SPV_INT_SIGNED]);
     case SpvOpTypeFloat:
-        return identifier(job, operands[0] == 32 ? "float" : "float%u", operands[0]);
+        return identifier(job, operands[SPV_NUMBER_WIDTH] == 32 ? "float" : "float%u",
+                          operands[SPV_NUMBER_WIDTH]);
     case SpvOpTypeVector:
-        return identifier(job, "v%u%s", operands[1], name_of_use(line, 0));
+        return identifier(job, "v%u%s", operands[SPV_ELEMENT_COUNT], name_of_use(line, 0));
     case SpvOpTypeMatrix:
-        return identifier(job, "mat%u%s", operands[1], name_of_use(line, 0));
+        return identifier(job, "mat%u%s", operands[SPV_ELEMENT_COUNT], name_of_use(line, 0));
     case SpvOpTypeArray:
         return identifier(job, "array_%s_%s", name_of_use(line, 0), name_of_use(line, 1));
     case SpvOpTypeRuntimeArray:
         return identifier(job, "array_%s", name_of_use(line, 0));
     case SpvOpTypePointer:
-        return identifier(job, "ptr_%s_%s", enumerant_name(SpvKindStorageClass, operands[0]),
+        return identifier(job, "ptr_%s_%s", enumerant_name(SpvKindStorageClass, operands[SPV_POINTER_CLASS]),
                           name_of_use(line, 0));
     case SpvOpTypeStruct:
         return "struct";
     case SpvOpTypeFunction:
         return identifier(job, "fn_%s", name_of_use(line, 0));
     case SpvOpTypeImage:
-        return identifier(job, "image%s", enumerant_name(SpvKindDim, operands[1]));
+        return identifier(job, "image%s", enumerant_name(SpvKindDim, operands[SPV_IMAGE_DIM]));
     case SpvOpTypeSampler:
         return "sampler";
     case SpvOpTypeSampledImage:
@@ -103,12 +104,12 @@ static const char *description(struct job *job, const struct line *line) {
 /* The name that a line gives to the id it speaks of. glslang puts a function's signature after a '('. */
 static const char *given_name(struct job *job, const struct line *line) {
     const uint32_t *operands = line->inst.operands;
-    const char *name =
-        line->inst.opcode == SpvOpEntryPoint ? (const char *)&operands[2] : line_debug_name(line);
+    const char *name = line->inst.opcode == SpvOpEntryPoint ? (const char *)&operands[SPV_ENTRY_NAME]
+                                                            : line_debug_name(line);
     if (name)
         return identifier(job, "%.*s", (int)strcspn(name, "("), name);
-    if (line->inst.opcode == SpvOpDecorate && operands[1] == SpvDecorationBuiltIn)
-        return enumerant_name(SpvKindBuiltIn, operands[2]);
+    if (line->inst.opcode == SpvOpDecorate && operands[SPV_DECORATE_KIND] == SpvDecorationBuiltIn)
+        return enumerant_name(SpvKindBuiltIn, operands[SPV_DECORATE_VALUE]);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "diff/number_text.h"
 
 #include "base/softfloat.h"
+#include "spv/layout.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -55,19 +56,15 @@ const char *float_text(unsigned width, uint64_t bits, char text[NUMBER_TEXT_SIZE
 
 bool number_text(const struct spv_inst *type, const uint32_t *words, uint32_t count,
                  char text[NUMBER_TEXT_SIZE]) {
-    enum {
-        WIDTH,
-        SIGNEDNESS
-    };
     bool is_float = type->opcode == SpvOpTypeFloat && type->operand_count == 1;
     if (!is_float && type->opcode != SpvOpTypeInt)
         return false;
-    uint32_t width = type->operands[WIDTH];
+    uint32_t width = type->operands[SPV_NUMBER_WIDTH];
     if ((width != 16 && width != 32 && width != 64 && (is_float || width != 8)) || count != (width + 31) / 32)
         return false;
 
     /* The bits above a narrow literal repeat its sign if it is a signed integer, and are 0 otherwise. */
-    bool is_signed = !is_float && type->operands[SIGNEDNESS];
+    bool is_signed = !is_float && type->operands[SPV_INT_SIGNED];
     uint64_t bits = width == 64 ? (uint64_t)words[1] << 32 | words[0]
                     : is_signed ? (uint64_t)(int64_t)(int32_t)words[0]
                                 : words[0];

@@ -39,7 +39,7 @@ void pair_sets(struct pairing *pairing, const line_vector *old, const line_vecto
             first_new += !keyed[end].is_new;
         for (uint32_t a = first, b = first_new; a < first_new && b < end; a++, b++)
             VECTOR_PUSH(pairing->aligner.job, pairing->pairs,
-                        (struct line_pair){keyed[a].line, keyed[b].line, end - first == 2});
+                        (struct line_pair){keyed[a].line, keyed[b].line, end - first - 2});
     }
 }
 

@@ -12,7 +12,7 @@ enum {
 
 struct line_pair {
     struct line *old, *new;
-    bool unique; /* no other line on either side has their key */
+    uint32_t rivals; /* the other lines, on either side, that have their key */
 };
 
 /* Results, which the next call replaces, and scratch memory. Starts zeroed but for `aligner.job`. */

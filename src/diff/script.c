@@ -14,7 +14,7 @@ struct scribe {
     struct script script;
     struct pairing pairing;
     u32_vector identities[2];
-    VECTOR(struct edit) additions; /* they wait, so that in each run of changes the removals come first */
+    VECTOR(struct row) additions; /* they wait, so that in each run of changes the removals come first */
 };
 
 typedef void pair_writer(struct scribe *scribe, struct line *old, struct line *new);
@@ -61,7 +61,7 @@ static bool have_same_literals(struct job *job, const struct line *old, const st
 }
 
 static void flush_additions(struct scribe *scribe) {
-    VECTOR_APPEND(scribe->job, scribe->script.edits, scribe->additions.items, scribe->additions.count);
+    VECTOR_APPEND(scribe->job, scribe->script.rows, scribe->additions.items, scribe->additions.count);
     scribe->additions.count = 0;
 }
 
@@ -70,18 +70,18 @@ static void add_lines(struct scribe *scribe, struct line *old, struct line *new)
     if (old && new && (!old->inst.result || old->partner == new) &&
         have_same_literals(scribe->job, old, new) && have_same_uses(scribe, old, new)) {
         flush_additions(scribe);
-        VECTOR_PUSH(scribe->job, scribe->script.edits, (struct edit){new, MARK_KEPT});
+        VECTOR_PUSH(scribe->job, scribe->script.rows, (struct row){new, MARK_KEPT});
         return;
     }
     if (old) {
         old->differs = true;
         scribe->script.removed++;
-        VECTOR_PUSH(scribe->job, scribe->script.edits, (struct edit){old, MARK_REMOVED});
+        VECTOR_PUSH(scribe->job, scribe->script.rows, (struct row){old, MARK_REMOVED});
     }
     if (new) {
         new->differs = true;
         scribe->script.added++;
-        VECTOR_PUSH(scribe->job, scribe->additions, (struct edit){new, MARK_ADDED});
+        VECTOR_PUSH(scribe->job, scribe->additions, (struct row){new, MARK_ADDED});
     }
 }
 
@@ -124,7 +124,7 @@ static void end_section(struct scribe *scribe, const char *title, const struct l
     struct script *script = &scribe->script;
     flush_additions(scribe);
     uint32_t first = script->sections.count ? VECTOR_LAST(script->sections).end : 0;
-    VECTOR_PUSH(scribe->job, script->sections, (struct section){title, function, first, script->edits.count});
+    VECTOR_PUSH(scribe->job, script->sections, (struct section){title, function, first, script->rows.count});
 }
 
 static void add_functions(struct scribe *scribe, struct line *old, struct line *new) {

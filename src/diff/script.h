@@ -16,7 +16,7 @@ enum mark {
     MARK_ADDED = '+',
 };
 
-struct edit {
+struct row {
     const struct line *line;
     enum mark mark;
 };
@@ -25,11 +25,11 @@ struct edit {
 struct section {
     const char *title;
     const struct line *function;
-    uint32_t first, end; /* edits */
+    uint32_t first, end; /* rows */
 };
 
 struct script {
-    VECTOR(struct edit) edits;
+    VECTOR(struct row) rows;
     VECTOR(struct section) sections;
     uint32_t removed, added;
 };

@@ -29,7 +29,7 @@ static void write_count(const char *name, struct opcode_count count, struct buff
                   count.removed, count.added);
 }
 
-static void count_edit(struct opcode_count *count, enum mark mark) {
+static void count_row(struct opcode_count *count, enum mark mark) {
     count->kept += mark == MARK_KEPT;
     count->removed += mark == MARK_REMOVED;
     count->added += mark == MARK_ADDED;
@@ -38,13 +38,13 @@ static void count_edit(struct opcode_count *count, enum mark mark) {
 static void write_counts(struct job *job, const struct script *script, struct buffer *out) {
     struct opcode_count *counts = JOB_NEW(job, struct opcode_count, SPV_OPCODE_LIMIT);
     struct opcode_count total = {0};
-    for (uint32_t i = 0; i < script->edits.count; i++) {
-        struct edit edit = script->edits.items[i];
-        uint32_t opcode = edit.line->inst.opcode;
-        if (is_instruction(edit.line)) {
+    for (uint32_t i = 0; i < script->rows.count; i++) {
+        struct row row = script->rows.items[i];
+        uint32_t opcode = row.line->inst.opcode;
+        if (is_instruction(row.line)) {
             counts[opcode].opcode = opcode;
-            count_edit(&counts[opcode], edit.mark);
-            count_edit(&total, edit.mark);
+            count_row(&counts[opcode], row.mark);
+            count_row(&total, row.mark);
         }
     }
     qsort(counts, SPV_OPCODE_LIMIT, sizeof *counts, compare_counts);
@@ -60,8 +60,8 @@ static bool is_decoration(const struct line *line) {
 
 static bool is_interface_declaration(const struct line *line) {
     if (line->role != ROLE_DECLARATION || !is_variable(line))
-        return line_decoration(line, SpvDecorationSpecId);
-    uint32_t storage = line->inst.operands[0];
+        return line_decoration(line, SpvDecorationSpecId) || line_decoration(line, SpvDecorationBuiltIn);
+    uint32_t storage = line->inst.operands[SPV_VARIABLE_CLASS];
     return storage != SpvStorageClassPrivate && storage != SpvStorageClassWorkgroup;
 }
 
@@ -140,13 +140,13 @@ static bool is_mode_setting(const struct line *line) {
     }
 }
 
-static void write_mode_setting(struct summary *summary, struct edit edit) {
-    begin_item(summary, edit.mark);
-    if (is_instruction(edit.line)) {
-        buffer_printf(summary->out, "%s", edit.line->inst.info->name);
-        write_operands(summary->job, edit.line, 0, summary->out);
+static void write_mode_setting(struct summary *summary, struct row row) {
+    begin_item(summary, row.mark);
+    if (is_instruction(row.line)) {
+        buffer_printf(summary->out, "%s", row.line->inst.info->name);
+        write_operands(summary->job, row.line, 0, summary->out);
     } else {
-        write_line(summary->job, edit.line, STYLE_READER, summary->out);
+        write_line(summary->job, row.line, STYLE_READER, summary->out);
     }
     end_line(summary->options, summary->out);
 }
@@ -155,9 +155,9 @@ void write_summary(struct job *job, const struct listing *old, const struct list
                    const struct script *script, const struct diff_options *options, struct buffer *out) {
     struct summary summary = {job, options, out, false};
     write_counts(job, script, out);
-    for (uint32_t i = 0; i < script->edits.count; i++)
-        if (script->edits.items[i].mark != MARK_KEPT && is_mode_setting(script->edits.items[i].line))
-            write_mode_setting(&summary, script->edits.items[i]);
+    for (uint32_t i = 0; i < script->rows.count; i++)
+        if (script->rows.items[i].mark != MARK_KEPT && is_mode_setting(script->rows.items[i].line))
+            write_mode_setting(&summary, script->rows.items[i]);
     write_declarations(&summary, old, new);
     if (!summary.has_interface_heading)
         buffer_printf(out, "Interface: unchanged\n");

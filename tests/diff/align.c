@@ -1,5 +1,4 @@
-/* Alignments are common subsequences; the longest when the edits are few, and good ones when they are many.
- */
+/* Alignments are common subsequences: the longest when the edits are few, and good ones otherwise. */
 #include "diff/align.h"
 
 #include <stdarg.h>

@@ -15,6 +15,9 @@ from assembly import assemble, changed_lines, parse, rearranged, unparse
 from support.harness import VKHONE, environment, run, scratch
 from support.spirv import compile_shader
 
+SPARE_BYTES = 6 << 20
+BYTES_PER_BYTE = 96
+
 SHADER = """#version 450
 layout(location = 0) in float level;
 layout(location = 0) out float colour;
@@ -70,6 +73,13 @@ class Case(unittest.TestCase):
 
 
 class Matching(Case):
+    def assert_order_is_no_change(self, module):
+        lines = parse(run(VKHONE, "dis", module).stdout)
+        for seed in range(5):
+            self.assertFalse(
+                changed_lines(module, assemble(unparse(rearranged(lines, Random(seed))), self.path()))
+            )
+
     def test_a_changed_instruction_does_not_drag_its_users_along(self):
         removed, added = changed_lines(self.shader(), self.shader("x * gain", "x + gain"))
         self.assertEqual(removed[1:].replace("OpFMul", "OpFAdd"), added[1:])
@@ -123,17 +133,34 @@ class Matching(Case):
                 declarations=";".join(declarations.replace("#", str(i)) for i in range(20)),
                 functions=";".join(functions.replace("#", str(i)) for i in range(20)),
             )
-            lines = parse(run(VKHONE, "dis", old).stdout)
-            for seed in range(5):
-                self.assertFalse(
-                    changed_lines(old, assemble(unparse(rearranged(lines, Random(seed))), self.path()))
-                )
+            self.assert_order_is_no_change(old)
+
+    def test_unused_chains_are_told_apart_by_their_length(self):
+        lengths = [*range(20, 30), 25, 25]
+        links = [(f"{k}_{i}", f"{k}_{i - 1}" if i else "") for k, n in enumerate(lengths) for i in range(n)]
+        function = "%f{0} = OpFunction %void None %fn; %l{0} = OpLabel; %c{0} = OpFunctionCall %void {1}"
+        old = self.module(
+            declarations=";".join(f"%s{a} = OpTypeStruct {f'%s{b}' if b else '%int'}" for a, b in links),
+            functions=";".join(
+                function.format(a, f"%f{b}" if b else "%main") + "; OpReturn; OpFunctionEnd" for a, b in links
+            ),
+        )
+        self.assert_order_is_no_change(old)
+
+    def test_a_branch_that_moves_between_functions_is_all_that_shows(self):
+        branch, between = "if (x < floor_level) x = -x;", " return x * gain; }\nfloat lift(float x) { "
+        changes = changed_lines(self.shader(), self.shader(branch + between, between + branch))
+        removed, added = (
+            [re.search(r"Op\w+", line)[0] for line in changes if line[0] == mark] for mark in "-+"
+        )
+        self.assertCountEqual(removed, added)
+        self.assertEqual((len(removed), removed.count("OpBranchConditional")), (12, 1))
 
     def test_the_version_and_the_order_of_source_text_count(self):
         text = 'OpSource GLSL 450; OpSourceContinued "{}"; OpSourceContinued "{}"'
         old = self.module(annotations=text.format("a", "b"))
         self.assertTrue(changed_lines(old, self.module(annotations=text.format("b", "a"))))
-        newer = assemble(run(VKHONE, "dis", old).stdout.replace("Version", ""), self.path(), "1.4")
+        newer = assemble(run(VKHONE, "dis", old).stdout, self.path(), "1.4")
         self.assertEqual(changed_lines(old, newer), ["-; Version: 1.3", "+; Version: 1.4"])
 
     def test_scattered_edits_in_a_long_function_stay_small(self):
@@ -171,6 +198,17 @@ class Output(Case):
             self.shader(), self.shader("floor_level; }", "floor_level; int more; }"), "--stat"
         )
         self.assertRegex(grown, "Uniform %Tuning.*Binding 0.*its type has changed")
+
+    def test_the_workgroup_size_constant_is_interface(self):
+        size = (
+            "%v3 = OpTypeVector %int 3; %x = OpConstant %int {}; %size = OpConstantComposite %v3 %x %one %one"
+        )
+        old, new = (
+            self.module(annotations="OpDecorate %size BuiltIn WorkgroupSize", declarations=size.format(x))
+            for x in (4, 8)
+        )
+        removed, added = changed_lines(old, new, "--stat")
+        self.assertRegex(removed + added, "-%WorkgroupSize: .*%int_4 .*[+]%WorkgroupSize: .*%int_8 ")
 
     def on_terminal(self, *arguments, **variables):
         reader, writer = pty.openpty()
@@ -219,6 +257,27 @@ class Output(Case):
         self.assertIn("GLSL", run(VKHONE, "dis", text, status=1).stderr)
         self.assertIn("OpReturn", run(VKHONE, "dis", cut).stdout)
         run(VKHONE, "dis", status=2)
+
+
+@unittest.skipIf(os.environ.get("VKHONE_SANITIZE"), "a sanitizer's own needs are beyond the caps")
+class Memory(Case):
+    def diff_within(self, size, old, new):
+        run("prlimit", f"--data={size}", VKHONE, "diff", old, new, status=1)
+
+    def test_it_follows_the_size_of_the_modules(self):
+        for count in 12_500, 50_000:
+            steps = ";".join(f"%v{i + 1} = OpIAdd %int %v{i} %one" for i in range(count))
+            old, new = (
+                self.module(code=f"%v0 = OpNot %int %one; {code}")
+                for code in (steps, steps.replace("IAdd", "ISub"))
+            )
+            self.diff_within(SPARE_BYTES + BYTES_PER_BYTE * old.stat().st_size, old, new)
+
+    def test_it_does_not_follow_the_bound(self):
+        old = self.module()
+        words = old.read_bytes()
+        old.write_bytes(words[:12] + struct.pack("<I", 4_000_000) + words[16:])
+        self.diff_within(SPARE_BYTES, old, self.shader())
 
 
 class Disassembly(Case):
