@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from support.drivers import DRIVERS
 from support.harness import Skip, environment, require, run, tool
 
 HERE = Path(__file__).resolve().parent
@@ -22,6 +23,7 @@ APPS = Path(os.environ.get("VKHONE_APPS") or os.devnull)
 NODE_MODULES = Path(os.environ.get("VKHONE_NODE_MODULES") or os.devnull)
 PIGLIT = Path(f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/piglit")
 
+EVERY_DRIVER = tuple(DRIVERS)
 LIBPLACEBO = "libplacebo=w=640:h=480:upscaler=ewa_lanczos:deband=1"
 FILTERS = (
     "gblur_vulkan=sigma=3",
@@ -121,7 +123,7 @@ def piglit(count):
     for test in tests[:: max(1, len(tests) // count)][:count] or [PIGLIT / "tests/all"]:
         command = (PIGLIT / "bin/shader_runner", test, "-auto", "-fbo")
         name = f"piglit/{test.relative_to(PIGLIT / 'tests').with_suffix('')}"
-        yield Program(name, ("lavapipe", "new-lavapipe"), command, piglit_verdict, ZINK)
+        yield Program(name, EVERY_DRIVER, command, piglit_verdict, ZINK)
 
 
 def picture_checksum(_, folder):
@@ -137,7 +139,6 @@ def printed_checksum(output, _):
 
 
 def programs(piglit_count=0):
-    every_driver = ("lavapipe", "new-lavapipe", "swiftshader")
     old_filters = (*FILTERS, "chromaber_vulkan=dist_x=5:dist_y=5")
     new_filters = (*FILTERS, "nlmeans_vulkan=r=5:p=3", "bwdif_vulkan")
     render = (
@@ -152,8 +153,9 @@ def programs(piglit_count=0):
         *ffmpeg("ffmpeg-5", "ffmpeg", "lavapipe", old_filters),
         ffmpeg_on_swiftshader(),
         *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", new_filters),
+        # GTK needs an instance extension that SwiftShader lacks.
         Program("gtk", ("lavapipe", "new-lavapipe"), render, picture_checksum, needs_display=True),
-        Program("vkcube", every_driver, ("vkcube", "--c", "20"), lambda *_: "ran", needs_display=True),
+        Program("vkcube", EVERY_DRIVER, ("vkcube", "--c", "20"), lambda *_: "ran", needs_display=True),
         Program(
             "three.js",
             ("new-lavapipe", "swiftshader"),
