@@ -31,8 +31,7 @@ bool is_float_arithmetic(uint32_t opcode) {
     }
 }
 
-/* The promises that every FPFastMathDefault for the type makes, or EDIT_NONE if the module sets no default.
- */
+/* The promises that every FPFastMathDefault for the type makes, or EDIT_NONE if the module has none. */
 static uint32_t default_promises(const struct edit *edit, struct edit_node *type) {
     uint32_t promises = EDIT_NONE;
     bool has_defaults = false;

@@ -20,7 +20,7 @@ enum {
 struct part {
     const struct part *whole;
     struct edit_node *type;
-    uint32_t member, length; /* one of them is an id, unless this is the variable */
+    uint32_t member, length; /* the id of its index in a struct, or of its array's length; otherwise 0 */
     uint32_t depth;
 };
 

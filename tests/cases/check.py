@@ -19,14 +19,14 @@ import struct
 from functools import partial
 from pathlib import Path
 
+from support.commands import WORKLOAD
 from support.drivers import lavapipe
-from support.harness import BUILD, Failure, Skip, check_all, environment, require, run, scratch
+from support.harness import INTERPRETER, Failure, Skip, check_all, environment, require, run, scratch
 from support.shape import Shape, check_shape
 from support.spirv import TARGET, compile_shader, directives, optimize, validate
 
 DEBUG_OPTIONS = {"lines": "-g", "full": "-gVS"}
 GLSL = (".comp", ".frag", ".vert", ".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen", ".rchit")
-INTERPRETER = BUILD / "tests/interpreter/interpret"
 ORIGINAL_DOES_NOT_FINISH = 3
 
 
@@ -35,9 +35,7 @@ def in_interpreter(module, values):
 
 
 def on_driver(module, values):
-    return run(
-        BUILD / "bin/vkhone-workload", "dispatch", module, *values, env=environment(**lavapipe())
-    ).stdout
+    return run(WORKLOAD, "dispatch", module, *values, env=environment(**lavapipe())).stdout
 
 
 def bits_of(value):

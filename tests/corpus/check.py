@@ -4,14 +4,13 @@ At most 1% may be skipped, and no output may have a kind of spirv-val error that
 """
 
 import argparse
-import os
 import re
 import shutil
 import sys
 from collections import Counter
 from pathlib import Path
 
-from support.harness import VKHONE, in_parallel, run, scratch, shader_records, skip, tool
+from support.harness import VKHONE, corpus_folders, in_parallel, run, scratch, shader_records, tool
 from support.spirv import module_sets
 
 # spirv-val stops at its first error. Where a Vulkan rule stops it, the laxer views see what lies beyond.
@@ -76,9 +75,7 @@ def main():
     parser.add_argument("--passes", default="default")
     parser.add_argument("--out-dir", type=Path, help="keeps the outputs")
     arguments = parser.parse_args()
-    folders = arguments.folders or [Path(f) for f in os.environ.get("VKHONE_CORPUS", "").split(":") if f]
-    if not folders:
-        skip("VKHONE_CORPUS is not set")
+    folders = arguments.folders or corpus_folders()
 
     total = Counter()
     with scratch() as work:

@@ -5,7 +5,6 @@ finds every random edit. Over pairs named *_src and *_dst, it prints no more tha
 """
 
 import argparse
-import os
 import re
 from functools import partial
 from pathlib import Path
@@ -13,10 +12,21 @@ from random import Random
 
 from assembly import assemble, changed_lines, edited, fingerprint, parse, rearranged, unparse
 
-from support.harness import VKHONE, Failure, Skip, check_all, require, run, scratch, skip, tool
-from support.spirv import module_sets
+from support.harness import (
+    VKHONE,
+    Failure,
+    Skip,
+    check_all,
+    corpus_folders,
+    require,
+    run,
+    scratch,
+    tool,
+)
+from support.spirv import all_modules
 
 EDITS = 3
+DIFFERENT, TROUBLE = 1, 2
 
 
 def without_generator_and_bound(module):
@@ -35,8 +45,11 @@ def check_edits(old, lines, random, build):
             new = build(unparse(changed), "edited")
         except Failure:
             continue  # such as a constant whose type is no longer one
-        if run(VKHONE, "diff", old, new, status=None).returncode == 0:
-            raise Failure(f"a hidden edit: {[line for line in changed if line not in lines]}")
+        done = run(VKHONE, "diff", old, new, status=None)
+        if done.returncode == TROUBLE and run(tool("spirv-dis"), new, status=None).returncode:
+            continue  # the edit broke the grammar
+        edit = [line for line in changed if line not in lines]
+        require(done.returncode == DIFFERENT, f"exit status {done.returncode} after {edit}: {done.stderr}")
         left -= 1
 
 
@@ -80,20 +93,14 @@ def check_against_peer(pairs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="*", type=Path)
-    parser.add_argument("--corpus", action="store_true", help="adds the folders of VKHONE_CORPUS")
+    parser.add_argument("folders", nargs="*", type=Path, help="default: VKHONE_CORPUS")
     parser.add_argument("--sample", type=int, help="checks diff on only so many modules")
     parser.add_argument("--seed", default="0")
     arguments = parser.parse_args()
-    if arguments.corpus:
-        arguments.folders += [
-            Path(folder) for folder in os.environ.get("VKHONE_CORPUS", "").split(":") if folder
-        ]
-    if not arguments.folders:
-        skip("VKHONE_CORPUS is not set")
+    folders = arguments.folders or corpus_folders()
 
     with scratch() as assembled:
-        modules = [module for found in module_sets(arguments.folders, assembled).values() for module in found]
+        modules = all_modules(folders, assembled)
         require(modules, "there are no modules")
         sample = Random(arguments.seed).sample(modules, min(arguments.sample or len(modules), len(modules)))
         cases = {

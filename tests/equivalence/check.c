@@ -114,8 +114,7 @@ static void leave_optimizer(int signal_number) {
     siglongjmp(on_crash, signal_number);
 }
 
-/* The library has no global state, so a crash or a hang in it can be survived, and shrunk like any failure.
- */
+/* The library has no global state, so a crash or a hang can be survived, and shrunk like any failure. */
 static int optimize_guarded(const struct subject *subject, const vkhone_options *options,
                             vkhone_result **result) {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGALRM};

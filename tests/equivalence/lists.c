@@ -1,15 +1,8 @@
-/* The pass lists to try. They come from the library's table, so a new optimization joins by itself. */
+/* The pass lists to try. They come from the library's table, so a new pass joins by itself. */
 #include "equivalence/check.h"
 
 #include "generator/model.h"
-
-/* The workarounds that must leave every defined result as it is. */
-static const char *const harmless_workarounds[] = {
-    "strip-relaxed-precision", "zero-variables",     "zero-workgroup-memory",
-    "clamp-indices",           "force-nonuniform",   "scalarize-min-max",
-    "integer-negate-abs",      "invariant-position", "precise-all",
-    "unreachable-in-loop",
-};
+#include "support/workarounds.h"
 
 enum {
     RANDOM_SUBSETS = 6,
@@ -33,8 +26,10 @@ static void add_random_subset(struct trial **end, uint64_t bits, bool specialize
             append(passes, "", vkhone_pass(i)->name);
     if (bits % 4 == 0)
         append(passes, "", "unroll=400");
-    if (bits % 3 == 0)
-        append(passes, "", harmless_workarounds[bits / 12 % COUNT_OF(harmless_workarounds)]);
+    struct test_workaround workaround;
+    for (size_t i = 0; bits % 3 == 0 && test_workaround(i, &workaround); i++)
+        if (workaround.is_exact && scramble(~bits, i) % 5 == 0)
+            append(passes, "", workaround.item);
 }
 
 uint32_t list_trials(struct trial trials[MAX_TRIALS], uint64_t seed) {
@@ -52,12 +47,8 @@ uint32_t list_trials(struct trial trials[MAX_TRIALS], uint64_t seed) {
     add(&end, "default,unroll=3000", false);
     add(&end, "default", true);
     add(&end, "default,unroll=1000", true);
-    struct trial *alone = add(&end, "none", false);
-    struct trial *after = add(&end, "default", false);
-    for (size_t i = 0; i < COUNT_OF(harmless_workarounds); i++) {
-        append(alone->passes, "", harmless_workarounds[i]);
-        append(after->passes, "", harmless_workarounds[i]);
-    }
+    test_workarounds_append(add(&end, "none", false)->passes, LIST_SIZE, true);
+    test_workarounds_append(add(&end, "default", false)->passes, LIST_SIZE, true);
     for (uint32_t i = 0; i < RANDOM_SUBSETS; i++)
         add_random_subset(&end, scramble(seed, i), i % 3 == 0);
     return (uint32_t)(end - trials);

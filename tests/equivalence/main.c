@@ -29,10 +29,9 @@ static const char usage[] =
 enum {
     EXIT_USAGE = 2,
     MAX_JOBS = 256,
-    GLSL_PERIOD = 5,       /* every fifth program goes through glslang */
-    MAX_UNFIT_PERCENT = 2, /* of generated programs; more means that the generator is broken */
-    KEPT_HEAP =
-        256 << 20, /* handing memory back to the system after each run would take longer than the run */
+    GLSL_PERIOD = 5, /* every fifth program goes through glslang */
+    /* Handing memory back to the system after each run would take longer than the run. */
+    KEPT_HEAP = 256 << 20,
 };
 
 struct request {
@@ -58,34 +57,39 @@ static uint64_t number(const char *text, char terminator) {
     return value;
 }
 
-static void read_option(struct request *request, int option) {
-    uint64_t *const numbers[] = {&request->first,    &request->count, &request->lists,
-                                 &request->failures, &request->jobs,  &request->generated};
-    if (option < (int)COUNT_OF(numbers)) {
-        *numbers[option] = number(optarg, '\0');
-        request->is_generated |= numbers[option] == &request->generated;
-    } else if (option == 'p') {
-        (void)snprintf(request->trial.passes, LIST_SIZE, "%s", optarg);
-    } else if (option == 'z') {
-        request->trial.specializes = true;
-    } else if (option == 'v' && request->spec_value_count < COUNT_OF(request->spec_values)) {
-        uint32_t id = (uint32_t)number(optarg, '=');
-        request->spec_values[request->spec_value_count++] =
-            (vkhone_spec_value){id, 0, number(strchr(optarg, '=') + 1, '\0')};
-    } else if (option == 'd') {
-        request->for_driver = true;
-    } else if (option == 's') {
-        request->folder = optarg;
-    } else {
+static void read_spec_value(struct request *request, const char *text) {
+    if (request->spec_value_count == COUNT_OF(request->spec_values))
         fail_usage();
+    uint32_t id = (uint32_t)number(text, '=');
+    request->spec_values[request->spec_value_count++] =
+        (vkhone_spec_value){.id = id, .bits = number(strchr(text, '=') + 1, '\0')};
+}
+
+/* clang-format off */
+static void read_option(struct request *request, int option) {
+    request->is_generated |= option == 'g';
+    switch (option) {
+    case 'f': request->first = number(optarg, '\0');                           break;
+    case 'c': request->count = number(optarg, '\0');                           break;
+    case 'l': request->lists = number(optarg, '\0');                           break;
+    case 'x': request->failures = number(optarg, '\0');                        break;
+    case 'j': request->jobs = number(optarg, '\0');                            break;
+    case 'g': request->generated = number(optarg, '\0');                       break;
+    case 'p': (void)snprintf(request->trial.passes, LIST_SIZE, "%s", optarg); break;
+    case 'z': request->trial.specializes = true;                              break;
+    case 'v': read_spec_value(request, optarg);                               break;
+    case 'd': request->for_driver = true;                                     break;
+    case 's': request->folder = optarg;                                       break;
+    default:  fail_usage();
     }
 }
+/* clang-format on */
 
 static struct request read_request(int argc, char **argv) {
     static const struct option options[] = {
-        {"first", required_argument, NULL, 0},    {"count", required_argument, NULL, 1},
-        {"lists", required_argument, NULL, 2},    {"failures", required_argument, NULL, 3},
-        {"jobs", required_argument, NULL, 4},     {"generated", required_argument, NULL, 5},
+        {"first", required_argument, NULL, 'f'},  {"count", required_argument, NULL, 'c'},
+        {"lists", required_argument, NULL, 'l'},  {"failures", required_argument, NULL, 'x'},
+        {"jobs", required_argument, NULL, 'j'},   {"generated", required_argument, NULL, 'g'},
         {"passes", required_argument, NULL, 'p'}, {"specialize", no_argument, NULL, 'z'},
         {"spec", required_argument, NULL, 'v'},   {"for-driver", no_argument, NULL, 'd'},
         {"save", required_argument, NULL, 's'},   {0},
@@ -266,9 +270,8 @@ int main(int argc, char **argv) {
         request.count = (uint64_t)(argv + argc - request.files);
     struct tally tally = check_all(&request, generates ? check_program : check_module);
     print_tally(&tally);
-    uint64_t unfit = tally.invalid + tally.unfinished + tally.without_results;
-    bool is_idle = !tally.subjects || (generates && unfit > 1 + request.count * MAX_UNFIT_PERCENT / 100);
+    bool is_idle = !tally.subjects || (generates && tally.invalid + tally.unfinished + tally.without_results);
     if (is_idle && !tally.failed)
-        printf("too few could be compared\n");
+        puts(generates ? "the generator made a program that proves nothing" : "none could be compared");
     return tally.failed || is_idle ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -12,15 +12,26 @@ import re
 import subprocess
 import sys
 from functools import partial
-from pathlib import Path
 
 from corpus.check import new_error
+from support.commands import WORKLOAD
 from support.drivers import DRIVERS
-from support.harness import BUILD, Failure, Skip, check_all, environment, require, run, scratch, skip
-from support.spirv import module_sets, optimize
+from support.harness import (
+    BUILD,
+    INTERPRETER,
+    Failure,
+    Skip,
+    check_all,
+    corpus_folders,
+    environment,
+    require,
+    run,
+    scratch,
+    skip,
+)
+from support.spirv import all_modules, optimize
 
 EQUIVALENCE = BUILD / "tests/equivalence/equivalence"
-INTERPRETER = BUILD / "tests/interpreter/interpret"
 JOBS = f"--jobs={len(os.sched_getaffinity(0))}"
 SLOWDOWN = 5 if os.environ.get("VKHONE_SANITIZE") else 1
 
@@ -46,17 +57,13 @@ def check_cases(_):
 
 
 def check_corpus(_):
-    folders = [Path(name) for name in os.environ.get("VKHONE_CORPUS", "").split(":") if name]
-    if not folders:
-        skip("VKHONE_CORPUS is not set")
     with scratch() as work:
-        sets = module_sets(folders, work)
-        equivalence("modules", "--lists=0", *(module for modules in sets.values() for module in modules))
+        equivalence("modules", "--lists=0", *all_modules(corpus_folders(), work))
 
 
 def check_on_driver(module, variables):
     def on_driver(path):
-        return run(BUILD / "bin/vkhone-workload", "dispatch", path, env=environment(**variables)).stdout
+        return run(WORKLOAD, "dispatch", path, env=environment(**variables)).stdout
 
     optimized = optimize(module, module.with_suffix(".out"))
     error = new_error(module, optimized)

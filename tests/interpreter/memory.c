@@ -242,7 +242,7 @@ static bool is_volatile(const struct spv_inst *inst) {
 }
 
 bool execute_memory(struct run *run, const struct spv_inst *inst, struct cell *result) {
-    run->volatile_accesses += is_volatile(inst);
+    run->volatile_accesses += is_volatile(inst) && !run->self->discarded;
     switch (inst->opcode) {
     case SpvOpLoad:
     case SpvOpAtomicLoad:

@@ -2,10 +2,9 @@
 
 from functools import partial
 
-from support.harness import BUILD, SOURCE, check_all, require, run, scratch
+from support.harness import BUILD, INTERPRETER, SOURCE, check_all, require, run, scratch
 from support.spirv import compile_shader
 
-INTERPRETER = BUILD / "tests/interpreter/interpret"
 SAME, DIFFERENT, UNFINISHED = 0, 1, 3
 
 SHADER = """#version 450

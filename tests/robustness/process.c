@@ -5,6 +5,7 @@
 #include "base/job.h"
 #include "support/file.h"
 #include "support/ledger.h"
+#include "support/workarounds.h"
 
 #include <fenv.h>
 #include <glob.h>
@@ -176,18 +177,11 @@ static void code_may_be_misaligned_or_swapped(void **state) {
     }
 }
 
-static const char *with_every_workaround(void) {
-    static char list[1024] = "default,precise=Position,clamp-tessellation=8";
-    const vkhone_pass_info *pass;
-    for (size_t i = 0; (pass = vkhone_pass(i)); i++)
-        if (pass->flags & VKHONE_PASS_WORKAROUND && !pass->argument)
-            snprintf(list + strlen(list), sizeof list - strlen(list), ",%s", pass->name);
-    return list;
-}
-
 /* Each module gets the default options, and one of the other kinds in turn. */
 static void add_samples(const glob_t *paths) {
-    const char *other_lists[] = {"default", "size,strip-debug", with_every_workaround()};
+    static char with_workarounds[1024] = "default";
+    test_workarounds_append(with_workarounds, sizeof with_workarounds, false);
+    const char *other_lists[] = {"default", "size,strip-debug", with_workarounds};
     sample_count = 2 * paths->gl_pathc;
     samples = calloc(sample_count, sizeof *samples);
     assert_non_null(samples);

@@ -14,6 +14,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("VKHONE_BUILD") or SOURCE / "build")
 VKHONE = BUILD / "bin/vkhone"
+INTERPRETER = BUILD / "tests/interpreter/interpret"
 NEW_TOOLS = Path(os.environ["VKHONE_NEW_TOOLS"]) if os.environ.get("VKHONE_NEW_TOOLS") else None
 SKIPPED = 77
 
@@ -29,6 +30,14 @@ def skip(reason):
     """Ends the whole test program as skipped."""
     print(f"skipped: {reason}")
     sys.exit(SKIPPED)
+
+
+def corpus_folders():
+    """The folders of VKHONE_CORPUS. Without any, it ends the test program as skipped."""
+    folders = [Path(name) for name in os.environ.get("VKHONE_CORPUS", "").split(":") if name]
+    if not folders:
+        skip("VKHONE_CORPUS is not set")
+    return folders
 
 
 def require(condition, complaint):

@@ -70,3 +70,8 @@ def module_sets(folders, assembled):
             members = [path for path in paths if path.parent == folder]
             sets[name] = list(filter(None, in_parallel(partial(binary, name=name), members)))
     return {name: modules for name, modules in sets.items() if modules}
+
+
+def all_modules(folders, assembled):
+    """The modules of `module_sets` in one list."""
+    return [module for modules in module_sets(folders, assembled).values() for module in modules]

@@ -43,6 +43,7 @@ function(vkhone_unit_test name)
     vkhone_test(${name} ${program})
 endfunction()
 
-add_library(vkhone_test_support STATIC ${CMAKE_CURRENT_LIST_DIR}/file.c ${CMAKE_CURRENT_LIST_DIR}/ledger.c)
+file(GLOB support_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+add_library(vkhone_test_support STATIC ${support_sources})
 target_include_directories(vkhone_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(vkhone_test_support PUBLIC vkhone_core)

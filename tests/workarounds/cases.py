@@ -15,14 +15,24 @@ import re
 from functools import partial
 from pathlib import Path
 
+from support.commands import WORKLOAD
 from support.drivers import lavapipe, new_lavapipe
-from support.harness import BUILD, NEW_TOOLS, VKHONE, Skip, check_all, environment, require, run, scratch
+from support.harness import (
+    BUILD,
+    INTERPRETER,
+    NEW_TOOLS,
+    VKHONE,
+    Skip,
+    check_all,
+    environment,
+    require,
+    run,
+    scratch,
+)
 from support.shape import check_shape
 from support.spirv import TARGET, compile_shader, directives, validate
 
 HERE = Path(__file__).parent
-INTERPRET = BUILD / "tests/interpreter/interpret"
-WORKLOAD = BUILD / "bin/vkhone-workload"
 DRAW = BUILD / "tests/workarounds/workaround_draw"
 OTHER_STAGES = ("cover.vert", "levels.frag", "levels.tese")  # in the order that DRAW takes them
 
@@ -34,11 +44,11 @@ def check_runs(source, original, changed):
             arguments = value.split()
             continue
         module, status = (original, None) if key == "BEFORE" else (changed, 0)
-        done = run(INTERPRET, "run", module, *arguments, status=status)
+        done = run(INTERPRETER, "run", module, *arguments, status=status)
         printed = done.stdout + done.stderr
         require(re.search(value.strip(), printed, re.MULTILINE), f"{key}:{value}, but it printed\n{printed}")
     for arguments in directives(source, "SAME"):
-        run(INTERPRET, "compare", original, changed, *arguments.split())
+        run(INTERPRETER, "compare", original, changed, *arguments.split())
 
 
 def dispatch(program, module, **options):
@@ -47,7 +57,7 @@ def dispatch(program, module, **options):
 
 def check_results(source, original, changed, driver=None):
     """With no driver, checks in the interpreter."""
-    program, options = (WORKLOAD, {"env": environment(**driver())}) if driver else (INTERPRET, {})
+    program, options = (WORKLOAD, {"env": environment(**driver())}) if driver else (INTERPRETER, {})
     for words in directives(source, "DISPATCH"):
         expected = dispatch(program, original, **options) if words == "same" else [*map(int, words.split())]
         found = dispatch(program, changed, **options)[: len(expected)]

@@ -4,20 +4,18 @@ import os
 import sys
 from pathlib import Path
 
-from support.harness import BUILD, in_parallel, run, scratch, skip
-from support.spirv import module_sets
+from support.harness import BUILD, corpus_folders, in_parallel, run, scratch, skip
+from support.spirv import all_modules
 
 SWEEP = BUILD / "tests/workarounds/workaround_sweep"
 
 
 def main():
-    folders = [Path(f) for f in sys.argv[1:] or os.environ.get("VKHONE_CORPUS", "").split(":") if f]
-    if not folders:
-        skip("VKHONE_CORPUS is not set")
+    folders = [Path(name) for name in sys.argv[1:]] or corpus_folders()
     if not SWEEP.exists():
         skip("the SPIRV-Tools library is not installed")
     with scratch() as work:
-        modules = [module for members in module_sets(folders, work).values() for module in members]
+        modules = all_modules(folders, work)
         shares = min(len(os.sched_getaffinity(0)), len(modules) // 500 + 1)
         runs = in_parallel(lambda i: run(SWEEP, *modules[i::shares], status=None, timeout=550), range(shares))
     for done in runs:

@@ -9,10 +9,9 @@ import re
 import sys
 from functools import partial
 
-from support.harness import BUILD, VKHONE, check_all, require, run, scratch, tool
+from support.harness import INTERPRETER, VKHONE, check_all, require, run, scratch, tool
 from support.spirv import compile_shader, disassemble, validate
 
-INTERPRET = BUILD / "tests/interpreter/interpret"
 OPENING = """#version 450
 layout(binding = 0) uniform sampler2D images[2];
 layout(location = 0) flat in ivec4 given;
@@ -85,7 +84,7 @@ def check(number):
         run(tool("spirv-opt"), *steps, module, "-o", module)
         demoted = apply(module, "discard-to-demote")
         require("OpKill" not in disassemble(demoted), "a discard is left")
-        run(INTERPRET, "compare", module, demoted)
+        run(INTERPRETER, "compare", module, demoted)
 
         # The interpreter stops at OpUnreachable, so compare invocations one at a time and pass over those.
         (work / "in.spvasm").write_text(re.sub("OpKill", "OpUnreachable", "\n".join(disassemble(module))))
@@ -93,9 +92,11 @@ def check(number):
         broken_out = apply(module, "unreachable-in-loop")
         for seed in range(4):
             options = ("--invocations", 1, "--seed", seed)
-            before = run(INTERPRET, "run", module, *options, status=None)
+            before = run(INTERPRETER, "run", module, *options, status=None)
             if before.returncode == 0:
-                require(run(INTERPRET, "run", broken_out, *options).stdout == before.stdout, "results differ")
+                require(
+                    run(INTERPRETER, "run", broken_out, *options).stdout == before.stdout, "results differ"
+                )
 
 
 if __name__ == "__main__":

@@ -11,11 +11,10 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from support.harness import BUILD, VKHONE, check_all, require, run, scratch, tool
+from support.harness import INTERPRETER, VKHONE, check_all, require, run, scratch, tool
 from support.spirv import compile_shader, disassemble, validate
 
 HERE = Path(__file__).parent
-INTERPRET = BUILD / "tests/interpreter/interpret"
 FLOAT_OPERATION = re.compile(r"(%\d+) = Op(F(Add|Sub|Mul|Div|Mod|Negate)|\w+Times\w+|Dot) ")
 
 
@@ -157,7 +156,7 @@ def check_generated(number):
 
 def seeds_of(module):
     """The values of `seed` and `both` in many invocations."""
-    printed = run(INTERPRET, "run", module, "--invocations", "64").stdout
+    printed = run(INTERPRETER, "run", module, "--invocations", "64").stdout
     values = re.findall(r"location 0 = (\S+) \S+ (\S+ \S+)", printed)
     require(len(values) == 64 and "undefined" not in printed, printed)
     return values

@@ -5,19 +5,15 @@
  */
 #include "interpreter/interpreter.h"
 #include "support/file.h"
+#include "support/workarounds.h"
 
 #include <spirv-tools/libspirv.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define EXACT_WORKAROUNDS                                                                                    \
-    "strip-relaxed-precision,zero-variables,zero-workgroup-memory,clamp-indices,force-nonuniform,"           \
-    "discard-to-demote,expand-pack-4x8,scalarize-min-max,invariant-position,precise-all,"                    \
-    "unreachable-in-loop"
-#define OTHER_WORKAROUNDS "zero-nan-outputs,clamp-frag-depth,clamp-tessellation=2,reduce-trig-range"
-
 enum {
-    MAX_TRIALS = 32,
+    MAX_TRIALS = 64,
+    LIST_SIZE = 1024,
     STEP_LIMIT = 50000,
 };
 
@@ -38,8 +34,8 @@ struct subject {
     struct run *run;
 };
 
-static const struct run_inputs brief_run = {.seed = 1, .step_limit = STEP_LIMIT};
-static const struct run_inputs long_run = {.seed = 1};
+static const struct run_inputs original_run = {.seed = 1, .step_limit = STEP_LIMIT};
+static const struct run_inputs changed_run = {.seed = 1, .settles_nans = true};
 
 static bool is_valid(const struct validator *validator, const void *code, size_t size, bool complain) {
     spv_const_binary_t binary = {code, size / sizeof(uint32_t)};
@@ -55,13 +51,9 @@ static bool behaves_alike(struct trial *trial, const struct subject *subject, co
     if (!trial->is_exact || run_status(subject->run) != RUN_FINISHED)
         return true;
     char difference[256];
-    struct run *run = run_module(code, size, &long_run);
+    struct run *run = run_module(code, size, &changed_run);
     bool alike = run_refines(run, subject->run, difference, sizeof difference);
     run_destroy(run);
-    /* To the interpreter, the bits of a computed NaN are undefined, and so is all that is made from them. */
-    if (!alike && strstr(trial->passes, "integer-negate-abs") &&
-        strstr(difference, "(undefined) in place of"))
-        return true;
     if (!alike)
         printf("%s\n", difference);
     trial->compared++;
@@ -90,19 +82,16 @@ static void try(struct trial *trial, const struct subject *subject) {
 }
 
 static size_t list_trials(struct trial trials[MAX_TRIALS]) {
+    static char all[LIST_SIZE] = "none";
+    static char exact[LIST_SIZE] = "default";
+    test_workarounds_append(all, sizeof all, false);
+    test_workarounds_append(exact, sizeof exact, true);
     size_t count = 0;
-    const vkhone_pass_info *pass;
-    for (size_t i = 0; (pass = vkhone_pass(i)); i++) {
-        if (!(pass->flags & VKHONE_PASS_WORKAROUND))
-            continue;
-        const char *passes = strcmp(pass->name, "precise") == 0 ? "precise=Position+location:0"
-                             : pass->argument                   ? "clamp-tessellation=2"
-                                                                : pass->name;
-        trials[count++] = (struct trial){pass->name, passes, .is_exact = !strstr(OTHER_WORKAROUNDS, passes)};
-    }
-    trials[count++] =
-        (struct trial){"all", EXACT_WORKAROUNDS ",integer-negate-abs," OTHER_WORKAROUNDS, .is_exact = false};
-    trials[count++] = (struct trial){"default and the exact", "default," EXACT_WORKAROUNDS, .is_exact = true};
+    trials[count++] = (struct trial){"all", all, .is_exact = false};
+    trials[count++] = (struct trial){"default and the exact", exact, .is_exact = true};
+    struct test_workaround each;
+    for (size_t i = 0; count < MAX_TRIALS && test_workaround(i, &each); i++)
+        trials[count++] = (struct trial){each.name, each.item, .is_exact = each.is_exact};
     return count;
 }
 
@@ -123,7 +112,7 @@ int main(int argc, char **argv) {
                             : is_valid(&lax, subject.file.bytes, subject.file.size, false)  ? &lax
                                                                                             : NULL;
         if (subject.validator) {
-            subject.run = run_module(subject.file.bytes, subject.file.size, &brief_run);
+            subject.run = run_module(subject.file.bytes, subject.file.size, &original_run);
             for (size_t t = 0; t < count; t++)
                 try(&trials[t], &subject);
             run_destroy(subject.run);
