@@ -1,6 +1,6 @@
 /*
  * Runs SPIR-V on the CPU, as the reference that the optimizer is held to. It works on the words, with the
- * host's floats, and shares only the grammar and the allocator with the library.
+ * host's floats, and shares only the decoder and the allocator with the library.
  *
  * A run executes one workgroup of a compute shader, or a few invocations of a vertex, tessellation,
  * geometry or fragment shader. Whatever is not given is made up from the seed, as a function of where it

@@ -1,4 +1,4 @@
-"""Checks the shaders in cases/, each by the lines that open it:
+"""Checks the shaders given, or all in cases/, each by the lines that open it:
 
 PASSES:    the workarounds; they are applied alone, and again with the default optimizations
 TARGET:    the environment to compile for and validate against
@@ -12,6 +12,7 @@ WARNS:     a pattern in the warnings; without one there must be no warning
 """
 
 import re
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from support.harness import (
     BUILD,
     INTERPRETER,
     NEW_TOOLS,
+    SOURCE,
     VKHONE,
     Skip,
     check_all,
@@ -94,13 +96,27 @@ def check(source, work):
         check_results(source, original, optimized, new_lavapipe if NEW_TOOLS else lavapipe)
 
 
+def check_complete(sources):
+    """Each workaround of passes.def must have a case, and its two rows in the manual."""
+    names = re.findall(
+        r'^PASS\(\w+, "(.*?)",.* WORKAROUND', (SOURCE / "src/passes.def").read_text(), re.MULTILINE
+    )
+    tested = {name for source in sources for name in re.split("[,=]", *directives(source, "PASSES"))}
+    manual = (SOURCE / "docs/workarounds.md").read_text()
+    require(names, "passes.def has no workarounds")
+    for name in names:
+        require(name in tested, f"{name} has no case")
+        rows = re.findall(rf"^\|.*`{name}[`=]", manual, re.MULTILINE)
+        require(len(rows) >= 2, f"docs/workarounds.md does not have {name} in both tables")
+
+
 def main():
+    sources = sorted((HERE / "cases").iterdir())
     with scratch() as work:
         for name in OTHER_STAGES:
             compile_shader(HERE / name, work / f"{name}.spv")
-        check_all(
-            {source.name: partial(check, source, work) for source in sorted((HERE / "cases").iterdir())}
-        )
+        cases = {source.name: partial(check, source, work) for source in map(Path, sys.argv[1:] or sources)}
+        check_all(cases | {"every workaround": partial(check_complete, sources)})
 
 
 if __name__ == "__main__":
