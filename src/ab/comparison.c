@@ -37,7 +37,7 @@ struct pipeline *comparison_pipeline(struct comparison *comparison, const char *
             high = middle;
     }
     struct pipeline *pipeline = JOB_NEW(comparison->job, struct pipeline, 1);
-    pipeline->key = job_copy(comparison->job, key, strlen(key) + 1, 1);
+    pipeline->key = job_string(comparison->job, key);
     VECTOR_PUSH(comparison->job, *pipelines, NULL);
     memmove(pipelines->items + low + 1, pipelines->items + low,
             (pipelines->count - 1 - low) * sizeof *pipelines->items);

@@ -7,15 +7,13 @@
 #pragma once
 
 #include "ab/statistics.h"
-#include "base/vector.h"
+#include "host/job_text.h"
 
 enum side {
     SIDE_A,
     SIDE_B,
     SIDE_COUNT
 };
-
-typedef VECTOR(const char *) string_vector;
 
 /* A sum over draws or dispatches. */
 struct gpu_time {

@@ -54,7 +54,7 @@ static double position(struct axis axis, double value) {
 
 /* Text that is safe in an element and in a quoted attribute. */
 static const char *escaped(struct job *job, const char *text) {
-    text = plain_text(job, text);
+    text = printable(job, text);
     char *safe = JOB_NEW(job, char, strlen(text) * strlen("&#00;") + 1);
     for (char *end = safe; *text; text++)
         end += sprintf(end, strchr("<>&\"'", *text) ? "&#%d;" : "%c", *text);
@@ -71,7 +71,7 @@ static struct axis speedup_axis(const struct comparison *comparison) {
         needed = fmax(needed, effect * fmin(estimate.high / estimate.speedup, 1.5));
     }
     size_t i = 0;
-    while (reaches[i] < needed && i + 1 < sizeof reaches / sizeof *reaches)
+    while (reaches[i] < needed && i + 1 < COUNT_OF(reaches))
         i++;
     return (struct axis){1 / reaches[i], reaches[i], 0, 100};
 }
@@ -79,7 +79,7 @@ static struct axis speedup_axis(const struct comparison *comparison) {
 static void write_axis_labels(FILE *stream, struct axis axis) {
     fputs("<svg height='18' aria-hidden='true'>", stream);
     const double marks[] = {axis.least, 1, axis.most};
-    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
         fprintf(stream, "<text x='%.2f%%' y='13' text-anchor='middle'>%.*gx</text>", position(axis, marks[i]),
                 marks[i] < 1 ? 2 : 4, marks[i]);
     fputs("</svg>", stream);

@@ -43,9 +43,9 @@ void report_write_table(const struct ab_report *report, FILE *stream) {
     const struct comparison *comparison = &report->comparison;
     struct job *job = comparison->job;
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        fprintf(stream, "%s: %s\n", side_name(side), plain_text(job, report->labels[side]));
+        fprintf(stream, "%s: %s\n", side_name(side), printable(job, report->labels[side]));
     if (comparison->device.name)
-        fprintf(stream, "On %s\n", plain_text(job, comparison->device.name));
+        fprintf(stream, "On %s\n", printable(job, comparison->device.name));
     fprintf(stream, "From %s\n\n", report_basis(report));
     if (comparison->compared.count)
         write_rows(comparison, stream);

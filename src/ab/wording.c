@@ -3,7 +3,6 @@
 
 #include "host/buffer.h"
 #include "host/job_text.h"
-#include "host/text.h"
 
 enum {
     SHOWN_HASH_DIGITS = 8
@@ -22,7 +21,7 @@ const char *duration_text(struct job *job, double nanoseconds) {
     static const char *const units[] = {"ns", "us", "ms", "s"};
     size_t unit = 0;
     double value = nanoseconds;
-    for (; value >= 999.5 && unit + 1 < sizeof units / sizeof *units; unit++)
+    for (; value >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
         value /= 1000;
     return job_printf(job, "%.*f %s", decimals_for_three_digits(value), value, units[unit]);
 }
@@ -38,33 +37,19 @@ const char *estimate_text(struct job *job, struct estimate estimate) {
                       ratio_text(job, estimate.high));
 }
 
-const char *plain_text(struct job *job, const char *text) {
-    size_t available = strlen(text);
-    char *plain = JOB_NEW(job, char, available + 1);
-    for (char *end = plain; available;) {
-        uint32_t character;
-        size_t length = text_utf8_character((const unsigned char *)text, available, &character);
-        end = text_printable_length(text, available) ? mempcpy(end, text, length) : stpcpy(end, "?");
-        length += length == 0;
-        text += length;
-        available -= length;
-    }
-    return plain;
-}
-
 const char *pipeline_title(struct job *job, const struct pipeline *pipeline) {
     if (pipeline->name && *pipeline->name)
-        return plain_text(job, pipeline->name);
+        return printable(job, pipeline->name);
     struct buffer title = {0};
     for (uint32_t i = 0; i < pipeline->shaders.count; i++)
         buffer_printf(&title, "%s%s", i ? " + " : "", pipeline->stages.items[i]);
     /* The key tells apart the pipelines of one main shader. */
     buffer_printf(&title, "%s#%.4s", title.length ? " " : "", pipeline->key);
-    return plain_text(job, job_adopt_string(job, buffer_take(&title)));
+    return printable(job, job_adopt_string(job, buffer_take(&title)));
 }
 
 const char *pipeline_short_hash(struct job *job, const struct pipeline *pipeline) {
-    return plain_text(job, job_printf(job, "%.*s", SHOWN_HASH_DIGITS, pipeline_main_shader(pipeline)));
+    return printable(job, job_printf(job, "%.*s", SHOWN_HASH_DIGITS, pipeline_main_shader(pipeline)));
 }
 
 double pipeline_creation_time(const struct pipeline *pipeline, enum side side) {
@@ -107,11 +92,11 @@ string_vector report_caveats(const struct ab_report *report) {
         VECTOR_PUSH(job, caveats,
                     job_printf(job, "A run of %s failed and is left out: %s.",
                                side_name(report->failures.items[i].side),
-                               plain_text(job, report->failures.items[i].reason)));
+                               printable(job, report->failures.items[i].reason)));
     for (uint32_t i = 0; i < comparison->untimed.count; i++)
         VECTOR_PUSH(job, caveats,
                     job_printf(job, "Commands not timed (%s): %.0f.",
-                               plain_text(job, comparison->untimed.items[i].reason),
+                               printable(job, comparison->untimed.items[i].reason),
                                comparison->untimed.items[i].commands));
     if (comparison->unpaired.count)
         VECTOR_PUSH(job, caveats,

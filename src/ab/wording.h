@@ -14,10 +14,7 @@ const char *ratio_text(struct job *job, double ratio);
 /* "1.104x (1.081 to 1.127)" */
 const char *estimate_text(struct job *job, struct estimate estimate);
 
-/* UTF-8 text with '?' for each character that could steer a terminal or reorder its neighbours. */
-const char *plain_text(struct job *job, const char *text);
-
-/* The debug name as plain text, or else the stages. */
+/* The debug name made printable, or else the stages. */
 const char *pipeline_title(struct job *job, const struct pipeline *pipeline);
 
 /* The start of its main shader's hash: enough for a rule. */

@@ -39,7 +39,7 @@ static const struct command_option options[] = {
 /* A workaround that failed on every shader, and those that it changed. */
 struct attempt {
     const char *remedy;
-    name_vector changed;
+    string_vector changed;
 };
 
 struct bisection {
@@ -47,10 +47,10 @@ struct bisection {
     struct trials trials;
     unsigned repeats;
     bool passes_under_layer;
-    const char *prefix;  /* of the remedy's pass list */
-    const char *sign;    /* before each of its passes: "-" or "" */
-    const char *remedy;  /* the pass list */
-    name_vector shaders; /* that need it; empty for all */
+    const char *prefix;    /* of the remedy's pass list */
+    const char *sign;      /* before each of its passes: "-" or "" */
+    const char *remedy;    /* the pass list */
+    string_vector shaders; /* that need it; empty for all */
     VECTOR(struct attempt) attempts;
 };
 
@@ -72,36 +72,36 @@ static bool remedy_works(struct bisection *bisection) {
     return trial_passes(&bisection->trials, rule_text(bisection, "bisect-trial", ""), label);
 }
 
-static bool works_on_shaders(void *context, const name_vector *shaders) {
+static bool works_on_shaders(void *context, const string_vector *shaders) {
     struct bisection *bisection = context;
     bisection->shaders = *shaders;
     return remedy_works(bisection);
 }
 
-static void make_remedy(struct bisection *bisection, const name_vector *passes) {
+static void make_remedy(struct bisection *bisection, const string_vector *passes) {
     struct job *job = bisection->trials.job;
     bisection->remedy =
         job_printf(job, "%s%s", bisection->prefix, names_joined(job, passes, bisection->sign, ","));
 }
 
-static bool works_with_passes(void *context, const name_vector *passes) {
+static bool works_with_passes(void *context, const string_vector *passes) {
     make_remedy(context, passes);
     return remedy_works(context);
 }
 
-static void narrow_passes(struct bisection *bisection, name_vector passes) {
-    name_vector needed = search_needed(bisection->trials.job, passes, works_with_passes, bisection);
+static void narrow_passes(struct bisection *bisection, string_vector passes) {
+    string_vector needed = search_needed(bisection->trials.job, passes, works_with_passes, bisection);
     make_remedy(bisection, &needed);
 }
 
 static void narrow_shaders(struct bisection *bisection) {
-    name_vector seen = bisection->trials.shaders;
+    string_vector seen = bisection->trials.shaders;
     seen.items = job_copy(bisection->trials.job, seen.items, seen.count, sizeof *seen.items);
     if (works_on_shaders(bisection, &seen)) {
         bisection->shaders = search_needed(bisection->trials.job, seen, works_on_shaders, bisection);
         return;
     }
-    bisection->shaders = (name_vector){0};
+    bisection->shaders = (string_vector){0};
     if (bisection->trials.shaders.count == seen.count)
         trial_fail_as_flaky(&bisection->trials, "with the same passes on the same shaders");
     say("the shaders differ from run to run, so the rule cannot name them");
@@ -120,7 +120,7 @@ static void find_faulty_passes(struct bisection *bisection) {
             "no pass is at fault: the test fails whenever the layer is loaded, even if it changes no shader");
     }
     narrow_shaders(bisection);
-    name_vector passes = {0};
+    string_vector passes = {0};
     for (size_t pass = PASS_COUNT; pass-- > 0;)
         VECTOR_PUSH(trials->job, passes, vkhone_pass(pass)->name);
     bisection->sign = "-";
@@ -128,8 +128,8 @@ static void find_faulty_passes(struct bisection *bisection) {
 }
 
 /* precise=SEED is left out: precise-all does all that it could. */
-static name_vector candidate_workarounds(struct job *job) {
-    name_vector workarounds = {0};
+static string_vector candidate_workarounds(struct job *job) {
+    string_vector workarounds = {0};
     for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
         const vkhone_pass_info *info = vkhone_pass(pass);
         if (pass == PASS_CLAMP_TESSELLATION)
@@ -142,11 +142,11 @@ static name_vector candidate_workarounds(struct job *job) {
 
 /* Each alone first, because one workaround may spoil the test that another mends. */
 static bool find_workarounds_after(struct bisection *bisection, const char *prefix) {
-    name_vector workarounds = candidate_workarounds(bisection->trials.job);
-    const name_vector sent_before = bisection->trials.sent;
+    string_vector workarounds = candidate_workarounds(bisection->trials.job);
+    const string_vector sent_before = bisection->trials.sent;
     bisection->prefix = prefix;
     for (uint32_t i = 0; i < workarounds.count; i++) {
-        if (works_with_passes(bisection, &(name_vector){&workarounds.items[i], 1, 1}))
+        if (works_with_passes(bisection, &(string_vector){&workarounds.items[i], 1, 1}))
             return true;
         struct attempt attempt = {bisection->remedy, trial_changed_shaders(&bisection->trials, &sent_before)};
         if (!*prefix && attempt.changed.count > 1)
@@ -163,7 +163,7 @@ static bool find_workaround_for_some(struct bisection *bisection) {
     struct job *job = bisection->trials.job;
     for (uint32_t i = 0; i < bisection->attempts.count; i++) {
         bisection->remedy = bisection->attempts.items[i].remedy;
-        name_vector some =
+        string_vector some =
             search_harmless(job, bisection->attempts.items[i].changed, works_on_shaders, bisection);
         if (some.count) {
             bisection->shaders = search_needed(job, some, works_on_shaders, bisection);
@@ -305,10 +305,8 @@ const struct command bisect_command = {
         "Runs TEST many times. It must exit 0 when all is well, and otherwise with any other status.\n"
         "If TEST fails only under the layer, bisect finds the shader and the pass at fault, saves the module "
         "as given and as sent to the driver, and prints the rule that avoids the fault. If TEST fails "
-        "without "
-        "the layer too, it finds a workaround and the shaders that need it, and prints a rule that is bound "
-        "to "
-        "this driver and application.\n"
+        "without the layer too, it finds a workaround and the shaders that need it, and prints a rule that "
+        "is bound to this driver and application.\n"
         "The rule goes to standard output. It exits 1 if it finds none, or if TEST is flaky.",
     .options = options,
     .option_count = COUNT_OF(options),

@@ -8,8 +8,9 @@ enum {
  * The shortest run of candidates that is enough, together with what is known to be needed, ends in
  * another needed item. Only the candidates before that one remain.
  */
-name_vector search_needed(struct job *job, name_vector items, is_enough_function *is_enough, void *context) {
-    name_vector needed = {0}, trial = {0};
+string_vector search_needed(struct job *job, string_vector items, is_enough_function *is_enough,
+                            void *context) {
+    string_vector needed = {0}, trial = {0};
     for (uint32_t enough = items.count; enough > 0; enough--) {
         if (needed.count && is_enough(context, &needed))
             break;
@@ -26,21 +27,21 @@ name_vector search_needed(struct job *job, name_vector items, is_enough_function
 }
 
 /* Tries the items whose index has these bits under the mask, and then the others. */
-static name_vector try_parts(struct job *job, name_vector items, uint32_t mask, uint32_t bits,
-                             is_enough_function *is_enough, void *context) {
-    name_vector parts[2] = {0};
+static string_vector try_parts(struct job *job, string_vector items, uint32_t mask, uint32_t bits,
+                               is_enough_function *is_enough, void *context) {
+    string_vector parts[2] = {0};
     for (uint32_t i = 0; i < items.count; i++)
         VECTOR_PUSH(job, parts[(i & mask) != bits], items.items[i]);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (is_enough(context, &parts[i]))
             return parts[i];
-    return (name_vector){0};
+    return (string_vector){0};
 }
 
 /* The indices of any two items differ in some bit. */
-name_vector search_harmless(struct job *job, name_vector items, is_enough_function *is_enough,
-                            void *context) {
-    name_vector found = {0};
+string_vector search_harmless(struct job *job, string_vector items, is_enough_function *is_enough,
+                              void *context) {
+    string_vector found = {0};
     for (uint32_t bit = 1; bit < items.count && !found.count; bit *= 2)
         found = try_parts(job, items, bit, 0, is_enough, context);
     bool tries_each = items.count > 2 && items.count <= FEW_ITEMS;

@@ -7,7 +7,8 @@
 #include <dirent.h>
 #include <stdlib.h>
 
-const char *names_joined(struct job *job, const name_vector *names, const char *before, const char *between) {
+const char *names_joined(struct job *job, const string_vector *names, const char *before,
+                         const char *between) {
     struct buffer text = {0};
     buffer_append(&text, "", 0);
     for (uint32_t i = 0; i < names->count; i++)
@@ -15,36 +16,22 @@ const char *names_joined(struct job *job, const name_vector *names, const char *
     return job_adopt_string(job, buffer_take(&text));
 }
 
-static bool has_name(const name_vector *names, const char *name) {
-    for (uint32_t i = 0; i < names->count; i++)
-        if (strcmp(names->items[i], name) == 0)
-            return true;
-    return false;
-}
-
-static void add_name(struct job *job, name_vector *names, const char *name) {
-    if (has_name(names, name))
-        return;
-    const char *copy = job_printf(job, "%s", name);
-    VECTOR_PUSH(job, *names, copy);
-}
-
 static void gather(struct trials *trials, const struct launch_outcome *outcome) {
     struct job *job = trials->job;
-    trials->sent = (name_vector){0};
+    trials->sent = (string_vector){0};
     FOR_EACH_RECORD(record, outcome, "shader") {
         const char *sent =
             job_printf(job, "%s %.0f", field_text(record, "hash"), field_number(record, "bytes_out"));
         VECTOR_PUSH(job, trials->sent, sent);
-        add_name(job, &trials->shaders, field_text(record, "hash"));
+        strings_add_new(job, &trials->shaders, field_text(record, "hash"));
         if (field_is(record, "result", "replaced"))
-            add_name(job, &trials->replaced_shaders, field_text(record, "hash"));
+            strings_add_new(job, &trials->replaced_shaders, field_text(record, "hash"));
     }
     FOR_EACH_RECORD(record, outcome, "device") {
-        add_name(job, &trials->drivers, field_text(record, "driver"));
-        add_name(job, &trials->driver_versions, field_text(record, "driver_version"));
-        add_name(job, &trials->applications, field_text(record, "application"));
-        add_name(job, &trials->executables, field_text(record, "executable"));
+        strings_add_new(job, &trials->drivers, field_text(record, "driver"));
+        strings_add_new(job, &trials->driver_versions, field_text(record, "driver_version"));
+        strings_add_new(job, &trials->applications, field_text(record, "application"));
+        strings_add_new(job, &trials->executables, field_text(record, "executable"));
     }
     trials->layer_loaded |= launch_loaded_layer(outcome);
 }
@@ -91,12 +78,13 @@ bool trial_passes_steadily(struct trials *trials, const char *rule, const char *
     return passes;
 }
 
-name_vector trial_changed_shaders(const struct trials *trials, const name_vector *sent_before) {
-    name_vector changed = {0};
+string_vector trial_changed_shaders(const struct trials *trials, const string_vector *sent_before) {
+    string_vector changed = {0};
     for (uint32_t i = 0; i < trials->sent.count; i++) {
         const char *sent = trials->sent.items[i];
-        if (!has_name(sent_before, sent))
-            add_name(trials->job, &changed, job_printf(trials->job, "%.*s", (int)strcspn(sent, " "), sent));
+        if (!strings_contain(sent_before, sent))
+            strings_add_new(trials->job, &changed,
+                            job_printf(trials->job, "%.*s", (int)strcspn(sent, " "), sent));
     }
     return changed;
 }
@@ -112,7 +100,7 @@ static void save_dump(struct job *job, const char *dumps, const char *name, cons
     free(module.bytes);
 }
 
-void trial_save_shaders(struct trials *trials, const name_vector *hashes, const char *folder) {
+void trial_save_shaders(struct trials *trials, const string_vector *hashes, const char *folder) {
     /* The dumps go beside the rule file, and are removed with it. */
     const char *file = trials->rule_file;
     const char *dumps = job_printf(trials->job, "%.*s", (int)(basename(file) - file - 1), file);

@@ -13,11 +13,11 @@ struct trials {
 
     /* Gathered from every run, without repeats. */
     bool layer_loaded;
-    name_vector shaders, replaced_shaders;
-    name_vector drivers, driver_versions, applications, executables;
+    string_vector shaders, replaced_shaders;
+    string_vector drivers, driver_versions, applications, executables;
 
     /* Of the last run under the layer: "HASH SIZE" for each module that the driver got. */
-    name_vector sent;
+    string_vector sent;
 
     const char *failure_output; /* of the last run that failed */
 };
@@ -34,13 +34,14 @@ bool trial_passes_steadily(struct trials *trials, const char *rule, const char *
 _Noreturn void trial_fail_as_flaky(struct trials *trials, const char *label);
 
 /* Runs the test once more, and saves these shaders as given and as sent to the driver. */
-void trial_save_shaders(struct trials *trials, const name_vector *hashes, const char *folder);
+void trial_save_shaders(struct trials *trials, const string_vector *hashes, const char *folder);
 
 /* The shaders that the last run sent to the driver in another size than they have in `sent_before`. */
-name_vector trial_changed_shaders(const struct trials *trials, const name_vector *sent_before);
+string_vector trial_changed_shaders(const struct trials *trials, const string_vector *sent_before);
 
 /* The conditions that tie a rule to the driver and the application that the runs have shown. */
 const char *trial_binding(const struct trials *trials);
 
 /* The names with `before` ahead of each and `between` between them. */
-const char *names_joined(struct job *job, const name_vector *names, const char *before, const char *between);
+const char *names_joined(struct job *job, const string_vector *names, const char *before,
+                         const char *between);

@@ -1,5 +1,7 @@
 #include "cli/console.h"
 
+#include "host/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -12,21 +14,10 @@ enum {
 static const char erase_line[] = "\r\033[K";
 static bool progress_is_shown; /* guarded by the lock of stderr */
 
-static char *mask_controls(char *text) {
-    for (char *c = text; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == '\177')
-            *c = '?';
-    return text;
-}
-
-const char *printable(struct job *job, const char *text) {
-    return mask_controls(job_printf(job, "%s", text));
-}
-
 static void print_line(const char *label, bool is_progress, const char *format, va_list arguments) {
     char line[LINE_SIZE];
     vsnprintf(line, sizeof line, format, arguments);
-    mask_controls(line);
+    text_make_printable(line);
     flockfile(stderr);
     fprintf(stderr, "%svkhone: %s%s%s", progress_is_shown ? erase_line : "", label, line,
             is_progress ? "" : "\n");

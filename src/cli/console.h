@@ -12,9 +12,6 @@ void say_error(const char *format, ...) PRINTF_LIKE(1);
 void progress_show(const char *format, ...) PRINTF_LIKE(1);
 void progress_end(void);
 
-/* A copy that is as safe to print. */
-const char *printable(struct job *job, const char *text);
-
 /* "912 B", "41.4 KiB" */
 const char *formatted_size(struct job *job, uint64_t bytes);
 

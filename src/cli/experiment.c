@@ -48,7 +48,7 @@ bool experiment_configure(struct experiment *experiment, const struct invocation
         }
     struct settings settings = launch_settings(&experiment->launch);
     const char *rules = settings.values[SETTING_RULES];
-    experiment->rules = job_printf(experiment->job, "%s", rules ? rules : "");
+    experiment->rules = job_string(experiment->job, rules ? rules : "");
     settings_free(&settings);
 
     return option_real(invocation, OPTION_DURATION, &experiment->duration) &&
@@ -81,11 +81,8 @@ bool experiment_conduct(struct experiment *experiment, void (*conduct)(struct jo
 /* ---- One run ---- */
 
 static void warn_once(struct experiment *experiment, const char *warning) {
-    for (uint32_t i = 0; i < experiment->warnings.count; i++)
-        if (strcmp(experiment->warnings.items[i], warning) == 0)
-            return;
-    VECTOR_PUSH(experiment->job, experiment->warnings, job_printf(experiment->job, "%s", warning));
-    say_warning("%s", warning);
+    if (strings_add_new(experiment->job, &experiment->warnings, warning))
+        say_warning("%s", warning);
 }
 
 /* A side that did not get the shaders it was meant to would be measured in vain. */

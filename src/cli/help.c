@@ -32,6 +32,10 @@ void help_row(const char *term, const char *meaning) {
     print_wrapped(meaning, MEANING_COLUMN);
 }
 
+void help_version(void) {
+    printf("vkhone %s (build %s)\n", vkhone_version(), vkhone_build_id());
+}
+
 void help_overview(FILE *stream) {
     fprintf(stream, "vkhone: %s\n\nUsage: vkhone COMMAND [ARGUMENT]...\n\n", help_introduction);
     for (const struct command *const *command = commands; *command; command++)

@@ -7,6 +7,7 @@
 
 extern const char help_introduction[];
 
+void help_version(void);
 void help_overview(FILE *stream);
 void help_command(const struct command *command);
 

@@ -35,20 +35,6 @@ struct start {
     sigset_t signal_mask;
 };
 
-const char *field_text(const cJSON *record, const char *key) {
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, key));
-    return text ? text : "";
-}
-
-double field_number(const cJSON *record, const char *key) {
-    const cJSON *field = cJSON_GetObjectItemCaseSensitive(record, key);
-    return cJSON_IsNumber(field) ? field->valuedouble : 0;
-}
-
-bool field_is(const cJSON *record, const char *key, const char *text) {
-    return strcmp(field_text(record, key), text) == 0;
-}
-
 const char *own_prefix(struct job *job) {
     char *on_heap = realpath("/proc/self/exe", NULL);
     char *path = on_heap ? job_adopt_string(job, on_heap) : job_printf(job, "/usr/bin/vkhone");
@@ -113,7 +99,7 @@ static const char *list_with(struct job *job, const char *variable, const char *
 }
 
 static bool is_another_layer_installed(struct job *job, const char *own_manifest) {
-    path_vector manifests = standard_paths(job, IMPLICIT_LAYERS "/" MANIFEST);
+    string_vector manifests = standard_paths(job, IMPLICIT_LAYERS "/" MANIFEST);
     struct stat own, other;
     for (uint32_t i = 0; i < manifests.count; i++)
         if (stat(manifests.items[i], &other) == 0 && stat(own_manifest, &own) == 0 &&
@@ -163,7 +149,7 @@ static void pass_settings_on(struct job *job, struct start *start) {
 
 static void prepare_variables(struct job *job, struct start *start) {
     for (const char *const *extra = start->launch->environment; extra && *extra; extra++)
-        VECTOR_PUSH(job, start->variables, job_printf(job, "%s", *extra));
+        VECTOR_PUSH(job, start->variables, job_string(job, *extra));
     if (start->launch->without_layer) {
         set_variable(job, start, "DISABLE_VKHONE", "1");
         return;

@@ -1,9 +1,8 @@
 /* Runs a program under the layer that belongs with this vkhone, and reads what the layer reported. */
 #pragma once
 
+#include "ab/fields.h"
 #include "cli/command.h"
-
-#include <cjson/cJSON.h>
 
 struct launch {
     char *const *program;                /* with its arguments; ends with NULL */
@@ -51,11 +50,6 @@ const char *own_prefix(struct job *job);
 /* A new private folder, or NULL after saying why not. Removing it takes the files directly in it along. */
 const char *scratch_folder_make(struct job *job);
 void scratch_folder_remove(const char *folder);
-
-/* A record's field, or "" or 0 if it has none of that type. */
-const char *field_text(const cJSON *record, const char *key);
-double field_number(const cJSON *record, const char *key);
-bool field_is(const cJSON *record, const char *key, const char *text);
 
 #define FOR_EACH_RECORD(record, outcome, event)                                                              \
     for (const cJSON *(record) = (outcome)->records->child; (record); (record) = (record)->next)             \

@@ -32,7 +32,7 @@ static int dispatch(struct job *job, char **arguments) {
         return EXIT_USAGE;
     }
     if (strcmp(first, "--version") == 0) {
-        printf("vkhone %s (build %s)\n", vkhone_version(), vkhone_build_id());
+        help_version();
         return EXIT_SUCCESS;
     }
     if (strcmp(first, "help") != 0 && strcmp(first, "--help") != 0 && strcmp(first, "-h") != 0)

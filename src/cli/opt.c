@@ -2,6 +2,7 @@
 #include "base/spelling.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/help.h"
 #include "cli/opt_batch.h"
 #include "cli/spirv_opt_flags.h"
 #include "host/file.h"
@@ -29,6 +30,7 @@ enum {
     ENTRY_POINT,
     TARGET_ENV,
     REPORT,
+    VERSION,
 };
 
 static const struct command_option options[] = {
@@ -44,6 +46,7 @@ static const struct command_option options[] = {
     [ENTRY_POINT] = {"--entry-point", NULL, "NAME", "Specialize, keeping only this entry point"},
     [TARGET_ENV] = {"--target-env", NULL, "ENV", "Refuse SPIR-V that is too new for ENV, such as vulkan1.2"},
     [REPORT] = {"--report", NULL, "FILE", "Append a JSON record for each module"},
+    [VERSION] = {"--version", NULL, NULL, "Print the release, as build scripts ask of spirv-opt"},
 };
 
 static const char *joined(struct job *job, const char *list, const char *passes) {
@@ -76,7 +79,8 @@ static int take_foreign_flag(const struct invocation *invocation, const char *ar
 }
 
 /* The options that choose passes add up to one list, in their order. */
-static int choose_passes(const struct invocation *invocation, vkhone_options *chosen) {
+static int choose_passes(const struct invocation *invocation, struct opt_batch *batch) {
+    vkhone_options *chosen = &batch->options;
     if (option_value(invocation, SPEC) || option_value(invocation, SPECIALIZE) || chosen->entry_point)
         chosen->flags |= VKHONE_SPECIALIZE;
     for (uint32_t i = 0; i < invocation->options.count; i++) {
@@ -94,6 +98,7 @@ static int choose_passes(const struct invocation *invocation, vkhone_options *ch
     char message[MESSAGE_SIZE];
     if (!pass_set_parse(&set, chosen->passes, message, sizeof message))
         return usage_error(invocation, "%s", message);
+    batch->optimizes = pass_set_optimizes(&set);
     if (chosen->passes && chosen->passes[0] == '-')
         say_warning(LEADING_REMOVAL_WARNING, chosen->passes);
     if (chosen->flags & VKHONE_SPECIALIZE && !pass_set_has(&set, PASS_SPECIALIZE))
@@ -174,7 +179,7 @@ static int plan(const struct invocation *invocation, struct opt_batch *batch) {
                            "vulkan1.1spv1.4, spv1.0 to spv1.6 and opengl4.0 to opengl4.5",
                            batch->target);
     if (!option_number(invocation, JOBS, 0, MAX_THREADS, &batch->thread_count) ||
-        choose_passes(invocation, &batch->options) != EXIT_SUCCESS ||
+        choose_passes(invocation, batch) != EXIT_SUCCESS ||
         collect_spec_requests(invocation, batch) != EXIT_SUCCESS)
         return EXIT_USAGE;
     if (batch->thread_count == 0)
@@ -189,6 +194,10 @@ static int open_report(const char *path) {
 }
 
 static int run(const struct invocation *invocation) {
+    if (option_value(invocation, VERSION)) {
+        help_version();
+        return EXIT_SUCCESS;
+    }
     struct opt_batch batch = {.options = VKHONE_OPTIONS_INIT, .report = -1};
     int status = plan(invocation, &batch);
     if (status != EXIT_SUCCESS)

@@ -44,13 +44,29 @@ static void say_lines(const char *file, const char *lines) {
         say_warning("%s: %.*s", file, (int)length, lines);
 }
 
-static void fit_options_to_module(struct job *job, void *context) {
+/* Only the optimizer reads enough of a module to notice that it was cut off between two instructions. */
+static void check_completeness(struct job *job, const struct spv_module *module) {
+    bool has_memory_model = false, awaits_function_end = false;
+    for (struct spv_inst inst = {0}; spv_next(job, module, &inst);) {
+        has_memory_model |= inst.opcode == SpvOpMemoryModel;
+        if (inst.opcode == SpvOpEntryPoint || inst.opcode == SpvOpFunction || inst.opcode == SpvOpFunctionEnd)
+            awaits_function_end = inst.opcode != SpvOpFunctionEnd;
+    }
+    if (!has_memory_model)
+        spv_malformed(job, module->word_count, "the module has no OpMemoryModel");
+    if (awaits_function_end)
+        spv_malformed(job, module->word_count, "the module ends before its functions do");
+}
+
+static void examine_module(struct job *job, void *context) {
     struct task *task = context;
     const struct opt_batch *batch = task->batch;
-    uint32_t version = batch->target ? spv_open(job, task->input.bytes, task->input.size).version : 0;
-    if (version > batch->target_version)
+    struct spv_module module = spv_open(job, task->input.bytes, task->input.size);
+    if (!batch->optimizes)
+        check_completeness(job, &module);
+    if (batch->target && module.version > batch->target_version)
         job_fail(job, VKHONE_MALFORMED, "word %d: SPIR-V 1.%u is too new for --target-env %s",
-                 SPV_HEADER_VERSION, version >> 8 & 0xff, batch->target);
+                 SPV_HEADER_VERSION, module.version >> 8 & 0xff, batch->target);
     task->options.spec_value_count = batch->spec_request_count;
     if (batch->spec_request_count)
         task->options.spec_values = spec_values_resolve(job, task->input.bytes, task->input.size,
@@ -58,17 +74,17 @@ static void fit_options_to_module(struct job *job, void *context) {
 }
 
 static void optimize(struct task *task, struct job *job) {
-    if (!job_try(job, fit_options_to_module, task)) {
+    uint64_t start = clock_nanoseconds();
+    if (job_try(job, examine_module, task)) {
+        task->result = vkhone_optimize(task->input.bytes, task->input.size, &task->options);
+        task->status = vkhone_result_status(task->result);
+        task->record.reason = vkhone_result_reason(task->result);
+        task->record.warnings = vkhone_result_warnings(task->result);
+    } else {
         task->status = job->status;
         task->record.reason = job->reason;
-        return;
     }
-    uint64_t start = clock_nanoseconds();
-    task->result = vkhone_optimize(task->input.bytes, task->input.size, &task->options);
     task->record.nanoseconds = clock_nanoseconds() - start;
-    task->status = vkhone_result_status(task->result);
-    task->record.reason = vkhone_result_reason(task->result);
-    task->record.warnings = vkhone_result_warnings(task->result);
 }
 
 /* Writes the output, or says why there is none. Returns the exit status. */

@@ -12,6 +12,7 @@ struct opt_batch {
     uint32_t file_count;
     unsigned thread_count;
     vkhone_options options; /* but for the specialization values, which depend on the module */
+    bool optimizes;         /* the pass list has an optimization */
     const struct spec_request *spec_requests;
     size_t spec_request_count;
     const char *target;      /* the --target-env, or NULL */

@@ -65,17 +65,11 @@ struct tuning {
     VECTOR(struct subject) subjects;
 };
 
-static bool contains(string_vector texts, const char *text) {
-    for (uint32_t i = 0; i < texts.count; i++)
-        if (strcmp(texts.items[i], text) == 0)
-            return true;
-    return false;
-}
-
 static bool is_used_elsewhere(const struct comparison *survey, const char *shader, const char *main_shader) {
     for (uint32_t i = 0; i < survey->pipelines.count; i++) {
         const struct pipeline *pipeline = survey->pipelines.items[i];
-        if (strcmp(pipeline_main_shader(pipeline), main_shader) != 0 && contains(pipeline->shaders, shader))
+        if (strcmp(pipeline_main_shader(pipeline), main_shader) != 0 &&
+            strings_contain(&pipeline->shaders, shader))
             return true;
     }
     return false;
@@ -103,8 +97,8 @@ static struct subject subject_of(const struct comparison *survey, const struct p
     for (uint32_t i = 0; i < group.count; i++)
         for (uint32_t stage = 0; stage < group.items[i]->shaders.count; stage++) {
             const char *shader = group.items[i]->shaders.items[stage];
-            if (!contains(subject.shaders, shader) && !is_used_elsewhere(survey, shader, subject.main_shader))
-                VECTOR_PUSH(survey->job, subject.shaders, shader);
+            if (!is_used_elsewhere(survey, shader, subject.main_shader))
+                strings_add_new(survey->job, &subject.shaders, shader);
         }
     return subject;
 }
@@ -113,9 +107,8 @@ static void choose_subjects(struct tuning *tuning, const struct comparison *surv
     string_vector seen = {0};
     for (uint32_t i = 0; i < survey->compared.count && tuning->subjects.count < MOST_SUBJECTS; i++) {
         const struct pipeline *pipeline = survey->compared.items[i];
-        if (contains(seen, pipeline_main_shader(pipeline)))
+        if (!strings_add_new(tuning->job, &seen, pipeline_main_shader(pipeline)))
             continue;
-        VECTOR_PUSH(tuning->job, seen, pipeline_main_shader(pipeline));
         struct subject subject = subject_of(survey, pipeline);
         if (subject.shaders.count)
             VECTOR_PUSH(tuning->job, tuning->subjects, subject);
@@ -309,7 +302,7 @@ static void conduct(struct job *job, void *context) {
     const char *rules = rules_text(tuning);
     write_rules(job, tuning->output,
                 job_printf(job, "# Measured by vkhone tune on %s. Each gain has its 95%% interval.\n%s",
-                           plain_text(job, tuning->device.name),
+                           printable(job, tuning->device.name),
                            *rules ? rules : "# No variant was clearly faster than another.\n"));
     say("%s %s", *rules ? "the rules are in" : "nothing was clearly faster, so there are no rules in",
         tuning->output);
@@ -346,10 +339,8 @@ const struct command tune_command = {
     .usage = "-o RULES [OPTION]... -- APP [ARGUMENT]...",
     .description =
         "Runs APP under several pass lists, picks the most promising for each of the shaders that take the "
-        "most "
-        "time, and keeps it only if fresh runs confirm the gain. A shader that is faster untouched gets a "
-        "rule "
-        "that leaves it alone.\n"
+        "most time, and keeps it only if fresh runs confirm the gain. A shader that is faster untouched gets "
+        "a rule that leaves it alone.\n"
         "The rules hold for this device and driver only. The limits apply to each step.",
     .options = options,
     .option_count = COUNT_OF(options),

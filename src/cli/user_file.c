@@ -41,16 +41,20 @@ static int write_in_place(const char *path, const void *bytes, size_t size) {
 
 static int write_path(const char *path, const void *bytes, size_t size) {
     struct stat status;
-    if (lstat(path, &status) != 0)
-        return file_replace(path, bytes, size, 0666);
+    if (lstat(path, &status) != 0) {
+        int error = file_replace(path, bytes, size, 0666);
+        return error == ENAMETOOLONG ? write_in_place(path, bytes, size) : error;
+    }
     /* /dev/stdout may lead to a regular file, which whoever opened it still holds. */
     bool replaceable = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
                        strcmp(path, "/dev/stdout") != 0 && strstr(path, "/dev/fd/") != path;
     char *target = replaceable ? realpath(path, NULL) : NULL;
     int error = target ? file_replace(target, bytes, size, status.st_mode & ACCESSPERMS) : EACCES;
     free(target);
-    /* A file may be writable in a folder that is not, or be a mount point. */
-    return error == EACCES || error == EBUSY ? write_in_place(path, bytes, size) : error;
+    /* A file may be writable in a folder that is not, be a mount point, or have a name with no room for a
+     * suffix. */
+    return error == EACCES || error == EBUSY || error == ENAMETOOLONG ? write_in_place(path, bytes, size)
+                                                                      : error;
 }
 
 bool user_file_write(const char *path, const void *bytes, size_t size) {

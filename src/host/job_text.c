@@ -1,8 +1,14 @@
 #include "host/job_text.h"
 
+#include "host/text.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+char *job_string(struct job *job, const char *string) {
+    return job_copy(job, string, strlen(string) + 1, 1);
+}
 
 char *job_vprintf(struct job *job, const char *format, va_list arguments) {
     va_list measured;
@@ -25,7 +31,7 @@ char *job_printf(struct job *job, const char *format, ...) {
 
 static void copy_string(struct job *job, void *context) {
     char **string = context;
-    *string = job_copy(job, *string, strlen(*string) + 1, 1);
+    *string = job_string(job, *string);
 }
 
 char *job_adopt_string(struct job *job, char *string) {
@@ -35,4 +41,25 @@ char *job_adopt_string(struct job *job, char *string) {
     if (!copied)
         job_fail(job, VKHONE_NO_MEMORY, "out of memory");
     return copy;
+}
+
+const char *printable(struct job *job, const char *text) {
+    char *copy = job_string(job, text);
+    text_make_printable(copy);
+    return copy;
+}
+
+bool strings_contain(const string_vector *strings, const char *string) {
+    for (uint32_t i = 0; i < strings->count; i++)
+        if (strcmp(strings->items[i], string) == 0)
+            return true;
+    return false;
+}
+
+bool strings_add_new(struct job *job, string_vector *strings, const char *string) {
+    if (strings_contain(strings, string))
+        return false;
+    const char *copy = job_string(job, string);
+    VECTOR_PUSH(job, *strings, copy);
+    return true;
 }

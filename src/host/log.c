@@ -3,6 +3,7 @@
 #include "host/buffer.h"
 #include "host/file.h"
 #include "host/hash.h"
+#include "host/text.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
@@ -38,10 +39,8 @@ void log_message(const struct log *log, enum log_level level, const char *format
     va_start(arguments, format);
     buffer_vprintf(&line, format, arguments);
     va_end(arguments);
-    for (size_t i = 0; i < line.length; i++) {
-        if ((unsigned char)line.text[i] < ' ' || line.text[i] == '\x7f')
-            line.text[i] = '?';
-    }
+    if (!line.failed)
+        line.length = text_make_printable(line.text);
     buffer_append(&line, "\n", 1);
     if (!line.failed && (level > LOG_LEVEL_WARN || is_first_showing(&line)))
         (void)file_write_descriptor(STDERR_FILENO, line.text, line.length);

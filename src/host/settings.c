@@ -110,7 +110,8 @@ static char *absolute_paths(char *list) {
 
 /* Paths are settled now, because the application may change its working folder. Frees `text`. */
 static char *settled(enum setting_type type, char *text) {
-    if (type != SETTING_TYPE_FILE && type != SETTING_TYPE_FOLDER && type != SETTING_TYPE_PATH_LIST)
+    bool is_file = type == SETTING_TYPE_FILE && strcmp(text, SETTING_STANDARD_ERROR) != 0;
+    if (!is_file && type != SETTING_TYPE_FOLDER && type != SETTING_TYPE_PATH_LIST)
         return text;
     char *value = type == SETTING_TYPE_PATH_LIST ? absolute_paths(text) : path_absolute(text);
     free(text);

@@ -18,6 +18,9 @@
 /* Names a second report, so that `vkhone run` can sum up a run whatever the user's `report` is. */
 #define RUN_REPORT_VARIABLE "VKHONE_RUN_REPORT"
 
+/* As the value of a file setting. Standard output is the application's alone. */
+#define SETTING_STANDARD_ERROR "-"
+
 /* Takes a pass list that starts with a removal. It is valid, and hardly ever what was meant. */
 #define LEADING_REMOVAL_WARNING                                                                              \
     "a pass list starts empty, so there is nothing to remove; try 'default,%.100s'"
@@ -55,7 +58,7 @@ enum setting setting_named(const char *key, size_t length);
 bool setting_check(enum setting setting, const char *value, char *message, size_t capacity);
 
 struct settings {
-    /* Once finished: NULL for a setting without a value. Paths are absolute. */
+    /* Once finished: NULL for a setting without a value. Paths are absolute, or SETTING_STANDARD_ERROR. */
     char *values[SETTING_COUNT];
     uint64_t cache_size;
     struct log log;

@@ -2,11 +2,9 @@
  * them. */
 #pragma once
 
-#include "base/vector.h"
+#include "host/job_text.h"
 
 #define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
 
-typedef VECTOR(const char *) path_vector;
-
 /* `name` inside each folder, from the system's data to the user's configuration. They need not exist. */
-path_vector standard_paths(struct job *job, const char *name);
+string_vector standard_paths(struct job *job, const char *name);

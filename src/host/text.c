@@ -112,6 +112,21 @@ size_t text_printable_length(const char *text, size_t available) {
     return control || breaks_or_overrides || isolates ? 0 : length;
 }
 
+size_t text_make_printable(char *text) {
+    char *out = text;
+    for (const char *next = text, *end = text + strlen(text); next < end;) {
+        uint32_t character;
+        size_t length = text_utf8_character((const unsigned char *)next, (size_t)(end - next), &character);
+        if (text_printable_length(next, (size_t)(end - next)))
+            out = (char *)memmove(out, next, length) + length;
+        else
+            *out++ = '?';
+        next += length ? length : 1;
+    }
+    *out = '\0';
+    return (size_t)(out - text);
+}
+
 static char *put_utf8(char *out, uint32_t character) {
     if (character < 0x80) {
         *out++ = (char)character;

@@ -24,6 +24,9 @@ size_t text_utf8_character(const unsigned char *text, size_t available, uint32_t
 /* The same, but also 0 for a character that could steer a terminal or reorder its neighbours. */
 size_t text_printable_length(const char *text, size_t available);
 
+/* Puts '?' in the place of each such character, and of each stray byte. Returns the new length. */
+size_t text_make_printable(char *text);
+
 /* Reads a file and decodes it. Returns 0 or an errno value. */
 int text_read_file(const char *path, char **text);
 

@@ -1,5 +1,6 @@
 #include "rules/facts.h"
 
+#include "host/job_text.h"
 #include "host/report.h"
 
 #include <errno.h>
@@ -94,7 +95,7 @@ const char *fact_executable(const struct rule_facts *facts) {
 }
 
 const char *glob_for_text(struct job *job, const char *text) {
-    char *glob = job_copy(job, text, strlen(text) + 1, 1);
+    char *glob = job_string(job, text);
     char *out = glob;
     for (const char *c = text; *c; c++) {
         bool is_outer_space = *c == ' ' && (c == text || !c[1]);

@@ -51,7 +51,7 @@ static int compare_paths(const void *a, const void *b) {
 struct listing {
     const char *folder;
     DIR *entries;
-    path_vector paths;
+    string_vector paths;
 };
 
 static void list_entries(struct job *job, void *context) {
@@ -123,14 +123,14 @@ void rule_set_load(struct job *job, struct rule_set *set, const char *const *pat
 }
 
 void rule_set_load_all(struct job *job, struct rule_set *set, const char *setting) {
-    path_vector standard = standard_paths(job, "vkhone/rules.d");
-    path_vector paths = {0};
+    string_vector standard = standard_paths(job, "vkhone/rules.d");
+    string_vector paths = {0};
     for (uint32_t i = 0; i < standard.count; i++) {
         struct stat status;
         if (stat(standard.items[i], &status) == 0)
             VECTOR_PUSH(job, paths, standard.items[i]);
     }
-    char *list = setting ? job_printf(job, "%s", setting) : NULL;
+    char *list = setting ? job_string(job, setting) : NULL;
     for (const char *path; (path = strsep(&list, ":"));)
         if (*path)
             VECTOR_PUSH(job, paths, path);

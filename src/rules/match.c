@@ -121,7 +121,7 @@ static void describe_facts(struct job *job, struct narrowing *narrowing) {
         [RULE_EXECUTABLE] = fact_executable(facts),
     };
     for (enum rule_key key = 0; key < RULE_SHADER; key++)
-        narrowing->device->facts[key] = job_printf(job, "%s", texts[key] ? texts[key] : "");
+        narrowing->device->facts[key] = job_string(job, texts[key] ? texts[key] : "");
     char *own_path = facts->executable ? NULL : realpath("/proc/self/exe", NULL);
     narrowing->program_path = own_path ? job_adopt_string(job, own_path) : facts->executable;
 }

@@ -54,7 +54,7 @@ static void read_terms(struct job *job, enum rule_key key, char *list, struct cl
     size_t most = 1;
     for (const char *c = list; *c; c++)
         most += *c == ',';
-    clause->text = job_copy(job, list, strlen(list) + 1, 1);
+    clause->text = job_string(job, list);
     clause->terms = JOB_NEW(job, union term, most);
     for (const char *item; (item = text_next_item(&list));)
         clause->terms[clause->term_count++] = term_parse(job, key, item);

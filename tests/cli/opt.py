@@ -2,13 +2,17 @@
 
 import gzip
 import json
+import os
+import pty
 import re
 import struct
+import subprocess
 
 from support.commands import CommandTest, main
-from support.harness import SOURCE, shader_records
+from support.harness import SOURCE, VKHONE, shader_records
 from support.spirv import disassemble, validate
 
+OP_FUNCTION = 54
 DECLARATIONS = """
 layout(constant_id = 1) const int offset = 1;
 layout(constant_id = 2) const float scale = 1;
@@ -84,6 +88,35 @@ class Opt(CommandTest):
             self.assertRegex(done.stderr, rf"bad\.spv: .*{complaint}")
             self.assertEqual(output.read_text(), "precious")
 
+    def test_a_module_that_was_cut_off_is_malformed_under_any_passes(self):
+        function_end = self.code[-4:]
+        first_function = self.code.index(struct.pack("<I", 5 << 16 | OP_FUNCTION))
+        for contents in (self.code[:20], self.code[:first_function], self.code.removesuffix(function_end)):
+            for passes in ("none", "zero-variables", "default"):
+                with self.subTest(size=len(contents), passes=passes):
+                    self.vkhone(
+                        "opt", self.write("cut.spv", contents), "-o", "x", "--passes", passes, status=1
+                    )
+                    self.assertFalse((self.folder / "x").exists())
+
+    def test_the_longest_file_name(self):
+        for _ in ("created", "replaced"):
+            self.vkhone("opt", self.module, "-o", "n" * 255)
+        self.assertEqual((self.folder / ("n" * 255)).read_bytes(), self.optimized())
+
+    def test_a_terminal_sees_progress(self):
+        inputs = [self.write(f"in/{i}.spv", self.code) for i in range(3)]
+        screen, terminal = pty.openpty()
+        subprocess.run([VKHONE, "opt", *inputs, "--out-dir", self.folder], stderr=terminal, check=True)
+        shown = os.read(screen, 4096).decode()
+        os.close(screen)
+        os.close(terminal)
+        self.assertRegex(shown, r"optimizing \d of 3.*\r\033\[K$")
+
+    def test_messages_cannot_steer_a_terminal(self):
+        done = self.vkhone("opt", "\x1b[2J \x9b2J \u202e \xe9", "-o", "x", status=1)
+        self.assertIn("cannot read ?[2J ?2J ? \xe9:", done.stderr)
+
     def test_files_that_cannot_be_used(self):
         self.assertIn("cannot read absent", self.vkhone("opt", "absent", "-o", "x", status=1).stderr)
         self.assertIn("cannot write no/x", self.vkhone("opt", self.module, "-o", "no/x", status=1).stderr)
@@ -111,6 +144,7 @@ class Opt(CommandTest):
             self.optimized("-O", "--preserve-bindings", "--target-env=vulkan1.0"), self.optimized()
         )
         self.assertEqual(self.optimized("-Os", "--target-env", "spv1.3"), self.optimized("--passes", "size"))
+        self.assertEqual(self.vkhone("opt", "--version").stdout, self.vkhone("--version").stdout)
         stripped = self.text("--strip-debug")
         self.assertNotIn("OpName", stripped)
         self.assertIn("OpFunctionCall", stripped)

@@ -18,14 +18,14 @@ struct puzzle {
     unsigned trial_count;
 };
 
-static unsigned as_set(const name_vector *names) {
+static unsigned as_set(const string_vector *names) {
     unsigned set = 0;
     for (uint32_t i = 0; i < names->count; i++)
         set |= 1U << (names->items[i] - letters);
     return set;
 }
 
-static bool is_enough(void *context, const name_vector *chosen) {
+static bool is_enough(void *context, const string_vector *chosen) {
     struct puzzle *puzzle = context;
     puzzle->trial_count++;
     return !(puzzle->sets[0] & ~as_set(chosen)) || !(puzzle->sets[1] & ~as_set(chosen));
@@ -42,7 +42,8 @@ static void finds_the_earlier_of_any_two_sets(void **state) {
     for (unsigned first = 1; first < 1 << ITEM_COUNT; first++) {
         for (unsigned second = first; second < 1 << ITEM_COUNT; second++) {
             struct puzzle puzzle = {{second, first}, 0};
-            name_vector found = search_needed(&job, (name_vector){items, ITEM_COUNT, 0}, is_enough, &puzzle);
+            string_vector found =
+                search_needed(&job, (string_vector){items, ITEM_COUNT, 0}, is_enough, &puzzle);
             assert_int_equal(as_set(&found), first);
             assert_in_range(puzzle.trial_count, 1, found.count * (HALVINGS + 1));
         }
