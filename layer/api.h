@@ -22,6 +22,25 @@ typedef void(VKAPI_PTR *PFN_vkGetPipelineIndirectMemoryRequirementsNV)(VkDevice,
                                                                        VkMemoryRequirements2 *);
 #endif
 
+/* It is provisional, so even current headers leave it out of VkStructureType: a switch needs an int. */
+#ifndef VK_AMDX_shader_enqueue
+#define VK_STRUCTURE_TYPE_EXECUTION_GRAPH_PIPELINE_CREATE_INFO_AMDX ((VkStructureType)1000134003)
+typedef struct VkExecutionGraphPipelineCreateInfoAMDX {
+    VkStructureType sType;
+    const void *pNext;
+    VkPipelineCreateFlags flags;
+    uint32_t stageCount;
+    const VkPipelineShaderStageCreateInfo *pStages;
+    const VkPipelineLibraryCreateInfoKHR *pLibraryInfo;
+    VkPipelineLayout layout;
+    VkPipeline basePipelineHandle;
+    int32_t basePipelineIndex;
+} VkExecutionGraphPipelineCreateInfoAMDX;
+typedef VkResult(VKAPI_PTR *PFN_vkCreateExecutionGraphPipelinesAMDX)(
+    VkDevice, VkPipelineCache, uint32_t, const VkExecutionGraphPipelineCreateInfoAMDX *,
+    const VkAllocationCallbacks *, VkPipeline *);
+#endif
+
 /* The first headers with shader objects give this result another name. */
 #define VK_INCOMPATIBLE_SHADER_BINARY_EXT ((VkResult)1000482000)
 

@@ -11,6 +11,13 @@ static const struct known_struct {
 #include "chained_structs.inc"
 };
 
+VkLayerDeviceCreateInfo *chain_find_loader_info(const VkDeviceCreateInfo *info, VkLayerFunction function) {
+    VkLayerDeviceCreateInfo *link = chain_find(info, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    while (link && link->function != function)
+        link = chain_find(link->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    return link;
+}
+
 size_t chain_struct_size(struct job *job, VkStructureType type) {
     for (size_t i = 0; i < COUNT_OF(known_structs); i++) {
         if (known_structs[i].type == type)

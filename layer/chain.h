@@ -14,6 +14,9 @@ static inline void *chain_find(const void *chain, VkStructureType type) {
     return (void *)link;
 }
 
+/* The struct that the loader has added to the chain for this purpose, or NULL. */
+VkLayerDeviceCreateInfo *chain_find_loader_info(const VkDeviceCreateInfo *info, VkLayerFunction function);
+
 /* Fails the job for a type that the build's headers do not know. */
 size_t chain_struct_size(struct job *job, VkStructureType type);
 

@@ -4,16 +4,18 @@
 #include "device_features.h"
 #include "final_report.h"
 #include "hooks.h"
+#include "modules.h"
 #include "records.h"
 #include "timing/timing.h"
 
 #include <stdlib.h>
 
-static void device_destroy(struct device *device) {
+void device_destroy(struct device *device) {
+    final_report_write(device);
     timing_destroy(device->timing);
     if (device->slot)
         registry_release(device->slot);
-    module_table_finish(&device->modules);
+    modules_finish(device);
     device_rules_free(device->rules);
     free(device);
 }
@@ -23,7 +25,7 @@ static struct device *device_create(VkPhysicalDevice physical, const VkDeviceCre
     if (!device)
         return NULL;
     device->instance = instance_of(physical);
-    module_table_init(&device->modules);
+    handle_map_init(&device->modules);
     if (!device->instance->disabled) {
         physical_device_describe(&device->physical, physical);
         struct rule_facts facts = physical_device_facts(&device->physical);
@@ -33,7 +35,7 @@ static struct device *device_create(VkPhysicalDevice physical, const VkDeviceCre
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT);
     device->uses_module_identifiers = identifiers && identifiers->shaderModuleIdentifier;
 
-    device->slot = registry_reserve(device);
+    device->slot = registry_reserve(device, device->instance);
     if (timing_is_wanted(device->instance))
         device->timing = timing_create(device, info);
     if (device->slot && (device->timing || !timing_is_wanted(device->instance)))
@@ -43,9 +45,7 @@ static struct device *device_create(VkPhysicalDevice physical, const VkDeviceCre
 }
 
 static const VkLayerDeviceLink *advance_link(const VkDeviceCreateInfo *info) {
-    VkLayerDeviceCreateInfo *link = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    while (link && link->function != VK_LAYER_LINK_INFO)
-        link = chain_find(link->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    VkLayerDeviceCreateInfo *link = chain_find_loader_info(info, VK_LAYER_LINK_INFO);
     if (!link)
         return NULL;
     const VkLayerDeviceLink *next = link->u.pLayerInfo;
@@ -91,7 +91,6 @@ VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAllocatio
         return;
     /* Another thread may be given the same address as soon as the device is gone. */
     PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
-    final_report_write(device);
     device_destroy(device);
     destroy(handle, allocator);
 }

@@ -1,8 +1,8 @@
 /* What the layer keeps for a VkDevice. */
 #pragma once
 
+#include "handle_map.h"
 #include "instance.h"
-#include "module_table.h"
 #include "physical_device.h"
 
 struct device {
@@ -21,11 +21,14 @@ struct device {
     uint32_t missing_features;
     /* Pipelines may be asked for by a module's identifier, so they must be built from that very module. */
     bool uses_module_identifiers;
-    struct module_table modules;
+    struct handle_map modules; /* see modules.h */
 
     struct timing *timing; /* NULL unless the setting asks for it */
     bool is_twin;          /* a copy that timing keeps, to build shaders under the `live_` settings */
 };
+
+/* Writes the last records and frees the state. The VkDevice, if there is one, must still exist. */
+void device_destroy(struct device *device);
 
 /* A command as it is without timing: the layer's hook, or else the next layer's. */
 PFN_vkVoidFunction device_command(const struct device *device, const char *name);

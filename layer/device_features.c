@@ -2,6 +2,7 @@
 
 #include "chain.h"
 #include "passes.h"
+#include "plan.h"
 
 #include <string.h>
 

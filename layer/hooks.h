@@ -5,9 +5,7 @@
 
 struct device;
 
-/* The work of two hooks, for a device that cannot be found from its handle: timing's twin. */
-VkResult module_create(struct device *device, const VkShaderModuleCreateInfo *info,
-                       const VkAllocationCallbacks *allocator, VkShaderModule *module);
+/* The work of its hook, also for a device that cannot be found from its handle: timing's twin. */
 VkResult shader_objects_create(const struct device *device, uint32_t count,
                                const VkShaderCreateInfoEXT *infos, const VkAllocationCallbacks *allocator,
                                VkShaderEXT *handles);

@@ -1,6 +1,7 @@
 #include "instance.h"
 
 #include "chain.h"
+#include "device.h"
 #include "hooks.h"
 #include "layer_settings.h"
 #include "records.h"
@@ -31,6 +32,7 @@ static void configure(struct instance *instance, const VkInstanceCreateInfo *inf
 static void instance_destroy(struct instance *instance) {
     if (instance->slot)
         registry_release(instance->slot);
+    parse_cache_finish(&instance->parses);
     cache_finish(&instance->cache);
     rules_free(instance->rules);
     settings_free(&instance->settings);
@@ -50,7 +52,8 @@ static struct instance *instance_create(const VkInstanceCreateInfo *info) {
         configure(instance, info);
     const struct settings *settings = &instance->settings;
     cache_init(&instance->cache, settings->values[SETTING_CACHE_DIR], settings->cache_size, &settings->log);
-    instance->slot = registry_reserve(instance);
+    parse_cache_init(&instance->parses);
+    instance->slot = registry_reserve(instance, NULL);
     if (instance->slot)
         return instance;
     instance_destroy(instance);
@@ -121,6 +124,9 @@ VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const VkAlloc
     struct instance *instance = instance_of(handle);
     if (!instance)
         return;
+    /* Programs that leave a device undestroyed break Vulkan's rules, but drivers let them. */
+    for (struct device *device = NULL; (device = registry_find_child(instance));)
+        device_destroy(device);
     /* Another thread may be given the same address as soon as the instance is gone. */
     PFN_vkDestroyInstance destroy = instance->next.DestroyInstance;
     instance_destroy(instance);

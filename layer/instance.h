@@ -3,6 +3,7 @@
 
 #include "api.h"
 #include "cache/cache.h"
+#include "cache/parses.h"
 #include "host/settings.h"
 #include "registry.h"
 #include "rules/rules.h"
@@ -23,6 +24,7 @@ struct instance {
     char *run_report;
     struct rules *rules;
     struct cache cache;
+    struct parse_cache parses;
     struct hash salt; /* see salt.h */
 };
 

@@ -1,6 +1,45 @@
-/* The commands that take a VkShaderModuleCreateInfo. */
+#include "modules.h"
+
 #include "hooks.h"
 #include "records.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct module {
+    struct shader shader;
+    uint32_t code[];
+};
+
+static void module_free(void *value) {
+    struct module *module = value;
+    if (module)
+        shader_close(&module->shader);
+    free(module);
+}
+
+/* Takes the shader over, and copies its code. Without memory, the module is not remembered. */
+static void remember(struct device *device, VkShaderModule handle, struct shader *shader) {
+    struct module *module = malloc(sizeof *module + shader->size);
+    if (!module) {
+        shader_close(shader);
+        return;
+    }
+    module->shader = *shader;
+    module->shader.code = memcpy(module->code, shader->code, shader->size);
+    module->shader.opening_nanoseconds = 0; /* the module's own record has accounted for them */
+    if (!handle_map_add(&device->modules, (uint64_t)handle, module))
+        module_free(module);
+}
+
+const struct shader *module_shader(struct device *device, VkShaderModule module) {
+    const struct module *kept = handle_map_find(&device->modules, (uint64_t)module);
+    return kept ? &kept->shader : NULL;
+}
+
+void modules_finish(struct device *device) {
+    handle_map_finish(&device->modules, module_free);
+}
 
 static VkShaderModuleCreateInfo with_code(const VkShaderModuleCreateInfo *info,
                                           const struct rewrite *rewrite) {
@@ -33,10 +72,15 @@ VkResult module_create(struct device *device, const VkShaderModuleCreateInfo *in
     rewrite_release(&rewrite);
 
     if (changed && !rejected)
-        module_table_add(&device->modules, *module, &shader);
+        remember(device, *module, &shader);
     else
         shader_close(&shader);
     return result;
+}
+
+void module_destroy(struct device *device, VkShaderModule module, const VkAllocationCallbacks *allocator) {
+    module_free(handle_map_remove(&device->modules, (uint64_t)module));
+    device->next.DestroyShaderModule(device->handle, module, allocator);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
@@ -47,9 +91,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, const Vk
 
 VKAPI_ATTR void VKAPI_CALL hook_DestroyShaderModule(VkDevice handle, VkShaderModule module,
                                                     const VkAllocationCallbacks *allocator) {
-    struct device *device = device_of(handle);
-    module_table_remove(&device->modules, module);
-    device->next.DestroyShaderModule(handle, module, allocator);
+    module_destroy(device_of(handle), module, allocator);
 }
 
 /* The answer must be the identifier of the module that this create info would give. */

@@ -1,19 +1,23 @@
 #include "pipeline_batch.h"
 
 #include "chain.h"
+#include "modules.h"
 #include "pipeline_info.h"
 #include "records.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#define IN_SHADER_GROUP "it is chained to a pipeline with shader groups"
+
 static void *copied_info(const struct pipeline_batch *batch, uint32_t pipeline) {
     return batch->copied_infos + pipeline * batch->info_size;
 }
 
-/* NVIDIA's shader groups repeat the pipeline's stages, and the two lists must stay equal. */
-static bool has_shader_groups(const struct pipeline_batch *batch, const struct batch_stage *stage) {
-    return chain_find(copied_info(batch, stage->pipeline),
+/* The first of NVIDIA's shader groups repeats the pipeline's stages, and the two lists must stay equal. */
+static const VkGraphicsPipelineShaderGroupsCreateInfoNV *shader_groups(const struct pipeline_batch *batch,
+                                                                       uint32_t pipeline) {
+    return chain_find(copied_info(batch, pipeline),
                       VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV);
 }
 
@@ -44,10 +48,10 @@ static bool substitute(struct pipeline_batch *batch, size_t index, const void *c
     return true;
 }
 
-static struct shader *find_shader(struct device *device, const VkPipelineShaderStageCreateInfo *given,
-                                  struct shader *chained) {
+static const struct shader *find_shader(struct device *device, const VkPipelineShaderStageCreateInfo *given,
+                                        struct shader *chained) {
     if (given->module)
-        return module_table_find(&device->modules, given->module);
+        return module_shader(device, given->module);
     const VkShaderModuleCreateInfo *info = chain_find(given, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
     if (!info || !info->pCode)
         return NULL;
@@ -59,16 +63,16 @@ static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch
     struct device *device = batch->device;
     struct batch_stage *stage = &batch->stages[index];
     const VkPipelineShaderStageCreateInfo *given = &batch->copied_stages[index];
-    struct shader *shader = stage->shader = find_shader(device, given, &stage->chained);
+    const struct shader *shader = stage->shader = find_shader(device, given, &stage->chained);
     if (!shader)
         return;
-    bool grouped = has_shader_groups(batch, stage);
+    bool grouped = shader_groups(batch, stage->pipeline);
     bool specialize = shader->specializable && !device->uses_module_identifiers && !grouped;
     if (given->module && !specialize)
         return;
 
     const struct shader_use use = {given->pName, given->stage, given->pSpecializationInfo};
-    stage->rewrite = grouped ? shader_skip(shader, "it is chained to a pipeline with shader groups")
+    stage->rewrite = grouped ? shader_skip(shader, IN_SHADER_GROUP)
                              : shader_rewrite(shader, device, specialize ? &use : NULL);
     if (given->module && !stage->rewrite.entry_point) {
         rewrite_release(&stage->rewrite); /* the module holds this very code */
@@ -81,6 +85,25 @@ static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch
     if (!rewrite_is_original(&stage->rewrite) &&
         !substitute(batch, index, stage->rewrite.code, stage->rewrite.size))
         stage->reverted = !given->module || substitute(batch, index, shader->code, shader->size);
+}
+
+static void report_group(struct device *device, const VkGraphicsShaderGroupCreateInfoNV *group) {
+    for (uint32_t i = 0; i < group->stageCount; i++) {
+        struct shader chained;
+        if (find_shader(device, &group->pStages[i], &chained) != &chained)
+            continue;
+        struct rewrite skipped = shader_skip(&chained, IN_SHADER_GROUP);
+        dump_rewrite(device, &skipped);
+        report_rewrite(device, &skipped);
+        shader_close(&chained);
+    }
+}
+
+/* The first group has been reported with the pipeline's own stages. */
+static void report_later_groups(const struct pipeline_batch *batch, uint32_t pipeline) {
+    const VkGraphicsPipelineShaderGroupsCreateInfoNV *groups = shader_groups(batch, pipeline);
+    for (uint32_t i = 1; groups && i < groups->groupCount; i++)
+        report_group(batch->device, &groups->pGroups[i]);
 }
 
 static bool copy_infos(struct pipeline_batch *batch) {
@@ -120,6 +143,8 @@ void pipeline_batch_begin(struct pipeline_batch *batch, struct device *device, c
         return;
     for (size_t i = 0; i < batch->stage_count; i++)
         rewrite_stage(batch, i, purpose);
+    for (uint32_t i = 0; purpose == BATCH_TO_CREATE && i < count; i++)
+        report_later_groups(batch, i);
 }
 
 void pipeline_batch_end(struct pipeline_batch *batch) {
@@ -150,21 +175,24 @@ static bool may_not_compile(const struct pipeline_batch *batch, uint32_t pipelin
            VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
 }
 
-bool pipeline_batch_revert_failures(struct pipeline_batch *batch, const VkPipeline *pipelines) {
-    if (batch->stage_count == 0)
+bool pipeline_batch_revert_failures(struct pipeline_batch *batch, VkResult result,
+                                    const VkPipeline *pipelines) {
+    /* Of several failures a driver returns any one, so VK_PIPELINE_COMPILE_REQUIRED may hide an error. */
+    if (batch->stage_count == 0 || (result >= VK_SUCCESS && result != VK_PIPELINE_COMPILE_REQUIRED))
         return false;
     uint32_t tried = count_tried(batch, pipelines);
-    /* A pipeline that was only not in the driver's cache is not to blame, if another could be. */
-    bool other_suspect = false;
+    /* A pipeline that was only not in the driver's cache is not to blame, if the result has another cause. */
+    bool has_other_cause = result == VK_PIPELINE_COMPILE_REQUIRED;
     for (uint32_t i = 0; i < tried; i++)
-        other_suspect |= !pipelines[i] && !may_not_compile(batch, i);
+        has_other_cause |= !pipelines[i] && !may_not_compile(batch, i);
 
     bool changed = false;
     for (size_t i = 0; i < batch->stage_count && batch->stages[i].pipeline < tried; i++) {
         struct batch_stage *stage = &batch->stages[i];
         bool is_rewritten = stage->temporary || (stage->shader && stage->shader != &stage->chained);
         if (!is_rewritten || stage->reverted || pipelines[stage->pipeline] ||
-            has_shader_groups(batch, stage) || (other_suspect && may_not_compile(batch, stage->pipeline)))
+            shader_groups(batch, stage->pipeline) ||
+            (has_other_cause && may_not_compile(batch, stage->pipeline)))
             continue;
         stage->reverted = substitute(batch, i, stage->shader->code, stage->shader->size);
         changed |= stage->reverted;

@@ -7,11 +7,12 @@
 #pragma once
 
 #include "device.h"
+#include "shader.h"
 
 struct batch_stage {
-    uint32_t pipeline;     /* its index in the batch */
-    uint32_t position;     /* its index in the pipeline */
-    struct shader *shader; /* its module's, or `chained`; NULL if the layer has no hand in it */
+    uint32_t pipeline;           /* its index in the batch */
+    uint32_t position;           /* its index in the pipeline */
+    const struct shader *shader; /* its module's, or `chained`; NULL if the layer has no hand in it */
     struct shader chained;
     struct rewrite rewrite; /* zero if the application's module is used as it is */
     VkShaderModule temporary;
@@ -40,8 +41,10 @@ void pipeline_batch_begin(struct pipeline_batch *batch, struct device *device, c
                           uint32_t count, const VkAllocationCallbacks *allocator, enum batch_purpose purpose);
 void pipeline_batch_end(struct pipeline_batch *batch);
 
-/* After an error, gives the pipelines that failed their original shaders. Returns whether any changed. */
-bool pipeline_batch_revert_failures(struct pipeline_batch *batch, const VkPipeline *pipelines);
+/* Gives the pipelines that the driver may have rejected their original shaders. Returns whether any changed.
+ */
+bool pipeline_batch_revert_failures(struct pipeline_batch *batch, VkResult result,
+                                    const VkPipeline *pipelines);
 
 /* Reports the reverted shaders of the pipelines that now exist. */
 void pipeline_batch_report_reverted(const struct pipeline_batch *batch, const VkPipeline *pipelines);

@@ -5,15 +5,13 @@
 #include <assert.h>
 #include <string.h>
 
-/* Three kinds begin like a graphics pipeline; a compute pipeline does so up to its flags. */
+/* The other kinds begin like a graphics pipeline, a compute pipeline only up to its flags. */
 #define ALIKE(type, member) (offsetof(type, member) == offsetof(VkGraphicsPipelineCreateInfo, member))
+#define STAGES_ALIKE(type) (ALIKE(type, flags) && ALIKE(type, stageCount) && ALIKE(type, pStages))
 static_assert(ALIKE(VkComputePipelineCreateInfo, flags), "flags");
-static_assert(ALIKE(VkRayTracingPipelineCreateInfoKHR, stageCount) &&
-                  ALIKE(VkRayTracingPipelineCreateInfoKHR, pStages),
-              "stages");
-static_assert(ALIKE(VkRayTracingPipelineCreateInfoNV, stageCount) &&
-                  ALIKE(VkRayTracingPipelineCreateInfoNV, pStages),
-              "stages");
+static_assert(STAGES_ALIKE(VkRayTracingPipelineCreateInfoKHR), "stages");
+static_assert(STAGES_ALIKE(VkRayTracingPipelineCreateInfoNV), "stages");
+static_assert(STAGES_ALIKE(VkExecutionGraphPipelineCreateInfoAMDX), "stages");
 
 enum {
     COMMON_SIZE = offsetof(VkGraphicsPipelineCreateInfo, pVertexInputState)
@@ -26,7 +24,7 @@ static VkGraphicsPipelineCreateInfo common_part(const void *info) {
 }
 
 size_t pipeline_info_size(const void *info) {
-    switch (((const VkBaseInStructure *)info)->sType) {
+    switch ((int)((const VkBaseInStructure *)info)->sType) {
     case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
         return sizeof(VkGraphicsPipelineCreateInfo);
     case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
@@ -35,6 +33,8 @@ size_t pipeline_info_size(const void *info) {
         return sizeof(VkRayTracingPipelineCreateInfoKHR);
     case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV:
         return sizeof(VkRayTracingPipelineCreateInfoNV);
+    case VK_STRUCTURE_TYPE_EXECUTION_GRAPH_PIPELINE_CREATE_INFO_AMDX:
+        return sizeof(VkExecutionGraphPipelineCreateInfoAMDX);
     default:
         return 0;
     }

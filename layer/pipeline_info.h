@@ -1,4 +1,4 @@
-/* Reads the create infos of graphics, compute and ray tracing pipelines alike. */
+/* Reads the create infos of graphics, compute, ray tracing and execution graph pipelines alike. */
 #pragma once
 
 #include "api.h"

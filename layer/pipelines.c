@@ -10,7 +10,7 @@ static VkResult call_driver(const struct pipeline_call *call, const void *infos)
     const struct device *device = call->device;
     for (uint32_t i = 0; i < call->count; i++)
         call->pipelines[i] = VK_NULL_HANDLE;
-    switch (call->kind) {
+    switch ((int)call->kind) {
     case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
         return device->next.CreateGraphicsPipelines(device->handle, call->cache, call->count, infos,
                                                     call->allocator, call->pipelines);
@@ -20,6 +20,9 @@ static VkResult call_driver(const struct pipeline_call *call, const void *infos)
     case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV:
         return device->next.CreateRayTracingPipelinesNV(device->handle, call->cache, call->count, infos,
                                                         call->allocator, call->pipelines);
+    case VK_STRUCTURE_TYPE_EXECUTION_GRAPH_PIPELINE_CREATE_INFO_AMDX:
+        return device->next.CreateExecutionGraphPipelinesAMDX(device->handle, call->cache, call->count, infos,
+                                                              call->allocator, call->pipelines);
     default:
         return device->next.CreateRayTracingPipelinesKHR(device->handle, call->deferred, call->cache,
                                                          call->count, infos, call->allocator,
@@ -39,7 +42,7 @@ VkResult pipelines_create(struct pipeline_call call) {
     VkResult result = call_driver(&call, batch.infos);
 
     /* The whole batch is repeated, because its pipelines may refer to each other by index. */
-    while (result < VK_SUCCESS && pipeline_batch_revert_failures(&batch, call.pipelines)) {
+    while (pipeline_batch_revert_failures(&batch, result, call.pipelines)) {
         for (uint32_t i = 0; i < call.count; i++)
             device->next.DestroyPipeline(device->handle, call.pipelines[i], call.allocator);
         call.deferred = VK_NULL_HANDLE;
@@ -90,6 +93,16 @@ hook_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR deferr
     return create((struct pipeline_call){device_of(device),
                                          VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR, deferred,
                                          cache, count, infos, allocator, pipelines});
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+hook_CreateExecutionGraphPipelinesAMDX(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                       const VkExecutionGraphPipelineCreateInfoAMDX *infos,
+                                       const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {
+    /* Timing does not follow the commands that run a graph. */
+    return pipelines_create(
+        (struct pipeline_call){device_of(device), VK_STRUCTURE_TYPE_EXECUTION_GRAPH_PIPELINE_CREATE_INFO_AMDX,
+                               VK_NULL_HANDLE, cache, count, infos, allocator, pipelines});
 }
 
 /* The queries below must see the pipeline as the driver would be asked to create it. */

@@ -11,19 +11,21 @@ bool is_reporting(const struct instance *instance) {
     return instance->settings.values[SETTING_REPORT] || instance->run_report;
 }
 
-static int append_to_report(const char *path, const struct buffer *record) {
-    int error = file_append(path, record->text, record->length);
+int records_append(const char *path, const struct buffer *records) {
+    if (strcmp(path, SETTING_STANDARD_ERROR) == 0)
+        return file_write_descriptor(STDERR_FILENO, records->text, records->length);
+    int error = file_append(path, records->text, records->length);
     const char *slash = strrchr(path, '/');
     char *folder = error == ENOENT && slash ? strndup(path, (size_t)(slash - path)) : NULL;
     if (folder && file_make_folders(folder, ACCESSPERMS) == 0)
-        error = file_append(path, record->text, record->length);
+        error = file_append(path, records->text, records->length);
     free(folder);
     return error;
 }
 
 void report_append(const struct instance *instance, struct buffer *records) {
     const char *path = instance->settings.values[SETTING_REPORT];
-    int error = path && !records->failed ? append_to_report(path, records) : 0;
+    int error = path && !records->failed ? records_append(path, records) : 0;
     if (error)
         log_warn(&instance->settings.log, "cannot write the report %s: %s", path, error_text(error));
     /* An application may outlive the `vkhone run` that started it, and with it this file's folder. */

@@ -9,10 +9,16 @@
 
 struct registry_slot;
 
-/* Reserves a slot, so that nothing can fail once the object exists. Returns NULL without memory. */
-struct registry_slot *registry_reserve(void *state);
+/*
+ * Reserves a slot, so that nothing can fail once the object exists. Returns NULL without memory. `parent` is
+ * the state of a device's instance, or NULL.
+ */
+struct registry_slot *registry_reserve(void *state, const void *parent);
 void registry_bind(struct registry_slot *slot, const void *handle);
 void registry_release(struct registry_slot *slot);
 
 /* Returns NULL for a NULL or unknown handle. */
 void *registry_find(const void *handle);
+
+/* Any state that has this parent, or NULL. */
+void *registry_find_child(const void *parent);

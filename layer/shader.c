@@ -58,36 +58,23 @@ void shader_open(struct shader *shader, const struct device *device, const void 
 }
 
 void shader_close(struct shader *shader) {
-    vkhone_module_destroy(atomic_load(&shader->parsed));
     plan_free(&shader->plan);
 }
 
-static vkhone_result *optimize(struct shader *shader, const vkhone_options *options) {
-    struct source source = source_of(shader);
-    if (!shader->specializable)
-        return vkhone_optimize(source.code, source.size, options);
-    vkhone_module *parsed = atomic_load(&shader->parsed);
-    if (!parsed) {
-        vkhone_module *mine = vkhone_module_create(source.code, source.size, NULL);
-        if (atomic_compare_exchange_strong(&shader->parsed, &parsed, mine))
-            parsed = mine;
-        else
-            vkhone_module_destroy(mine);
-    }
-    return vkhone_module_optimize(parsed, options);
-}
-
 /* Failures are kept too, since reaching a limit can be slow; a lack of memory may pass. */
-static struct cache_entry *find_or_optimize(struct shader *shader, struct cache *cache,
+static struct cache_entry *find_or_optimize(const struct shader *shader, struct instance *instance,
                                             const vkhone_options *options, enum cache_use *use) {
+    struct cache *cache = &instance->cache;
     struct source source = source_of(shader);
-    struct hash key = cache_key(
-        shader->plan.replacement.bytes ? hash_bytes(source.code, source.size) : shader->hash, options);
+    struct hash hash = shader->plan.replacement.bytes ? hash_bytes(source.code, source.size) : shader->hash;
+    struct hash key = cache_key(hash, options);
     struct cache_entry *entry = cache_find(cache, key);
     *use = CACHE_USE_HIT;
     if (entry)
         return entry;
-    vkhone_result *result = optimize(shader, options);
+    vkhone_result *result = shader->specializable ? parse_cache_optimize(&instance->parses, hash, source.code,
+                                                                         source.size, options)
+                                                  : vkhone_optimize(source.code, source.size, options);
     if (vkhone_result_status(result) != VKHONE_NO_MEMORY)
         entry = cache_entry_create(key, result);
     vkhone_result_destroy(result);
@@ -116,7 +103,7 @@ static void set_code(struct rewrite *rewrite, enum shader_result result, struct 
     rewrite->record.result = result;
 }
 
-static struct rewrite rewrite_with(struct shader *shader, const struct device *device,
+static struct rewrite rewrite_with(const struct shader *shader, const struct device *device,
                                    vkhone_options options) {
     if (!shader->plan.passes)
         return shader_skip(shader, NO_MEMORY);
@@ -131,7 +118,7 @@ static struct rewrite rewrite_with(struct shader *shader, const struct device *d
     options.passes = shader->plan.passes;
     options.missing_features = pass_set_has_workarounds(&shader->passes) ? device->missing_features : 0;
     const struct cache_entry *entry = rewrite.entry =
-        find_or_optimize(shader, &device->instance->cache, &options, &rewrite.record.cache);
+        find_or_optimize(shader, device->instance, &options, &rewrite.record.cache);
     if (entry && entry->header.status == VKHONE_OK)
         set_code(&rewrite, replaced ? SHADER_REPLACED : SHADER_OPTIMIZED,
                  (struct source){entry->code, entry->header.code_size});
@@ -140,24 +127,38 @@ static struct rewrite rewrite_with(struct shader *shader, const struct device *d
     return rewrite;
 }
 
-/* Fails on an entry that no constant could take, and leaves its meaning to the driver. */
-static bool read_values(const VkSpecializationInfo *info, vkhone_spec_value *values, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const VkSpecializationMapEntry *entry = &info->pMapEntries[i];
-        if (entry->size == 0 || entry->size > sizeof values[i].bits || entry->offset > info->dataSize ||
-            entry->size > info->dataSize - entry->offset)
+bool specialization_read(const VkSpecializationInfo *info, uint32_t index, vkhone_spec_value *value) {
+    const VkSpecializationMapEntry *entry = &info->pMapEntries[index];
+    *value = (vkhone_spec_value){entry->constantID, (uint32_t)entry->size, 0};
+    if (entry->size == 0 || entry->size > sizeof value->bits || entry->offset > info->dataSize ||
+        entry->size > info->dataSize - entry->offset)
+        return false;
+    static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a short value goes into the low bits");
+    memcpy(&value->bits, (const char *)info->pData + entry->offset, entry->size);
+    return true;
+}
+
+static bool contradicts(const vkhone_spec_value *earlier, uint32_t count, vkhone_spec_value value) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (earlier[i].id == value.id && earlier[i].bits != value.bits)
+            return true;
+    }
+    return false;
+}
+
+/* Vulkan forbids a faulty entry, and two for one constant. What they mean is left to the driver. */
+static bool read_values(const VkSpecializationInfo *info, vkhone_spec_value *values, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!specialization_read(info, i, &values[i]) || contradicts(values, i, values[i]))
             return false;
-        values[i] = (vkhone_spec_value){entry->constantID, (uint32_t)entry->size, 0};
-        static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a short value goes into the low bits");
-        memcpy(&values[i].bits, (const char *)info->pData + entry->offset, entry->size);
     }
     return true;
 }
 
-static bool specialize(struct shader *shader, const struct device *device, const struct shader_use *use,
+static bool specialize(const struct shader *shader, const struct device *device, const struct shader_use *use,
                        struct rewrite *rewrite) {
-    size_t count = use->values ? use->values->mapEntryCount : 0;
-    vkhone_spec_value *values = calloc(count + 1, sizeof *values);
+    uint32_t count = use->values ? use->values->mapEntryCount : 0;
+    vkhone_spec_value *values = calloc((size_t)count + 1, sizeof *values);
     if (values && read_values(use->values, values, count)) {
         vkhone_options options = VKHONE_OPTIONS_INIT;
         options.flags = VKHONE_SPECIALIZE;
@@ -180,7 +181,7 @@ static bool specialize(struct shader *shader, const struct device *device, const
     return false;
 }
 
-struct rewrite shader_rewrite(struct shader *shader, const struct device *device,
+struct rewrite shader_rewrite(const struct shader *shader, const struct device *device,
                               const struct shader_use *use) {
     uint64_t start = clock_nanoseconds();
     struct rewrite rewrite = {0};

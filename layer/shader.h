@@ -22,7 +22,6 @@ struct shader {
     struct pass_set passes;
     bool specializable; /* knowing its entry point and specialization values could improve it */
     uint64_t opening_nanoseconds;
-    _Atomic(vkhone_module *) parsed; /* made by the first miss, and only for a specializable shader */
 };
 
 /* How a pipeline stage or a shader object uses a shader. */
@@ -31,6 +30,9 @@ struct shader_use {
     VkShaderStageFlagBits stage;
     const VkSpecializationInfo *values;
 };
+
+/* Fails on an entry that no constant could take. The value then has its id, and no bits. */
+bool specialization_read(const VkSpecializationInfo *info, uint32_t index, vkhone_spec_value *value);
 
 struct rewrite {
     const void *code; /* for the driver; valid while the rewrite and its shader live */
@@ -46,7 +48,7 @@ void shader_open(struct shader *shader, const struct device *device, const void 
 void shader_close(struct shader *shader);
 
 /* `use` is NULL for code that must serve any use. Threads may share a shader. */
-struct rewrite shader_rewrite(struct shader *shader, const struct device *device,
+struct rewrite shader_rewrite(const struct shader *shader, const struct device *device,
                               const struct shader_use *use);
 
 /* The original code, unchanged for the given reason, which must outlive the rewrite. */

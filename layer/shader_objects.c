@@ -66,17 +66,29 @@ static void rewrite_object(const struct device *device, VkShaderCreateInfoEXT *i
     }
 }
 
+/* Returns whether that changed anything. */
+static bool revert(const struct object_call *call, uint32_t index) {
+    struct object *object = &call->objects[index];
+    if (!object->rewrite.shader || rewrite_is_original(&object->rewrite) || object->reverted)
+        return false;
+    call->infos[index].pCode = object->shader.code;
+    call->infos[index].codeSize = object->shader.size;
+    return object->reverted = true;
+}
+
+/*
+ * The error is that of the first null handle, and the later ones may never have been tried. They are suspect
+ * only if the first fails as the application gave it, since linked shaders all fail with any one of them.
+ */
 static bool revert_failures(const struct object_call *call) {
+    uint32_t first = 0;
+    while (first < call->count && call->handles[first])
+        first++;
+    if (first < call->count && revert(call, first))
+        return true;
     bool changed = false;
-    for (uint32_t i = 0; i < call->count; i++) {
-        struct object *object = &call->objects[i];
-        if (call->handles[i] || !object->rewrite.shader || rewrite_is_original(&object->rewrite) ||
-            object->reverted)
-            continue;
-        call->infos[i].pCode = object->shader.code;
-        call->infos[i].codeSize = object->shader.size;
-        changed = object->reverted = true;
-    }
+    for (uint32_t i = first; i < call->count; i++)
+        changed |= !call->handles[i] && revert(call, i);
     return changed;
 }
 

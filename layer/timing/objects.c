@@ -4,6 +4,7 @@
 #include "hooks.h"
 #include "host/clock.h"
 #include "host/job_text.h"
+#include "modules.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -44,12 +45,9 @@ struct program_stage stage_describe(struct job *job, VkShaderStageFlagBits stage
                                     const char *entry_point, const VkSpecializationInfo *values) {
     struct buffer text = {0};
     for (uint32_t i = 0; values && i < values->mapEntryCount; i++) {
-        const VkSpecializationMapEntry *entry = &values->pMapEntries[i];
-        uint64_t bits = 0;
-        if (entry->size && entry->size <= sizeof bits && entry->offset <= values->dataSize &&
-            entry->size <= values->dataSize - entry->offset)
-            memcpy(&bits, (const char *)values->pData + entry->offset, entry->size);
-        buffer_printf(&text, "%" PRIu32 "=%" PRIu64 " ", entry->constantID, bits);
+        vkhone_spec_value value;
+        (void)specialization_read(values, i, &value);
+        buffer_printf(&text, "%" PRIu32 "=%" PRIu64 " ", value.id, value.bits);
     }
     const char *listed = text.length || text.failed ? job_adopt_string(job, buffer_take(&text)) : "";
     struct hash use = hash_extend_string(hash_bytes(listed, strlen(listed)), entry_point ? entry_point : "");
@@ -60,10 +58,8 @@ struct program_stage stage_describe(struct job *job, VkShaderStageFlagBits stage
 
 static void destroy_twin_module(const struct timing *timing, uint64_t twin,
                                 const VkAllocationCallbacks *allocator) {
-    if (!twin)
-        return;
-    module_table_remove(&timing->twin_device->modules, (VkShaderModule)twin);
-    timing->device->next.DestroyShaderModule(timing->device->handle, (VkShaderModule)twin, allocator);
+    if (twin)
+        module_destroy(timing->twin_device, (VkShaderModule)twin, allocator);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL timed_CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,

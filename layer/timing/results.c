@@ -2,6 +2,7 @@
 
 #include "host/clock.h"
 #include "host/file.h"
+#include "records.h"
 #include "timing/state.h"
 
 #include <stdlib.h>
@@ -69,7 +70,7 @@ void results_finish(struct results *results) {
 static void write_records(const struct timing *timing, struct buffer *records) {
     const struct settings *settings = &timing->device->instance->settings;
     const char *path = settings->values[SETTING_TIMING];
-    int error = records->failed ? 0 : file_append(path, records->text, records->length);
+    int error = records->failed ? 0 : records_append(path, records);
     if (error)
         log_warn(&settings->log, "cannot write timings to %s: %s", path, error_text(error));
     buffer_free(records);

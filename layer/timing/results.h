@@ -6,8 +6,8 @@
 #pragma once
 
 #include "api.h"
+#include "handle_map.h"
 #include "host/report.h"
-#include "timing/handle_map.h"
 
 struct timing;
 

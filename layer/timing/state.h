@@ -1,7 +1,7 @@
 /* What timing keeps for a device. */
 #pragma once
 
-#include "timing/handle_map.h"
+#include "handle_map.h"
 #include "timing/results.h"
 #include "timing/timed_commands.h"
 #include "timing/timing.h"

@@ -1,4 +1,5 @@
 #include "chain.h"
+#include "modules.h"
 #include "timing/objects.h"
 #include "timing/state.h"
 
@@ -53,13 +54,6 @@ static void describe_queues(struct timing *timing, const VkDeviceCreateInfo *inf
     timing->is_device_group = group && group->physicalDeviceCount > 1;
 }
 
-static PFN_vkSetDeviceLoaderData find_loader_callback(const VkDeviceCreateInfo *info) {
-    const VkLayerDeviceCreateInfo *link = chain_find(info, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    while (link && link->function != VK_LOADER_DATA_CALLBACK)
-        link = chain_find(link->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    return link ? link->u.pfnSetDeviceLoaderData : NULL;
-}
-
 /* Generated commands name the pipeline that has to be bound, so no twin could take its place. */
 static bool wants_twins(const struct device *device, const VkDeviceCreateInfo *info) {
     static const char *const obstacles[] = {"VK_NV_device_generated_commands",
@@ -80,7 +74,8 @@ struct timing *timing_create(struct device *device, const VkDeviceCreateInfo *in
     if (!timing)
         return NULL;
     timing->device = device;
-    timing->set_loader_data = find_loader_callback(info);
+    const VkLayerDeviceCreateInfo *callback = chain_find_loader_info(info, VK_LOADER_DATA_CALLBACK);
+    timing->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
     describe_queues(timing, info);
     pthread_mutex_init(&timing->lock, NULL);
     results_init(&timing->results);
@@ -89,7 +84,7 @@ struct timing *timing_create(struct device *device, const VkDeviceCreateInfo *in
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         handle_map_init(maps[i]);
     if (wants_twins(device, info) && (timing->twin_device = calloc(1, sizeof *device)))
-        module_table_init(&timing->twin_device->modules);
+        handle_map_init(&timing->twin_device->modules);
     return timing;
 }
 
@@ -149,7 +144,7 @@ void timing_destroy(struct timing *timing) {
     handle_map_finish(&timing->render_passes, free);
     results_finish(&timing->results);
     if (timing->twin_device)
-        module_table_finish(&timing->twin_device->modules);
+        modules_finish(timing->twin_device);
     free(timing->twin_device);
     pthread_mutex_destroy(&timing->lock);
     free(timing);

@@ -24,18 +24,32 @@ enum {
     MAX_SETTINGS = 16,
     MAX_EXTENSIONS = 256,
     MAX_CODE_WORDS = 1 << 18,
-    SHADER_OBJECT_FEATURES = 1000482000,
+    MAX_DEVICE_EXTENSIONS = 3,
+    MAX_FEATURES = 8,
+    SHADER_HANDLE_SIZE = 32,
 };
+
+/* Each of these feature structs starts with the flag that turns its extension on. */
+#define LIBRARIES                                                                                            \
+    {"VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_library"},                                         \
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT
+#define OBJECTS {"VK_EXT_shader_object"}, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT
+#define RAYS                                                                                                 \
+    {"VK_KHR_ray_tracing_pipeline", "VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations"},     \
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR
 
 static const struct path {
     const char *name;
-    bool graphics, chained, library, object;
+    const char *extensions[MAX_DEVICE_EXTENSIONS];
+    VkStructureType features;
+    bool graphics, rays, chained, library, object;
 } paths[] = {
     {.name = "module"},
-    {.name = "chained", .chained = true},
-    {.name = "object", .object = true}, /* by way of its binary */
+    {"chained", LIBRARIES, .chained = true},
+    {"object", OBJECTS, .object = true}, /* by way of its binary */
     {.name = "graphics", .graphics = true},
-    {.name = "library", .graphics = true, .chained = true, .library = true},
+    {"library", LIBRARIES, .graphics = true, .chained = true, .library = true},
+    {"rays", RAYS, .rays = true}, /* as a deferred operation */
 };
 
 static const struct path *path;
@@ -82,29 +96,84 @@ static void create_device(uint32_t version, const VkLayerSettingEXT *settings, u
     CHECK(vkCreateInstance(&instance_info, NULL, &instance));
     vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical);
 
-    /* The feature structs of both extensions hold one flag. */
-    struct {
+    const VkPhysicalDeviceVulkan12Features addresses = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES),
+                                                        .bufferDeviceAddress = VK_TRUE};
+    const struct {
         VkStructureType sType;
         const void *pNext;
-        VkBool32 enabled;
-    } feature = {path->object ? (VkStructureType)SHADER_OBJECT_FEATURES
-                              : VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT,
-                 NULL, VK_TRUE};
-    const char *extensions[] = {path->object ? "VK_EXT_shader_object" : "VK_EXT_graphics_pipeline_library",
-                                "VK_KHR_pipeline_library"};
+        VkBool32 flags[MAX_FEATURES];
+    } features = {path->features, path->rays ? &addresses : NULL, {VK_TRUE}};
+    uint32_t extension_count = 0;
+    while (extension_count < MAX_DEVICE_EXTENSIONS && path->extensions[extension_count])
+        extension_count++;
     const VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
                                            .pQueuePriorities = &(float){1}};
-    bool extended = path->object || path->chained;
     const VkDeviceCreateInfo info = {
         TYPE(DEVICE_CREATE_INFO),
-        .pNext = extended ? &feature : NULL,
+        .pNext = extension_count ? &features : NULL,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = extended ? 2 : 0,
-        .ppEnabledExtensionNames = extensions,
+        .enabledExtensionCount = extension_count,
+        .ppEnabledExtensionNames = path->extensions,
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.vertexPipelineStoresAndAtomics = VK_TRUE},
     };
     CHECK(vkCreateDevice(physical, &info, NULL, &device));
+}
+
+/* A CPU driver's first memory type is coherent and can be mapped. */
+static VkBuffer create_buffer(VkDeviceSize size, VkBufferUsageFlags usage, void **contents) {
+    VkBuffer buffer = VK_NULL_HANDLE;
+    CHECK(vkCreateBuffer(device,
+                         &(VkBufferCreateInfo){TYPE(BUFFER_CREATE_INFO), .size = size, .usage = usage}, NULL,
+                         &buffer));
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(device, buffer, &needs);
+    const VkMemoryAllocateFlagsInfo addressed = {TYPE(MEMORY_ALLOCATE_FLAGS_INFO),
+                                                 .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    const VkMemoryAllocateInfo info = {TYPE(MEMORY_ALLOCATE_INFO), .pNext = path->rays ? &addressed : NULL,
+                                       .allocationSize = needs.size};
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+    CHECK(vkAllocateMemory(device, &info, NULL, &memory));
+    CHECK(vkBindBufferMemory(device, buffer, memory, 0));
+    CHECK(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, contents));
+    return buffer;
+}
+
+static VkPipeline create_ray_tracing(const VkPipelineShaderStageCreateInfo *stage) {
+    const VkRayTracingShaderGroupCreateInfoKHR group = {
+        TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR), .closestHitShader = VK_SHADER_UNUSED_KHR,
+        .anyHitShader = VK_SHADER_UNUSED_KHR, .intersectionShader = VK_SHADER_UNUSED_KHR};
+    const VkRayTracingPipelineCreateInfoKHR info = {TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
+                                                    .stageCount = 1,
+                                                    .pStages = stage,
+                                                    .groupCount = 1,
+                                                    .pGroups = &group,
+                                                    .layout = layout};
+    VkDeferredOperationKHR deferred = VK_NULL_HANDLE;
+    CHECK(COMMAND(CreateDeferredOperationKHR)(device, NULL, &deferred));
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    VkResult result =
+        COMMAND(CreateRayTracingPipelinesKHR)(device, deferred, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    if (result == VK_OPERATION_DEFERRED_KHR)
+        CHECK(COMMAND(DeferredOperationJoinKHR)(device, deferred));
+    else if (result != VK_OPERATION_NOT_DEFERRED_KHR)
+        CHECK(result);
+    CHECK(COMMAND(GetDeferredOperationResultKHR)(device, deferred));
+    return pipeline;
+}
+
+static void trace(VkCommandBuffer commands, VkPipeline pipeline) {
+    void *handle = NULL;
+    const VkBufferDeviceAddressInfo table = {TYPE(BUFFER_DEVICE_ADDRESS_INFO),
+                                             .buffer =
+                                                 create_buffer(SHADER_HANDLE_SIZE,
+                                                               VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR |
+                                                                   VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+                                                               &handle)};
+    CHECK(COMMAND(GetRayTracingShaderGroupHandlesKHR)(device, pipeline, 0, 1, SHADER_HANDLE_SIZE, handle));
+    const VkStridedDeviceAddressRegionKHR none = {0}, generation = {vkGetBufferDeviceAddress(device, &table),
+                                                                    SHADER_HANDLE_SIZE, SHADER_HANDLE_SIZE};
+    COMMAND(CmdTraceRaysKHR)(commands, &generation, &none, &none, &none, 1, 1, 1);
 }
 
 static VkPipeline create_graphics(const VkPipelineShaderStageCreateInfo *stage) {
@@ -145,12 +214,14 @@ static VkPipeline create_graphics(const VkPipelineShaderStageCreateInfo *stage) 
     return pipeline;
 }
 
-static void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
-                          const VkSpecializationInfo *values) {
+static VkPipeline bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
+                                const VkSpecializationInfo *values) {
     VkPipelineShaderStageCreateInfo stage = {
         TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
         .pNext = path->chained ? &code : NULL,
-        .stage = path->graphics ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_COMPUTE_BIT,
+        .stage = path->graphics ? VK_SHADER_STAGE_VERTEX_BIT
+                 : path->rays   ? VK_SHADER_STAGE_RAYGEN_BIT_KHR
+                                : VK_SHADER_STAGE_COMPUTE_BIT,
         .pName = "main",
         .pSpecializationInfo = values,
     };
@@ -159,6 +230,8 @@ static void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
     VkPipeline pipeline = VK_NULL_HANDLE;
     if (path->graphics)
         pipeline = create_graphics(&stage);
+    else if (path->rays)
+        pipeline = create_ray_tracing(&stage);
     else
         CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1,
                                        &(VkComputePipelineCreateInfo){TYPE(COMPUTE_PIPELINE_CREATE_INFO),
@@ -166,6 +239,7 @@ static void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
                                        NULL, &pipeline));
     vkDestroyShaderModule(device, stage.module, NULL);
     vkCmdBindPipeline(commands, point, pipeline);
+    return pipeline;
 }
 
 static void bind_object(VkCommandBuffer commands, const VkSpecializationInfo *values) {
@@ -201,12 +275,14 @@ static void run(uint32_t scale) {
                                                                   .commandBufferCount = 1},
                                    &commands));
     CHECK(vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){TYPE(COMMAND_BUFFER_BEGIN_INFO)}));
-    VkPipelineBindPoint point =
-        path->graphics ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
+    VkPipelineBindPoint point = path->graphics ? VK_PIPELINE_BIND_POINT_GRAPHICS
+                                : path->rays   ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
+                                               : VK_PIPELINE_BIND_POINT_COMPUTE;
+    VkPipeline pipeline = VK_NULL_HANDLE;
     if (path->object)
         bind_object(commands, &values);
     else
-        bind_pipeline(commands, point, &values);
+        pipeline = bind_pipeline(commands, point, &values);
     vkCmdBindDescriptorSets(commands, point, layout, 0, 1, &set, 0, NULL);
     if (path->graphics) {
         const VkRenderPassBeginInfo begin = {TYPE(RENDER_PASS_BEGIN_INFO), .renderPass = render_pass,
@@ -214,6 +290,8 @@ static void run(uint32_t scale) {
         vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
         vkCmdDraw(commands, 3, 1, 0, 0);
         vkCmdEndRenderPass(commands);
+    } else if (path->rays) {
+        trace(commands, pipeline);
     } else {
         vkCmdDispatch(commands, 1, 1, 1);
     }
@@ -225,24 +303,6 @@ static void run(uint32_t scale) {
         VK_NULL_HANDLE));
     CHECK(vkQueueWaitIdle(queue));
     printf("%u\n", *result_word);
-}
-
-/* A CPU driver's first memory type is coherent and can be mapped. */
-static VkBuffer create_buffer(void) {
-    VkBuffer buffer = VK_NULL_HANDLE;
-    CHECK(vkCreateBuffer(device,
-                         &(VkBufferCreateInfo){TYPE(BUFFER_CREATE_INFO), .size = sizeof *result_word,
-                                               .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT},
-                         NULL, &buffer));
-    VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(device, buffer, &needs);
-    VkDeviceMemory memory = VK_NULL_HANDLE;
-    CHECK(vkAllocateMemory(device,
-                           &(VkMemoryAllocateInfo){TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = needs.size},
-                           NULL, &memory));
-    CHECK(vkBindBufferMemory(device, buffer, memory, 0));
-    CHECK(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, (void **)&result_word));
-    return buffer;
 }
 
 static void create_surroundings(void) {
@@ -270,7 +330,9 @@ static void create_surroundings(void) {
         &(VkDescriptorSetAllocateInfo){TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = pool,
                                        .descriptorSetCount = 1, .pSetLayouts = &set_layout},
         &set));
-    const VkDescriptorBufferInfo buffer = {create_buffer(), 0, VK_WHOLE_SIZE};
+    const VkDescriptorBufferInfo buffer = {
+        create_buffer(sizeof *result_word, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, (void **)&result_word), 0,
+        VK_WHOLE_SIZE};
     const VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set, .descriptorCount = 1,
                                         .descriptorType = type, .pBufferInfo = &buffer};
     vkUpdateDescriptorSets(device, 1, &write, 0, NULL);

@@ -42,12 +42,14 @@ struct test_driver {
     bool (*module_is_accepted)(struct code code);
     bool (*stage_is_accepted)(struct code code); /* of a pipeline or a shader object */
     bool lacks_features;
-    atomic_long allocations_until_failure; /* see failing_allocations.c; 0 is never */
+    bool stops_at_first_failure;           /* among shader objects */
+    atomic_long allocations_until_failure; /* see spies.c; 0 is never */
 
     /* Read by tests. */
     atomic_int live_objects, objects_with_allocator, wrong_allocators, pipeline_calls;
     atomic_bool demote_enabled, non_uniform_enabled, device_saw_unknown_struct;
-    uint64_t queried_fingerprint; /* of the pipeline that the last query was about */
+    atomic_int parses, live_parses; /* see spies.c */
+    uint64_t queried_fingerprint;   /* of the pipeline that the last query was about */
 };
 
 __attribute__((visibility("default"))) extern struct test_driver test_driver;

@@ -87,7 +87,7 @@ static struct code stage_code(const VkPipelineShaderStageCreateInfo *stage) {
 }
 
 static struct pipeline_request request_at(const void *infos, uint32_t i) {
-    switch (((const VkBaseInStructure *)infos)->sType) {
+    switch ((int)((const VkBaseInStructure *)infos)->sType) {
     case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO: {
         const VkComputePipelineCreateInfo *info = (const VkComputePipelineCreateInfo *)infos + i;
         return (struct pipeline_request){info, info->flags, 1, &info->stage};
@@ -101,6 +101,11 @@ static struct pipeline_request request_at(const void *infos, uint32_t i) {
     }
     case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV: {
         const VkRayTracingPipelineCreateInfoNV *info = (const VkRayTracingPipelineCreateInfoNV *)infos + i;
+        return (struct pipeline_request){info, info->flags, info->stageCount, info->pStages};
+    }
+    case VK_STRUCTURE_TYPE_EXECUTION_GRAPH_PIPELINE_CREATE_INFO_AMDX: {
+        const VkExecutionGraphPipelineCreateInfoAMDX *info =
+            (const VkExecutionGraphPipelineCreateInfoAMDX *)infos + i;
         return (struct pipeline_request){info, info->flags, info->stageCount, info->pStages};
     }
     default: {
@@ -174,8 +179,7 @@ static VkResult create_batch(struct batch batch) {
             chain_find(request.chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
         request.flags = wide ? wide->flags : request.flags;
         VkResult result = create_pipeline(request, batch.cache, batch.allocator, &batch.pipelines[i]);
-        if (result != VK_SUCCESS && batch.result >= VK_SUCCESS)
-            batch.result = result;
+        batch.result = batch.result ? batch.result : result; /* Vulkan allows that of any failure */
         if (result != VK_SUCCESS && request.flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT)
             break;
     }
@@ -189,6 +193,7 @@ static VkResult create_batch(struct batch batch) {
     }
 DEFINE_CREATE(create_compute, VkComputePipelineCreateInfo)
 DEFINE_CREATE(create_graphics, VkGraphicsPipelineCreateInfo)
+DEFINE_CREATE(create_execution_graph, VkExecutionGraphPipelineCreateInfoAMDX)
 DEFINE_CREATE(create_ray_tracing_nv, VkRayTracingPipelineCreateInfoNV)
 
 /* A deferred call reads nothing until it is joined. */
@@ -266,6 +271,8 @@ static VkResult create_shaders(VkDevice device, uint32_t count, const VkShaderCr
     VkResult first_failure = VK_SUCCESS;
     for (uint32_t i = 0; i < count; i++) {
         shaders[i] = VK_NULL_HANDLE;
+        if (first_failure && test_driver.stops_at_first_failure)
+            continue;
         VkResult result = create_shader(&infos[i], allocator, &shaders[i]);
         first_failure = first_failure ? first_failure : result;
     }
@@ -296,6 +303,7 @@ PFN_vkVoidFunction driver_shader_command(const char *name) {
     DRIVER_COMMAND(CreateGraphicsPipelines, create_graphics);
     DRIVER_COMMAND(CreateRayTracingPipelinesNV, create_ray_tracing_nv);
     DRIVER_COMMAND(CreateRayTracingPipelinesKHR, create_ray_tracing);
+    DRIVER_COMMAND(CreateExecutionGraphPipelinesAMDX, create_execution_graph);
     DRIVER_COMMAND(DestroyPipeline, destroy_pipeline);
     DRIVER_COMMAND(CreatePipelineCache, create_cache);
     DRIVER_COMMAND(GetPipelineCacheData, get_cache_data);

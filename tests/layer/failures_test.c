@@ -130,11 +130,15 @@ static void compile_required_is_no_rejection(void **state) {
     assert_int_equal(trio_create(&trio), VK_PIPELINE_COMPILE_REQUIRED);
     assert_true(trio.pipelines[0] && !trio.pipelines[1] && trio.pipelines[2]);
     assert_int_equal(test_driver.pipeline_calls, 1);
+    trio_close(&trio);
+}
 
+static void compile_required_hides_no_rejection(void **state) {
+    struct trio trio = trio_open();
     const VkPipelineCreateFlags2CreateInfoKHR wide = {
-        VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, NULL, trio.infos[1].flags};
+        VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, NULL,
+        VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT};
     trio.infos[0].pNext = &wide;
-    trio.infos[1].flags = 0;
     assert_int_equal(trio_create(&trio), VK_PIPELINE_COMPILE_REQUIRED);
     assert_false(trio.pipelines[0]);
     assert_code(trio.pipelines[1], 0, trio.middle);
@@ -154,6 +158,25 @@ static void a_rejected_shader_object_is_sent_again_as_it_was(void **state) {
     assert_int_equal(count_lines("report", REJECTION), 1);
     CALL(gpu.device, DestroyShaderEXT, shaders[0], NULL);
     CALL(gpu.device, DestroyShaderEXT, shaders[1], NULL);
+    gpu_close(gpu);
+}
+
+static void a_shader_object_that_was_never_tried_keeps_its_rewrite(void **state) {
+    struct gpu gpu = gpu_open(vulkan_1_3);
+    struct code good = shader_named("scale.comp"), bad = shader_named("plain.comp");
+    hate(optimized(bad, NULL), (struct code){0});
+    test_driver.stage_is_accepted = is_not_hated;
+    test_driver.stops_at_first_failure = true;
+    const VkShaderCreateInfoEXT infos[] = {object_info(bad, NULL), object_info(good, NULL),
+                                           object_info(bad, NULL)};
+    VkShaderEXT shaders[3];
+    assert_int_equal(CALL(gpu.device, CreateShadersEXT, 3, infos, NULL, shaders), VK_SUCCESS);
+    assert_code(shaders[0], 0, bad);
+    assert_code(shaders[1], 0, specialized(good, VK_SHADER_STAGE_COMPUTE_BIT, NULL));
+    assert_code(shaders[2], 0, bad);
+    assert_int_equal(count_lines("report", REJECTION), 2);
+    for (size_t i = 0; i < COUNT_OF(shaders); i++)
+        CALL(gpu.device, DestroyShaderEXT, shaders[i], NULL);
     gpu_close(gpu);
 }
 
@@ -185,7 +208,7 @@ static void use_every_path(VkDevice device, const struct code *allowed, size_t c
 }
 
 static void each_allocation_may_fail(void **state) {
-    setenv("XDG_DATA_DIRS", TEST_FOLDER "/failing/share", 1);
+    use_spied_layer();
     setenv("VK_HONE_RULES", "rules", 1);
     setenv("VK_HONE_REPLACE_DIR", "replacements", 1);
     write_text("rules", "[other]\nstage = fragment\npasses = discard-to-demote\n[this]\npasses = fold\n");
@@ -222,7 +245,9 @@ int main(void) {
         LAYER_TEST(only_the_rejected_pipeline_loses_its_rewrite),
         LAYER_TEST(a_batch_may_fail_in_part),
         LAYER_TEST(compile_required_is_no_rejection),
+        LAYER_TEST(compile_required_hides_no_rejection),
         LAYER_TEST(a_rejected_shader_object_is_sent_again_as_it_was),
+        LAYER_TEST(a_shader_object_that_was_never_tried_keeps_its_rewrite),
         LAYER_TEST(each_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,6 +41,10 @@ int fixture_setup(void **state) {
     return 0;
 }
 
+void use_spied_layer(void) {
+    setenv("XDG_DATA_DIRS", TEST_FOLDER "/spied/share", 1);
+}
+
 static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place) {
     (void)status, (void)kind, (void)place;
     return remove(path);
@@ -53,6 +57,7 @@ int fixture_teardown(void **state) {
     assert_int_equal(chdir("/"), 0);
     assert_int_equal(nftw(folder, remove_file, 8, FTW_DEPTH | FTW_PHYS), 0);
     assert_int_equal(test_driver.live_objects, 0);
+    assert_int_equal(test_driver.live_parses, 0);
     assert_int_equal(test_driver.wrong_allocators, 0);
     return 0;
 }

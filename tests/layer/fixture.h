@@ -20,6 +20,9 @@
 int fixture_setup(void **state);
 int fixture_teardown(void **state);
 
+/* Later instances get the copy of the layer that has spies.c linked in. */
+void use_spied_layer(void);
+
 struct gpu {
     VkInstance instance;
     VkPhysicalDevice physical;

@@ -1,6 +1,9 @@
 /* Every path by which SPIR-V reaches a driver delivers the rewrite, and leaves all else as it was. */
 #include "fixture.h"
 
+#include "cache/parses.h"
+#include "spv/module.h"
+
 #define SHADER_RECORD "\"event\":\"shader\""
 
 static const VkBaseInStructure unknown = {.sType = UNKNOWN_STRUCTURE_TYPE};
@@ -74,6 +77,51 @@ static void a_pipeline_specializes_its_module(void **state) {
     assert_int_equal(count_lines("report", "\"specialized\":true"), 6);
 }
 
+static void use_with_scales(VkDevice device, VkShaderModule module, const void *chain, uint32_t first,
+                            uint32_t end) {
+    for (uint32_t scale = first; scale < end; scale++) {
+        VkSpecializationInfo values = scale_value(&scale);
+        vkDestroyPipeline(device, create_compute(device, compute_info(module, chain, &values)), NULL);
+    }
+}
+
+static void code_is_parsed_once_and_not_at_all_for_a_cache_hit(void **state) {
+    use_spied_layer();
+    VkShaderModuleCreateInfo info = module_info(shader_named("scale.comp"));
+    for (int run = 0; run < 2; run++) {
+        struct gpu gpu = gpu_open(vulkan_1_3);
+        VkShaderModule module = create_module(gpu.device, shader_named("scale.comp"));
+        use_with_scales(gpu.device, module, NULL, 0, 4);
+        vkDestroyShaderModule(gpu.device, module, NULL);
+        use_with_scales(gpu.device, VK_NULL_HANDLE, &info, 4, 8);
+        gpu_close(gpu);
+        assert_int_equal(test_driver.parses, 1);
+    }
+}
+
+static void only_the_parses_in_recent_use_are_kept(void **state) {
+    use_spied_layer();
+    setenv("VK_HONE_CACHE_SIZE", "0", 1);
+    struct gpu gpu = gpu_open(vulkan_1_3);
+    struct code code = shader_named("scale.comp");
+    VkShaderModule modules[2 * PARSE_CACHE_MODULES];
+    for (uint32_t i = 0; i < COUNT_OF(modules); i++) {
+        ((uint32_t *)code.words)[SPV_HEADER_GENERATOR] = i;
+        modules[i] = create_module(gpu.device, code);
+        use_with_scales(gpu.device, modules[0], NULL, i, i + 1);
+    }
+    assert_int_equal(test_driver.parses, COUNT_OF(modules));
+    assert_int_equal(test_driver.live_parses, PARSE_CACHE_MODULES);
+
+    ((uint32_t *)code.words)[SPV_HEADER_GENERATOR] = 1;
+    VkSpecializationInfo values = scale_value(&five);
+    expect_compute(gpu.device, compute_info(modules[1], NULL, &values),
+                   specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, &five));
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        vkDestroyShaderModule(gpu.device, modules[i], NULL);
+    gpu_close(gpu);
+}
+
 static void a_stage_keeps_only_its_entry_point(void **state) {
     struct gpu gpu = gpu_open(vulkan_1_3);
     struct code code = shader_named("two-stages");
@@ -88,11 +136,16 @@ static void values_that_make_no_sense_are_left_to_the_driver(void **state) {
     struct gpu gpu = gpu_open(vulkan_1_3);
     struct code code = shader_named("scale.comp");
     VkShaderModule module = create_module(gpu.device, code);
-    const VkSpecializationMapEntry entries[] = {{0, 2, 4}, {0, UINT32_MAX, 4}, {0, 0, 0}, {0, 0, SIZE_MAX}};
+    const VkSpecializationMapEntry entries[] = {
+        {0, 2, 4}, {0, UINT32_MAX, 4}, {0, 0, 0}, {0, 0, 1}, {0, 0, SIZE_MAX}};
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
         const VkSpecializationInfo values = {1, &entries[i], sizeof five, &five};
         expect_compute(gpu.device, compute_info(module, NULL, &values), optimized(code, NULL));
     }
+    const uint32_t both[] = {five, seven};
+    const VkSpecializationInfo twice = {2, (VkSpecializationMapEntry[]){{0, 0, 4}, {0, 4, 4}}, sizeof both,
+                                        both};
+    expect_compute(gpu.device, compute_info(module, NULL, &twice), optimized(code, NULL));
     vkDestroyShaderModule(gpu.device, module, NULL);
     gpu_close(gpu);
 }
@@ -157,8 +210,12 @@ static void shader_groups_keep_their_stages(void **state) {
     VkShaderModuleCreateInfo chained = module_info(code);
     VkPipelineShaderStageCreateInfo stage =
         stage_info(VK_SHADER_STAGE_VERTEX_BIT, VK_NULL_HANDLE, &chained, NULL);
+    const VkGraphicsShaderGroupCreateInfoNV group = {
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_SHADER_GROUP_CREATE_INFO_NV, .stageCount = 1, .pStages = &stage};
     const VkGraphicsPipelineShaderGroupsCreateInfoNV groups = {
-        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV};
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV,
+        .groupCount = 2,
+        .pGroups = (VkGraphicsShaderGroupCreateInfoNV[]){group, group}};
     const VkGraphicsPipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                                .pNext = &groups,
                                                .stageCount = 1,
@@ -167,8 +224,31 @@ static void shader_groups_keep_their_stages(void **state) {
     assert_int_equal(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline),
                      VK_SUCCESS);
     assert_code(pipeline, 0, code);
-    assert_int_equal(count_lines("report", "with shader groups"), 1);
+    assert_int_equal(count_lines("report", "with shader groups"), 2);
     vkDestroyPipeline(gpu.device, pipeline, NULL);
+    gpu_close(gpu);
+}
+
+static void execution_graphs_are_specialized(void **state) {
+    struct gpu gpu = gpu_open(vulkan_1_3);
+    struct code code = shader_named("scale.comp");
+    VkShaderModuleCreateInfo chained = module_info(code);
+    VkSpecializationInfo values = scale_value(&five);
+    const VkPipelineShaderStageCreateInfo stages[] = {
+        stage_info(VK_SHADER_STAGE_COMPUTE_BIT, VK_NULL_HANDLE, &chained, NULL),
+        stage_info(VK_SHADER_STAGE_COMPUTE_BIT, VK_NULL_HANDLE, &chained, &values)};
+    const VkStructureType type = VK_STRUCTURE_TYPE_EXECUTION_GRAPH_PIPELINE_CREATE_INFO_AMDX;
+    const VkExecutionGraphPipelineCreateInfoAMDX infos[] = {
+        {.sType = type, .stageCount = 1, .pStages = &stages[0]},
+        {.sType = type, .stageCount = 1, .pStages = &stages[1]}};
+    VkPipeline pipelines[2];
+    assert_int_equal(
+        CALL(gpu.device, CreateExecutionGraphPipelinesAMDX, VK_NULL_HANDLE, 2, infos, NULL, pipelines),
+        VK_SUCCESS);
+    assert_code(pipelines[0], 0, specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, NULL));
+    assert_code(pipelines[1], 0, specialized(code, VK_SHADER_STAGE_COMPUTE_BIT, &five));
+    vkDestroyPipeline(gpu.device, pipelines[0], NULL);
+    vkDestroyPipeline(gpu.device, pipelines[1], NULL);
     gpu_close(gpu);
 }
 
@@ -259,11 +339,14 @@ int main(void) {
         LAYER_TEST(a_module_is_optimized_once),
         LAYER_TEST(what_is_not_spirv_goes_through_with_a_reason),
         LAYER_TEST(a_pipeline_specializes_its_module),
+        LAYER_TEST(code_is_parsed_once_and_not_at_all_for_a_cache_hit),
+        LAYER_TEST(only_the_parses_in_recent_use_are_kept),
         LAYER_TEST(a_stage_keeps_only_its_entry_point),
         LAYER_TEST(values_that_make_no_sense_are_left_to_the_driver),
         LAYER_TEST(chained_code_is_rewritten_among_unknown_structs),
         LAYER_TEST(graphics_libraries_are_read_only_where_vulkan_reads_them),
         LAYER_TEST(shader_groups_keep_their_stages),
+        LAYER_TEST(execution_graphs_are_specialized),
         LAYER_TEST(ray_tracing_is_deferred_only_with_the_applications_own_structs),
         LAYER_TEST(shader_objects_are_specialized),
         LAYER_TEST(allocation_callbacks_reach_the_driver),

@@ -103,6 +103,17 @@ static void each_process_reports_its_own_rules_even_without_cleaning_up(void **s
     assert_int_equal(count_lines("report", "\"event\":\"rule\""), 2);
 }
 
+static void a_device_ends_with_its_instance_at_the_latest(void **state) {
+    setenv("VK_HONE_RULES", "rules", 1);
+    write_text("rules", "[never]\nstage = fragment\npasses = none\n");
+    struct gpu other = gpu_open(vulkan_1_3), careless = gpu_open(vulkan_1_3);
+    vkDestroyInstance(careless.instance, NULL);
+    free(careless.device); /* all that the test driver keeps for it */
+    assert_int_equal(count_lines("report", "\"event\":\"rule\""), 1);
+    gpu_close(other);
+    assert_int_equal(count_lines("report", "\"event\":\"rule\""), 2);
+}
+
 static void write_where_signals_would_follow(void) {
     int ends[2];
     if (pipe(ends) != 0 || setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100}) != 0)
@@ -122,6 +133,7 @@ static void a_closed_pipe_and_a_file_size_limit_do_no_harm(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         LAYER_TEST(each_process_reports_its_own_rules_even_without_cleaning_up),
+        LAYER_TEST(a_device_ends_with_its_instance_at_the_latest),
         LAYER_TEST(a_closed_pipe_and_a_file_size_limit_do_no_harm),
         LAYER_TEST(threads_share_modules_devices_and_the_report),
     };

@@ -27,17 +27,17 @@ class OnLavapipe(LayerTest):
         return [int(line) for line in done.stdout.splitlines() if line.isdigit()], said
 
     def compare(self, *arguments, **variables):
-        plain = self.validated(*arguments, DISABLE_VKHONE=1)
+        plain = self.validated(*arguments, **variables, DISABLE_VKHONE=1)
         numbers, said = self.validated(*arguments, **variables)
         self.assertEqual((numbers, said - plain[1]), (plain[0], set()))
         self.assertEqual(set(self.field("result")), {"optimized"})
         return numbers
 
-    def check_path(self, path, stage):
+    def check_path(self, path, stage, **variables):
         arguments = (path, shader(f"scale.{stage}"), 5, 7)
-        self.assertEqual(self.compare(*arguments, VK_HONE_DUMP_DIR="dump"), [50, 70])
+        self.assertEqual(self.compare(*arguments, **variables, VK_HONE_DUMP_DIR="dump"), [50, 70])
         self.assertEqual(len(list(self.folder.glob("dump/*-*.out.spv"))), 2)
-        self.assertEqual(self.validated(*arguments)[0], [50, 70])
+        self.assertEqual(self.validated(*arguments, **variables)[0], [50, 70])
         self.assertEqual(set(self.field("cache")), {"hit"})
 
     def test_module(self):
@@ -76,6 +76,10 @@ class OnNewLavapipe(OnLavapipe):
 
     def test_object(self):
         self.check_path("object", "comp")
+
+    def test_deferred_ray_tracing(self):
+        # With wrapped handles, validation crashes on this program even without our layer.
+        self.check_path("rays", "rgen", VK_KHRONOS_VALIDATION_UNIQUE_HANDLES="false")
 
 
 if __name__ == "__main__":

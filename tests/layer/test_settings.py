@@ -1,6 +1,7 @@
 """Each setting, from each of its sources."""
 
 import codecs
+import json
 import shutil
 import unittest
 
@@ -133,7 +134,14 @@ class Effects(LayerTest):
         done = self.launch(VK_HONE_LOG="INFO")
         self.assertEqual(done.stdout, "")
         self.assertIn(self.field("hash")[0], done.stderr)
+        self.assertIn("'?[2J?2J' is not", self.launch(VK_HONE_LOG="\x1b[2J\x9b2J").stderr)
         self.assertEqual(self.launch(VK_HONE_LOG="off", VK_HONE_PASSES="flod").stderr, "")
+
+    def test_a_dash_sends_records_to_standard_error(self):
+        done = self.launch(VK_HONE_REPORT="-", VK_HONE_CACHE_SIZE=0)
+        events = [json.loads(line)["event"] for line in done.stderr.splitlines()]
+        self.assertEqual((events, done.stdout), (["instance", "device", "shader"], ""))
+        self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_the_run_report_is_a_second_one(self):
         self.launch(VKHONE_RUN_REPORT=self.folder / "run")

@@ -1,4 +1,4 @@
-#include "timing/handle_map.h"
+#include "handle_map.h"
 
 #include <stdlib.h>
 
