@@ -6,7 +6,7 @@ build=${VKHONE_BUILD:-$root/build}
 tools_home=${XDG_CACHE_HOME:-$HOME/.cache}/vkhone-development
 
 # Debian's names.
-build_packages=(gcc libc6-dev make cmake libvulkan-dev spirv-headers libxxhash-dev libcjson-dev)
+build_packages=(gcc libc6-dev make cmake libvulkan-dev libxxhash-dev libcjson-dev)
 # shellcheck disable=SC2034
 {
     workload_packages=("${build_packages[@]}" glslang-tools mesa-vulkan-drivers)
@@ -27,20 +27,23 @@ usage() {
     sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
 }
 
-# install_packages NAME...: installs those that are missing, through sudo unless run by root.
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# install_packages NAME...: installs those that are missing.
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         say "going on without apt-get; this needs the equivalents of Debian's $*"
         return
     fi
-    local package missing=() as_root=()
+    local package missing=()
     for package; do
         dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     say "installing ${missing[*]}"
-    ((EUID == 0)) || as_root=(sudo)
-    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+    local apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
     if ! "${apt[@]}" update || ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null; then
         say "that failed; as root, run: apt-get install ${missing[*]}"
         return 1

@@ -16,23 +16,17 @@ FIRST_PAGES = ("README.md", "docs/install.md")
 
 PROGRAMS = {
     "game": f'exec "{BUILD}/bin/vkhone-workload" --cpu --groups 1 --repeats 100 median-filter',
-    "vkcube": "exec game",
-    # A test for `vkhone bisect`, which fails as if unrolling tripped a driver's bug.
-    "test.sh": """dumps=$(mktemp -d -p .); VK_HONE_DUMP_DIR=$dumps game
-        for sent in $(find "$dumps" -name '*.out.spv'); do vkhone dis "$sent" | grep -q OpLoopMerge; done""",
     "sudo": 'test "$1" = apt-get && exec "$@" --simulate',  # a test must not change the machine
 }
 
-# Every command must succeed, except that `vkhone diff` may find a difference.
-PRELUDE = """set -e; exec >&2
-vkhone() { command vkhone "$@" || [[ $? == 1 && $1 == diff ]]; }
-"""
+# Unoptimized, the copy builds in a third of the time. install.tree tries the optimized files.
+TOOLCHAIN = 'set(CMAKE_C_FLAGS_RELEASE -O0 CACHE STRING "")\n'
 
 # Runs that take minutes are cut short.
 SHORTENINGS = (
     (r"--count \d+", "--count 3"),
     (r"--duration \d+ --skip \d+", "--duration 5"),
-    (r"vkhone (ab|tune) (?!--live)", r"vkhone \1 --runs 2 "),
+    (r'vkhone"? (ab|tune) (?!--live)', r"\g<0>--runs 2 "),
     (r"plant_faults.py", "plant_faults.py --help"),
 )
 
@@ -48,26 +42,41 @@ def write_program(path, text):
     path.chmod(0o755)
 
 
+def shortened(script):
+    for pattern, shorter in SHORTENINGS:
+        script = re.sub(pattern, shorter, script)
+    return script
+
+
+def copy_tree(checkout):
+    names = run(tool("git"), "ls-files", "-z", "-co", "--exclude-standard", cwd=SOURCE).stdout
+    for name in names.split("\0"):
+        if (SOURCE / name).is_file():
+            (checkout / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(SOURCE / name, checkout / name)
+    (checkout / "scripts/try").write_text(shortened((SOURCE / "scripts/try").read_text()))
+    for name in LONG_SCRIPTS:
+        write_program(checkout / "scripts" / name, OPTION_CHECK.format(script=SOURCE / "scripts" / name))
+
+
 def furnish(folder, home):
     shutil.copytree(BUILD / "kernels", folder / "shaders")
-    for name in ("shader.spv", "other.spv", "a.spv"):
+    for name in ("shader.spv", "a.spv"):
         shutil.copy(BUILD / "kernels/median-filter.spv", folder / name)
     for name in ("optimized.spv", "b.spv"):
         optimize(folder / "a.spv", folder / name)
     (folder / "edited").mkdir()
-    for name in ("game", "test.sh"):
-        (folder / name).symlink_to(home / "bin" / name)
+    (folder / "game").symlink_to(home / "bin/game")
 
 
 def follow(page, folder, home):
     blocks = re.findall(r"^ *```sh\n(.*?)^ *```", (SOURCE / page).read_text(), re.MULTILINE | re.DOTALL)
     kept = {name: value for name, value in environment().items() if not name.startswith(("XDG_", "VKHONE_"))}
-    search = f"{home}/.local/bin:{home}/bin:{kept['PATH']}"
-    variables = kept | lavapipe() | {"HOME": str(home), "PATH": search}
-    script = PRELUDE + "".join(blocks)
-    for pattern, shorter in SHORTENINGS:
-        script = re.sub(pattern, shorter, script)
-    command = ("timeout", "-s", "KILL", 450 if page in FIRST_PAGES else 240, "bash", "-x", "-c", script)
+    variables = kept | lavapipe() | {"HOME": str(home), "CMAKE_TOOLCHAIN_FILE": str(home / "toolchain.cmake")}
+    installed = "" if page in FIRST_PAGES else f"{home}/.local/bin:"
+    variables["PATH"] = f"{installed}{home}/bin:{kept['PATH']}"
+    script = shortened("exec >&2\n" + "".join(blocks))
+    command = ("timeout", "-s", "KILL", 450 if page in FIRST_PAGES else 240, "bash", "-exc", script)
     done = run(*command, cwd=folder, env=variables, status=None, timeout=None)
     require(done.returncode == 0, f"{page}: exit status {done.returncode}:\n{done.stderr[-1500:]}")
 
@@ -86,14 +95,8 @@ if not (SOURCE / ".git").exists():
 
 with scratch() as home:
     checkout = home / "vkhone"
-    for name in run(tool("git"), "ls-files", "-z", "-co", "--exclude-standard", cwd=SOURCE).stdout.split(
-        "\0"
-    ):
-        if (SOURCE / name).is_file():
-            (checkout / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(SOURCE / name, checkout / name)
-    for name in LONG_SCRIPTS:
-        write_program(checkout / "scripts" / name, OPTION_CHECK.format(script=SOURCE / "scripts" / name))
+    copy_tree(checkout)
+    (home / "toolchain.cmake").write_text(TOOLCHAIN)
     (home / "bin").mkdir()
     for name, text in PROGRAMS.items():
         write_program(home / "bin" / name, text)
