@@ -4,16 +4,24 @@
 #include "cli/doctor_probe.h"
 #include "cli/launch.h"
 #include "host/file.h"
+#include "host/standard_paths.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
-#define PROBE_VARIABLE "VKHONE_DOCTOR_PROBE"
+#define PROBE_VARIABLE "VKHONE_DOCTOR_PROBE" /* the path of the layer's library */
+#define IMPLICIT_MANIFEST "vulkan/implicit_layer.d/VkLayer_hone_optimizer.json"
+#define EXPLICIT_MANIFEST "vulkan/explicit_layer.d/VkLayer_hone_optimizer.json"
+#define INSTALL_AGAIN "install vkhone again, and keep its bin, lib and share folders together"
 
 enum {
-    PROBE_SECONDS = 60
+    PROBE_SECONDS = 60,
+    MAX_MANIFEST_SIZE = 1 << 20,
+    MAX_LOADER_ERRORS = 5,
 };
 
 enum finding {
@@ -27,6 +35,7 @@ struct examination {
     const char *prefix;
     struct settings settings;
     unsigned fault_count;
+    bool is_damaged; /* one of vkhone's own files is, which accounts for what fails afterwards */
 };
 
 PRINTF_LIKE(3)
@@ -44,50 +53,137 @@ static void advise(const char *advice) {
     printf("       fix: %s\n", advice);
 }
 
-static void check_files(struct examination *examination) {
-    static const char *const files[] = {
-        "share/vulkan/implicit_layer.d/VkLayer_hone_optimizer.json",
-        "share/vulkan/explicit_layer.d/VkLayer_hone_optimizer.json",
-        "lib/libVkLayer_hone_optimizer.so",
-    };
-    bool complete = true;
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        const char *path = job_printf(examination->job, "%s/%s", examination->prefix, files[i]);
-        bool found = access(path, R_OK) == 0;
-        find(examination, found ? FINE : FAULT, "%s %s%s",
-             strstr(files[i], ".json") ? "manifest" : "layer library", path, found ? "" : " is missing");
-        complete &= found;
+static void find_damage(struct examination *examination, const char *text) {
+    find(examination, FAULT, "%s", text);
+    advise(INSTALL_AGAIN);
+    examination->is_damaged = true;
+}
+
+/* ---- The installed files ---- */
+
+static const char *own_data_file(const struct examination *examination, const char *name) {
+    return job_printf(examination->job, "%s/share/%s", examination->prefix, name);
+}
+
+static void check_manifest(struct examination *examination, const char *name) {
+    const char *path = own_data_file(examination, name);
+    struct file_contents contents;
+    int error = file_read(path, MAX_MANIFEST_SIZE, &contents);
+    cJSON *manifest = cJSON_Parse(contents.bytes);
+    bool is_sound = field_is(cJSON_GetObjectItemCaseSensitive(manifest, "layer"), "name", LAYER_NAME);
+    cJSON_Delete(manifest);
+    free(contents.bytes);
+    const char *trouble = error == ENOENT ? "is missing" : error ? "cannot be read" : "is damaged";
+    if (is_sound)
+        find(examination, FINE, "manifest %s", path);
+    else
+        find_damage(examination, job_printf(examination->job, "manifest %s %s", path, trouble));
+}
+
+static bool is_same_file(const char *path, const char *other_path) {
+    struct stat file, other;
+    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
+           file.st_ino == other.st_ino;
+}
+
+/* The probe gets the set-up of `vkhone run`. This is about the programs that do not. */
+static void check_switches(struct examination *examination) {
+    string_vector manifests = standard_paths(examination->job, IMPLICIT_MANIFEST);
+    bool is_on_path = false, has_rival = false;
+    for (uint32_t i = 0; i < manifests.count; i++) {
+        if (is_same_file(manifests.items[i], own_data_file(examination, IMPLICIT_MANIFEST))) {
+            is_on_path = true;
+        } else if (access(manifests.items[i], F_OK) == 0) {
+            find(examination, NOTE, "without 'vkhone run', programs may get another installation: %s",
+                 manifests.items[i]);
+            advise("remove the installation that you do not use");
+            has_rival = true;
+        }
     }
-    if (!complete) {
-        advise("install vkhone again, and keep its bin, lib and share folders together");
-    } else if (doctor_loader_lists_layer()) {
+    if (!has_rival && doctor_loader_lists_layer()) {
         find(examination, FINE,
              "the loader finds the layer: ENABLE_VKHONE=1 or VK_INSTANCE_LAYERS turns it on");
-    } else {
-        find(examination, NOTE, "the loader does not look there, so only 'vkhone run' turns the layer on");
+    } else if (!is_on_path) {
+        find(examination, NOTE, "the loader does not look here, so only 'vkhone run' turns this layer on");
         advise(job_printf(examination->job,
                           "export XDG_DATA_DIRS=\"%s/share:${XDG_DATA_DIRS:-/usr/local/share:/usr/share}\"",
                           examination->prefix));
     }
+    const char *enable = getenv("ENABLE_VKHONE");
+    if (enable && strcmp(enable, "1") != 0)
+        find(examination, NOTE, "ENABLE_VKHONE is '%s', and only 1 turns the layer on", enable);
 }
 
-static void check_loader(struct examination *examination, const struct launch_outcome *outcome) {
-    FOR_EACH_RECORD(record, outcome, "loader") {
-        uint32_t version = (uint32_t)field_number(record, "version");
-        find(examination, FINE, "Vulkan loader %u.%u.%u", VK_API_VERSION_MAJOR(version),
-             VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
-        return;
+/* ---- What the probe saw ---- */
+
+static void quote_loader(struct examination *examination, const struct launch_outcome *outcome) {
+    char *rest = job_printf(examination->job, "%s", outcome->output);
+    unsigned count = 0;
+    for (const char *line; count < MAX_LOADER_ERRORS && (line = strsep(&rest, "\n"));) {
+        if (strstr(line, "ERROR")) {
+            printf("       %s\n", printable(examination->job, line));
+            count++;
+        }
     }
-    find(examination, FAULT, "there is no Vulkan loader (libvulkan.so.1)");
-    advise("install libvulkan1 (Debian, Ubuntu), vulkan-loader (Fedora) or vulkan-icd-loader (Arch)");
 }
 
-static const char *advice_on_loading(void) {
+static void check_library(struct examination *examination, const cJSON *library) {
+    if (*field_text(library, "error"))
+        find_damage(examination,
+                    job_printf(examination->job, "the layer library: %s", field_text(library, "error")));
+    else
+        find(examination, FINE, "layer library %s", field_text(library, "path"));
+}
+
+static bool check_loader(struct examination *examination, const cJSON *loader) {
+    if (*field_text(loader, "error")) {
+        find(examination, FAULT, "there is no Vulkan loader: %s", field_text(loader, "error"));
+        advise("install libvulkan1 (Debian, Ubuntu), vulkan-loader (Fedora) or vulkan-icd-loader (Arch)");
+        return false;
+    }
+    uint32_t version = (uint32_t)field_number(loader, "version");
+    find(examination, FINE, "Vulkan loader %u.%u.%u", VK_API_VERSION_MAJOR(version),
+         VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
+    if (!examination->is_damaged)
+        check_switches(examination);
+    return true;
+}
+
+static void check_instance(struct examination *examination, const struct launch_outcome *outcome,
+                           const cJSON *instance) {
+    if (*field_text(instance, "error")) {
+        find(examination, FAULT, "Vulkan does not start: %s", field_text(instance, "error"));
+        quote_loader(examination, outcome);
+        advise(examination->is_damaged ? INSTALL_AGAIN
+                                       : "mend or remove the layer or driver at fault; "
+                                         "'VK_LOADER_DEBUG=all vulkaninfo' shows what the loader reads");
+    } else if (*field_text(instance, "refused")) {
+        find(examination, FAULT, "the loader offers %s and then refuses it, which stops some programs",
+             field_text(instance, "refused"));
+        advise("update the loader, or build vkhone with the Vulkan headers that came with it");
+    }
+}
+
+static const char *advice_on_loading(const struct examination *examination) {
+    if (examination->is_damaged)
+        return INSTALL_AGAIN;
     if (getenv("DISABLE_VKHONE"))
         return "unset DISABLE_VKHONE, which turns the layer off whatever its value";
     if (getenv("VK_LOADER_LAYERS_DISABLE"))
         return "unset VK_LOADER_LAYERS_DISABLE, or take the layer out of it";
     return "see what the loader says with: VK_LOADER_DEBUG=error,layer vkhone run -- vulkaninfo --summary";
+}
+
+static const char *advice_on_drivers(struct job *job) {
+    static const char *const selectors[] = {"VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE",
+                                            "VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
+    for (size_t i = 0; i < COUNT_OF(selectors); i++)
+        if (getenv(selectors[i]))
+            return job_printf(job, "unset %s, or let it leave a working driver", selectors[i]);
+    const char *data_dirs = getenv("XDG_DATA_DIRS");
+    if (data_dirs && *data_dirs && !strstr(job_printf(job, ":%s", data_dirs), ":/usr/share"))
+        return "add /usr/share, where drivers are installed, to XDG_DATA_DIRS";
+    return "install your GPU's Vulkan driver; mesa-vulkan-drivers also has one that runs on the CPU";
 }
 
 static void check_device(struct examination *examination, const struct launch_outcome *outcome,
@@ -105,7 +201,7 @@ static void check_device(struct examination *examination, const struct launch_ou
         find(examination, FINE, "  the layer loaded, and saw a test shader");
     } else {
         find(examination, FAULT, "  the layer did not load");
-        advise(advice_on_loading());
+        advise(advice_on_loading(examination));
     }
     if (cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(probe, "timestamps")))
         find(examination, FINE, "  timestamps are available");
@@ -114,40 +210,63 @@ static void check_device(struct examination *examination, const struct launch_ou
              "  it has no timestamps, so 'vkhone ab' and 'vkhone tune' need another device");
 }
 
+static void check_devices(struct examination *examination, const struct launch_outcome *outcome) {
+    bool expects_device = !outcome->signal;
+    FOR_EACH_RECORD(library, outcome, "library") {
+        check_library(examination, library);
+    }
+    FOR_EACH_RECORD(loader, outcome, "loader") {
+        expects_device &= check_loader(examination, loader);
+    }
+    FOR_EACH_RECORD(instance, outcome, "start") {
+        check_instance(examination, outcome, instance);
+        expects_device &= !*field_text(instance, "error");
+    }
+    FOR_EACH_RECORD(probe, outcome, "probe") {
+        check_device(examination, outcome, probe);
+        expects_device = false;
+    }
+    if (expects_device) {
+        find(examination, FAULT, "there is no Vulkan device");
+        quote_loader(examination, outcome);
+        advise(advice_on_drivers(examination->job));
+    }
+}
+
 static void check_vulkan(struct examination *examination) {
+    struct job *job = examination->job;
+    const char *library =
+        job_printf(job, PROBE_VARIABLE "=%s/lib/libVkLayer_hone_optimizer.so", examination->prefix);
     struct launch launch = {
         .program = (char *[]){"/proc/self/exe", "doctor", NULL},
-        .settings = {[SETTING_CACHE_SIZE] = "0", [SETTING_REPORT] = "/dev/null"},
-        .environment = (const char *[]){PROBE_VARIABLE "=1", NULL},
+        .settings = {[SETTING_CACHE_SIZE] = "0"},
+        .environment = (const char *[]){library, "VK_LOADER_DEBUG=error", NULL},
         .unattended = true,
         .timeout_seconds = PROBE_SECONDS,
     };
+    static const enum setting outputs[] = {SETTING_DUMP_DIR, SETTING_REPORT, SETTING_TIMING};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (examination->settings.values[outputs[i]])
+            launch.settings[outputs[i]] = "/dev/null"; /* the user's files are no place for a test shader */
+
     struct launch_outcome outcome;
-    if (!launch_run(examination->job, &launch, &outcome)) {
+    if (!launch_run(job, &launch, &outcome)) {
         find(examination, FAULT, "the devices could not be examined");
         return;
     }
-    check_loader(examination, &outcome);
-    unsigned device_count = 0;
-    FOR_EACH_RECORD(probe, &outcome, "probe") {
-        check_device(examination, &outcome, probe);
-        device_count++;
-    }
+    check_devices(examination, &outcome);
     if (outcome.signal) {
         find(examination, FAULT, "a test program %s under the layer",
-             outcome.timed_out ? "hung"
-                               : job_printf(examination->job, "ended with '%s'", strsignal(outcome.signal)));
-        advise("run 'DISABLE_VKHONE=1 vkhone doctor': if that happens there too, a driver or another layer "
-               "is at fault");
-    } else if (device_count == 0) {
-        find(examination, FAULT, "there is no Vulkan device");
-        advise(
-            getenv("VK_DRIVER_FILES") || getenv("VK_ICD_FILENAMES")
-                ? "unset VK_DRIVER_FILES and VK_ICD_FILENAMES, or point them at a working driver"
-                : "install your GPU's Vulkan driver; mesa-vulkan-drivers also has one that runs on the CPU");
+             outcome.timed_out ? "hung" : job_printf(job, "ended with '%s'", strsignal(outcome.signal)));
+        /* The probe's first act is to open the layer's library. */
+        advise(outcome.records->child ? "run 'DISABLE_VKHONE=1 vkhone doctor': if that happens there too, "
+                                        "a driver or another layer is at fault"
+                                      : INSTALL_AGAIN);
     }
     launch_outcome_free(&outcome);
 }
+
+/* ---- The configuration ---- */
 
 static void check_settings(struct examination *examination) {
     struct settings *settings = &examination->settings;
@@ -201,13 +320,17 @@ static void check_rules(struct examination *examination) {
 static int run(const struct invocation *invocation) {
     if (invocation->operand_count)
         return usage_error(invocation, "unexpected '%s'", invocation->operands[0]);
-    if (getenv(PROBE_VARIABLE))
-        return doctor_probe();
+    const char *library = getenv(PROBE_VARIABLE);
+    if (library) {
+        doctor_probe(library);
+        return EXIT_SUCCESS;
+    }
     struct examination examination = {.job = invocation->job, .prefix = own_prefix(invocation->job)};
     printf("vkhone %s\n", vkhone_version());
-    check_files(&examination);
-    check_vulkan(&examination);
     check_settings(&examination);
+    check_manifest(&examination, IMPLICIT_MANIFEST);
+    check_manifest(&examination, EXPLICIT_MANIFEST);
+    check_vulkan(&examination);
     check_cache(&examination);
     check_rules(&examination);
     settings_free(&examination.settings);

@@ -15,6 +15,7 @@
 
 enum {
     MAX_DEVICES = 32,
+    MAX_EXTENSIONS = 128,
     MAX_QUEUE_FAMILIES = 32,
 };
 
@@ -145,30 +146,72 @@ static void probe_device(const struct vulkan *vulkan, VkPhysicalDevice physical,
     send(&record);
 }
 
-int doctor_probe(void) {
-    struct vulkan vulkan;
-    if (!open_loader(&vulkan))
-        return EXIT_SUCCESS;
-    struct buffer record = record_begin("loader");
-    record_number(&record, "version", vulkan.version);
+static void probe_library(const char *path) {
+    struct buffer record = record_begin("library");
+    record_string(&record, "path", path);
+    if (!dlopen(path, RTLD_NOW))
+        record_string(&record, "error", dlerror());
     send(&record);
+}
 
+static bool probe_loader(struct vulkan *vulkan) {
+    struct buffer record = record_begin("loader");
+    bool is_open = open_loader(vulkan);
+    if (is_open)
+        record_number(&record, "version", vulkan->version);
+    else
+        record_string(&record, "error", dlerror());
+    send(&record);
+    return is_open;
+}
+
+static bool is_offered(const struct vulkan *vulkan, const char *extension) {
+    VkExtensionProperties offered[MAX_EXTENSIONS];
+    uint32_t count = MAX_EXTENSIONS;
+    if (CALL(vulkan, vkEnumerateInstanceExtensionProperties)(NULL, &count, offered) < VK_SUCCESS)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (strcmp(offered[i].extensionName, extension) == 0)
+            return true;
+    return false;
+}
+
+/* Like a program that enables whatever it is offered, this asks for the layer's extension. */
+static bool probe_instance(struct vulkan *vulkan) {
+    const char *extension = "VK_EXT_layer_settings";
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pApplicationName = "vkhone doctor",
-                                     .apiVersion = vulkan.version};
+                                     .apiVersion = vulkan->version};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                 .pApplicationInfo = &application};
+                                 .pApplicationInfo = &application,
+                                 .enabledExtensionCount = is_offered(vulkan, extension),
+                                 .ppEnabledExtensionNames = &extension};
+    struct buffer record = record_begin("start");
     VkInstance instance;
-    if (CALL(&vulkan, vkCreateInstance)(&info, NULL, &instance) != VK_SUCCESS)
-        return EXIT_SUCCESS;
-    vulkan.instance = instance;
+    VkResult result = CALL(vulkan, vkCreateInstance)(&info, NULL, &instance);
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT) {
+        record_string(&record, "refused", extension);
+        info.enabledExtensionCount = 0;
+        result = CALL(vulkan, vkCreateInstance)(&info, NULL, &instance);
+    }
+    if (result == VK_SUCCESS)
+        vulkan->instance = instance;
+    else if (result != VK_ERROR_INCOMPATIBLE_DRIVER)
+        record_failure(&record, "vkCreateInstance", result);
+    send(&record);
+    return result == VK_SUCCESS;
+}
 
+void doctor_probe(const char *library) {
+    struct vulkan vulkan;
+    probe_library(library);
+    if (!probe_loader(&vulkan) || !probe_instance(&vulkan))
+        return;
     VkPhysicalDevice devices[MAX_DEVICES];
     uint32_t count = MAX_DEVICES;
-    if (CALL(&vulkan, vkEnumeratePhysicalDevices)(instance, &count, devices) < VK_SUCCESS)
+    if (CALL(&vulkan, vkEnumeratePhysicalDevices)(vulkan.instance, &count, devices) < VK_SUCCESS)
         count = 0;
     for (uint32_t i = 0; i < count; i++)
         probe_device(&vulkan, devices[i], i);
-    CALL(&vulkan, vkDestroyInstance)(instance, NULL);
-    return EXIT_SUCCESS;
+    CALL(&vulkan, vkDestroyInstance)(vulkan.instance, NULL);
 }

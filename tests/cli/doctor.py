@@ -1,15 +1,26 @@
 """`vkhone doctor`, on a sound installation and with each link broken in turn."""
 
+import json
+import re
 import shutil
 
 from support.commands import CommandTest, main
-from support.harness import BUILD, VKHONE
+from support.harness import BUILD, VKHONE, Skip
+
+LIBRARY = "lib/libVkLayer_hone_optimizer.so"
+IMPLICIT = "share/vulkan/implicit_layer.d/VkLayer_hone_optimizer.json"
+EXPLICIT = "share/vulkan/explicit_layer.d/VkLayer_hone_optimizer.json"
 
 
 class Doctor(CommandTest):
     def setUp(self):
         super().setUp()
         self.use_driver()
+
+    def copy_installation(self):
+        for name in ("bin/vkhone", LIBRARY, IMPLICIT, EXPLICIT):
+            shutil.copy(BUILD / name, self.write(f"copy/{name}", ""))
+        return self.folder / "copy"
 
     def test_a_sound_installation(self):
         said = self.vkhone("doctor", variables={"XDG_DATA_DIRS": BUILD / "share"}).stdout
@@ -26,19 +37,62 @@ class Doctor(CommandTest):
     def test_each_fault_comes_with_its_fix(self):
         faults = {
             ("DISABLE_VKHONE", "1"): "did not load\n.*unset DISABLE_VKHONE",
-            ("VK_DRIVER_FILES", "absent.json"): "no Vulkan device\n.*VK_DRIVER_FILES",
+            ("VK_LOADER_LAYERS_DISABLE", "~all~"): "did not load\n.*unset VK_LOADER_LAYERS_DISABLE",
+            ("VK_DRIVER_FILES", "absent.json"): "no Vulkan device\n(.*ERROR.*\n)+.*unset VK_DRIVER_FILES",
+            ("VK_LOADER_DRIVERS_SELECT", "no"): "no Vulkan device(.*\n)+.*unset VK_LOADER_DRIVERS_SELECT",
+            ("LD_LIBRARY_PATH", self.write("libvulkan.so.1", "").parent): "no Vulkan loader.*\n.*libvulkan1",
             ("VK_HONE_CACHE_DIR", self.write("file", "") / "below"): "not writable.*\n.*fix:",
             ("VK_HONE_PASSES", "inlin"): "nearest is 'inline'.*\n.*fix:",
             ("VK_HONE_RULES", self.write("a.rules", "[a]\npases = none\n")): "a.rules:2.*\n.*fix:",
         }
         for (name, value), finding in faults.items():
-            self.assertRegex(
-                self.vkhone("doctor", variables={name: value}, status=1).stdout, f"FAULT .*{finding}"
-            )
+            said = self.vkhone("doctor", variables={name: value}, status=1).stdout
+            self.assertRegex(said, f"FAULT .*{finding}")
+            self.assertIn("1 thing to mend", said)
 
     def test_a_program_that_was_moved_from_its_layer(self):
         moved = shutil.copy(VKHONE, self.write("bin/placeholder", "").parent)
         self.assertRegex(self.run_program(moved, "doctor", status=1).stdout, "FAULT +manifest .* is missing")
+
+    def test_each_damaged_file_is_named_and_no_driver_is_blamed(self):
+        for name in (LIBRARY, IMPLICIT, EXPLICIT):
+            copy = self.copy_installation()
+            (copy / name).write_text("{")
+            said = self.run_program(copy / "bin/vkhone", "doctor", status=1).stdout
+            self.assertRegex(said, f"FAULT .*{name}")
+            self.assertEqual(set(re.findall(r"fix: (\w+ \w+)", said)), {"install vkhone"})
+
+    def test_a_library_that_was_cut_short(self):
+        copy = self.copy_installation()
+        (copy / LIBRARY).write_bytes((BUILD / LIBRARY).read_bytes()[:8192])
+        self.assertIn("fix: install vkhone", self.run_program(copy / "bin/vkhone", "doctor", status=1).stdout)
+
+    def test_what_hinders_only_programs_without_vkhone_run(self):
+        notes = {
+            ("XDG_DATA_DIRS", "/usr/share"): "does not look here.*\n.*XDG_DATA_DIRS",
+            ("XDG_DATA_DIRS", self.copy_installation() / "share"): f"another installation: .*copy/{IMPLICIT}",
+            ("ENABLE_VKHONE", "true"): "only 1 turns",
+        }
+        for (name, value), note in notes.items():
+            self.assertRegex(self.vkhone("doctor", variables={name: value}).stdout, f"note .*{note}")
+
+    def test_a_manifest_that_is_too_new_for_the_loader(self):
+        version = re.search(r"loader (\d+)\.(\d+)\.(\d+)", self.vkhone("doctor").stdout).groups()
+        if tuple(map(int, version)) > (1, 3, 239):
+            raise Skip("this loader may know VK_EXT_layer_settings")
+        copy = self.copy_installation()
+        manifest = json.loads((copy / IMPLICIT).read_text())
+        manifest["layer"]["instance_extensions"] = [{"name": "VK_EXT_layer_settings", "spec_version": "2"}]
+        (copy / IMPLICIT).write_text(json.dumps(manifest))
+        said = self.run_program(copy / "bin/vkhone", "doctor", status=1).stdout
+        self.assertRegex(
+            said, "FAULT .*VK_EXT_layer_settings and then refuses.*\n.*fix:.*(.*\n)+ok .*layer loaded"
+        )
+
+    def test_it_writes_nothing_where_the_user_collects_results(self):
+        outputs = {f"VK_HONE_{key}": self.folder / key for key in ("DUMP_DIR", "REPORT", "TIMING")}
+        self.vkhone("doctor", variables=outputs)
+        self.assertEqual([path for path in outputs.values() if path.exists()], [])
 
 
 if __name__ == "__main__":
