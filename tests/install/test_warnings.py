@@ -1,11 +1,11 @@
-"""Whatever includes Vulkan's headers compiles without a warning against current ones too."""
+"""Configured for current Vulkan headers, whatever includes them compiles without a warning."""
 
 import json
 import shlex
 from functools import partial
 from pathlib import Path
 
-from support.harness import BUILD, NEW_TOOLS, check_all, run, scratch, skip, tool
+from support.harness import BUILD, NEW_TOOLS, SOURCE, check_all, require, run, scratch, skip, tool
 
 if not NEW_TOOLS:
     skip("VKHONE_NEW_TOOLS is not set")
@@ -13,14 +13,18 @@ if not NEW_TOOLS:
 
 def compile_unit(unit, headers):
     words = shlex.split(unit["command"])
-    options = [*words[1 : words.index("-o")], "-isystem", headers, "-Werror", unit["file"]]
-    if "vulkan_core.h" in run("cc", "-M", *options, cwd=unit["directory"]).stdout:
+    # The headers that only a build writes, and that do not depend on Vulkan's, come from the real one.
+    generated = (f"-I{BUILD}/src", f"-I{BUILD}/tests/kernels")
+    options = [*words[1 : words.index("-o")], *generated, "-isystem", headers, unit["file"]]
+    if "vulkan_core.h" in (included := run("cc", "-M", *options).stdout):
+        require(" /usr/include/vulkan/" not in included, "it includes the system's headers")
         for compiler in ("gcc", "clang"):
-            run(tool(compiler), "-fsyntax-only", *options, cwd=unit["directory"])
+            run(tool(compiler), "-fsyntax-only", *options)
 
 
-with scratch() as headers:
+with scratch() as headers, scratch() as build:
     for name in ("vulkan", "vk_video"):
         (headers / name).symlink_to(NEW_TOOLS / "include" / name)
-    units = json.loads((BUILD / "compile_commands.json").read_text())
+    run("cmake", "-S", SOURCE, "-B", build, f"-DVulkan_INCLUDE_DIR={headers}", "-DVKHONE_WERROR=ON")
+    units = json.loads((build / "compile_commands.json").read_text())
     check_all({u["file"]: partial(compile_unit, u, headers) for u in units if Path(u["file"]).suffix == ".c"})
