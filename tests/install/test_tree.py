@@ -30,7 +30,7 @@ def deb():
     with scratch() as folder:
         file = package("DEB", folder)
         depends = run("dpkg-deb", "--field", file, "Depends").stdout
-        require("libc6" in depends and "libvulkan1" in depends, f"it depends on {depends}")
+        require(all(name in depends for name in ("libc6", "libvulkan1", "libcjson1")), f"it needs {depends}")
         run("dpkg-deb", "--extract", file, folder / "root")
         for check in (check_files, check_ffmpeg):
             check(folder / "root/usr")
