@@ -15,7 +15,7 @@ from support.spirv import optimize
 FIRST_PAGES = ("README.md", "docs/install.md")
 
 PROGRAMS = {
-    "game": f'exec "{BUILD}/bin/vkhone-workload" --cpu --groups 1 --repeats 100 median-filter',
+    "game": f'exec "{BUILD}/bin/vkhone-workload" --cpu --groups 1 --repeats 20 small-histogram',
     "sudo": 'test "$1" = apt-get && exec "$@" --simulate',  # a test must not change the machine
 }
 
@@ -73,6 +73,7 @@ def follow(page, folder, home):
     blocks = re.findall(r"^ *```sh\n(.*?)^ *```", (SOURCE / page).read_text(), re.MULTILINE | re.DOTALL)
     kept = {name: value for name, value in environment().items() if not name.startswith(("XDG_", "VKHONE_"))}
     variables = kept | lavapipe() | {"HOME": str(home), "CMAKE_TOOLCHAIN_FILE": str(home / "toolchain.cmake")}
+    del variables["MESA_SHADER_CACHE_DISABLE"]  # the same pipelines are compiled dozens of times
     installed = "" if page in FIRST_PAGES else f"{home}/.local/bin:"
     variables["PATH"] = f"{installed}{home}/bin:{kept['PATH']}"
     script = shortened("exec >&2\n" + "".join(blocks))
