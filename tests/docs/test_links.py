@@ -20,7 +20,8 @@ def check_page(page):
         target = page.parent / path if path else page
         require(target.exists(), f"there is no {path}")
         require(not anchor or anchor in anchors(target), f"{path} has no heading {anchor}")
-    for path in re.findall(r"(?<!Write )`((?:src|tests|layer|scripts)/[a-z0-9_./-]*)`", text):
+    # A walk-through tells the reader to "Write" or "Add" files that do not exist yet.
+    for path in re.findall(r"(?<!Write )(?<!Add )`((?:src|tests|layer|scripts)/[a-z0-9_./-]*)`", text):
         is_ours = (SOURCE / path).parent.exists()  # pages also cite other projects' files
         require((SOURCE / path).exists() or not is_ours, f"there is no {path}")
     require(not re.search(r"```(bash|shell|console)", text), "only blocks marked ```sh are run")
