@@ -21,9 +21,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libvulkan1)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
-# CPack can write these itself, but then warns that the layer has no soname, which a plug-in does not need.
-file(WRITE ${PROJECT_BINARY_DIR}/debian/shlibs "libvkhone 0 vkhone (>= ${PROJECT_VERSION})\n")
-file(WRITE ${PROJECT_BINARY_DIR}/debian/triggers "activate-noawait ldconfig\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/shlibs ${PROJECT_BINARY_DIR}/debian/triggers)
+# CPack can write this itself, but then warns that the layer has no soname, which a plug-in does not need.
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/shlibs)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+file(WRITE ${CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA} "libvkhone 0 vkhone (>= ${PROJECT_VERSION})\n")
 include(CPack)
