@@ -11,6 +11,7 @@
  */
 enum {
     CHUNK_SIZE = 128 << 10,
+    RESERVED_STEP = 256 << 10,
     MAX_RESERVED = 8 << 20,
     MIN_SPARE = 1024,
     ALIGNMENT = 8
@@ -114,15 +115,17 @@ static void *new_block(struct job *job, size_t size) {
 
 static void start_chunk(struct job *job, size_t size) {
     job->unused = new_block(job, size);
-    job->unused_size = size;
+    job->chunk_end = job->unused + size / sizeof *job->unused;
 }
 
 void job_reserve(struct job *job, size_t size) {
     if (!large_size)
         return;
-    start_chunk(job, size < MAX_RESERVED ? size : MAX_RESERVED);
+    /* With few sizes, what the caller allocates next lands on pages that an earlier job has touched. */
+    start_chunk(job, size < MAX_RESERVED ? (size + RESERVED_STEP - 1) / RESERVED_STEP * RESERVED_STEP
+                                         : MAX_RESERVED);
     job->reserved_start = (uintptr_t)job->unused;
-    job->reserved_end = job->reserved_start + job->unused_size;
+    job->reserved_end = (uintptr_t)job->chunk_end;
 }
 
 static bool is_reserved(const struct job *job, const void *memory) {
@@ -169,14 +172,14 @@ void *job_alloc(struct job *job, size_t count, size_t item_size) {
     void *spare = size >= MIN_SPARE ? take_spare(job, aligned) : NULL;
     if (spare)
         return spare;
-    bool fits = aligned < job->unused_size;
+    size_t word_count = aligned / sizeof *job->unused;
+    bool fits = word_count + 1 < (size_t)(job->chunk_end - job->unused);
     if (size >= large_size && !(fits && is_reserved(job, job->unused)))
         return new_block(job, size);
     if (!fits)
         start_chunk(job, CHUNK_SIZE);
-    void *memory = job->unused;
-    job->unused += aligned;
-    job->unused_size -= aligned;
+    uint32_t *memory = job->unused + ((uintptr_t)job->unused % ALIGNMENT != 0);
+    job->unused = memory + word_count;
     return memory;
 }
 

@@ -13,6 +13,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 enum {
@@ -23,8 +25,7 @@ enum {
 struct job {
     vkhone_allocator allocator;
     struct job_block *blocks;
-    char *unused; /* the part of the newest chunk that has not been handed out */
-    size_t unused_size;
+    uint32_t *unused, *chunk_end;           /* the part of the newest chunk that has not been handed out */
     uintptr_t reserved_start, reserved_end; /* the chunk that job_reserve made */
     struct job_spare {
         char *start;
@@ -72,11 +73,18 @@ void *job_copy(struct job *job, const void *items, size_t count, size_t item_siz
 
 /* A quicker job_alloc for a few words, aligned only as words are. */
 static inline uint32_t *job_alloc_words(struct job *job, uint32_t count) {
-    size_t size = count * sizeof(uint32_t);
-    if (UNLIKELY(size >= job->unused_size))
-        return job_alloc(job, count, sizeof(uint32_t));
-    job->unused_size -= size;
-    return (uint32_t *)(void *)(job->unused + job->unused_size);
+    uint32_t *words = job->unused;
+    if (UNLIKELY(count >= (size_t)(job->chunk_end - words)))
+        return job_alloc(job, count, sizeof *words);
+    job->unused = words + count;
+    return words;
+}
+
+static inline uint32_t *job_copy_words(struct job *job, const uint32_t *words, uint32_t count) {
+    uint32_t *copy = job_alloc_words(job, count);
+    for (uint32_t i = 0; i < count; i++)
+        copy[i] = words[i];
+    return copy;
 }
 
 /* Gives back `size` bytes early. Small pieces are not worth tracking, and stay unused. */

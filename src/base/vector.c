@@ -23,3 +23,9 @@ void *vector_grow(struct job *job, void *items, uint32_t count, uint32_t *capaci
     *capacity = (uint32_t)grown;
     return moved;
 }
+
+void vector_extend(struct job *job, u32_vector *vector, uint32_t length) {
+    VECTOR_RESERVE(job, *vector, length);
+    memset(vector->items + vector->count, 0, (length - vector->count) * sizeof *vector->items);
+    vector->count = length;
+}

@@ -20,6 +20,9 @@ typedef VECTOR(uint32_t) u32_vector;
 void *vector_grow(struct job *job, void *items, uint32_t count, uint32_t *capacity, size_t wanted,
                   size_t item_size);
 
+/* Appends zeros until the vector has `length` items. */
+void vector_extend(struct job *job, u32_vector *vector, uint32_t length);
+
 #define VECTOR_RESERVE(job, vector, wanted)                                                                  \
     (UNLIKELY((size_t)(wanted) > (vector).capacity)                                                          \
          ? (void)((vector).items = vector_grow(job, (vector).items, (vector).count, &(vector).capacity,      \
@@ -46,6 +49,13 @@ void *vector_grow(struct job *job, void *items, uint32_t count, uint32_t *capaci
      (length) ? (void)memcpy((vector).items + (vector).count, array, (length) * sizeof *(vector).items)      \
               : (void)0,                                                                                     \
      (void)((vector).count += (length)))
+
+/* An entry of a table that is 0 wherever nothing has been put, and that grows to hold `index`. */
+static inline uint32_t *vector_entry(struct job *job, u32_vector *table, uint32_t index) {
+    if (UNLIKELY(index >= table->count))
+        vector_extend(job, table, index + 1);
+    return &table->items[index];
+}
 
 /* Gives back the vector's memory, and leaves it empty. */
 #define VECTOR_RELEASE(job, vector)                                                                          \

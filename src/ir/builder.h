@@ -101,14 +101,17 @@ static inline ir_value ir_adopt(struct ir_builder *builder, const struct ir_inst
     return builder->body.insts.count - 1;
 }
 
-/* Appends an instruction as it is, copying its operands. */
-static inline ir_value ir_append(struct ir_builder *builder, const struct ir_inst *inst) {
-    uint32_t *operands = job_alloc_words(builder->job, inst->count);
-    for (uint32_t i = 0; i < inst->count; i++)
-        operands[i] = inst->operands[i];
+/* The same, with these operands in place of its own. */
+static inline ir_value ir_adopt_with(struct ir_builder *builder, const struct ir_inst *inst,
+                                     uint32_t *operands) {
     ir_value value = ir_adopt(builder, inst);
     builder->body.insts.items[value].operands = operands;
     return value;
+}
+
+/* Appends an instruction as it is, copying its operands. */
+static inline ir_value ir_append(struct ir_builder *builder, const struct ir_inst *inst) {
+    return ir_adopt_with(builder, inst, job_copy_words(builder->job, inst->operands, inst->count));
 }
 
 /* ---- Scopes, which are named by their depth ---- */

@@ -5,10 +5,10 @@
 
 static inline uint32_t ir_hash(const struct ir_inst *inst) {
     const uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = ((uint64_t)inst->type << 16 | inst->op) * multiplier;
+    uint64_t hash = (uint64_t)inst->type << 16 | inst->op;
     for (uint32_t i = 0; i < inst->count; i++)
-        hash = (hash ^ hash >> 32 ^ inst->operands[i]) * multiplier;
-    return (uint32_t)(hash >> 32);
+        hash = hash * multiplier + inst->operands[i];
+    return (uint32_t)((hash ^ hash >> 32) * multiplier >> 32);
 }
 
 static inline bool ir_equal(const struct ir_inst *a, const struct ir_inst *b) {
@@ -22,7 +22,10 @@ static inline bool ir_equal(const struct ir_inst *a, const struct ir_inst *b) {
 
 void ir_init_globals(struct ir_module *module);
 
-/* Appends a global, copying its operands and working out its traits. */
+/* Appends a global whose operands already live as long as the job, and works out its traits. */
+ir_value ir_adopt_global(struct ir_module *module, const struct ir_inst *inst);
+
+/* The same, but it copies the operands. */
 ir_value ir_add_global(struct ir_module *module, const struct ir_inst *inst);
 
 /* Works out a global's traits anew, after it or one of its operands has changed. */

@@ -159,8 +159,9 @@ struct ir_module {
     ir_stream globals;
     uint32_t *interned; /* an open-addressed set of globals */
     uint32_t interned_mask, interned_count;
-    ir_value glsl;            /* the GLSL.std.450 import */
-    u32_vector new_variables; /* global variables that passes have made */
+    ir_value glsl; /* the GLSL.std.450 import */
+    u32_vector imports, strings;
+    u32_vector variables; /* those without an `origin` were made by passes */
 
     VECTOR(struct ir_function) functions;
     VECTOR(struct ir_entry_point) entry_points;
@@ -224,6 +225,10 @@ static inline bool ir_is_control(uint32_t op) {
 
 static inline bool ir_opens_scope(uint32_t op) {
     return op >= IR_IF && op <= IR_BLOCK;
+}
+
+static inline bool ir_is_spec_scalar(uint32_t op) {
+    return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
 }
 
 static inline bool ir_is_chain(uint32_t op) {

@@ -35,10 +35,9 @@ static void read_mode(struct reader *reader, const struct spv_inst *inst) {
 }
 
 static ir_value add_global(struct reader *reader, const struct spv_inst *inst, uint16_t traits) {
-    struct ir_inst global;
-    reader_decode(reader, inst, &global);
+    struct ir_inst global = reader_decode(reader, inst);
     global.flags = traits | reader_traits(reader, inst->result);
-    ir_value value = ir_add_global(reader->module, &global);
+    ir_value value = ir_adopt_global(reader->module, &global);
     reader_define(reader, inst, value);
     return value;
 }
@@ -51,6 +50,12 @@ static bool is_dropped_set(const char *name) {
     return strcmp(name, "DebugInfo") == 0 || strcmp(name, "OpenCL.DebugInfo.100") == 0;
 }
 
+static ir_value list_global(struct reader *reader, const struct spv_inst *inst, u32_vector *list) {
+    ir_value value = add_global(reader, inst, 0);
+    VECTOR_PUSH(reader->job, *list, value);
+    return value;
+}
+
 static void read_import(struct reader *reader, const struct spv_inst *inst) {
     const char *name = spv_string(reader->job, inst, 0);
     if (is_dropped_set(name)) {
@@ -59,9 +64,9 @@ static void read_import(struct reader *reader, const struct spv_inst *inst) {
         if (reader->module->glsl)
             reader_define(reader, inst, reader->module->glsl);
         else
-            reader->module->glsl = add_global(reader, inst, 0);
+            reader->module->glsl = list_global(reader, inst, &reader->module->imports);
     } else if (spv_instruction_set(name) || strcmp(name, "NonSemantic.DebugBreak") == 0) {
-        add_global(reader, inst, 0);
+        list_global(reader, inst, &reader->module->imports);
     } else {
         job_fail(reader->job, VKHONE_UNSUPPORTED, "instruction set %s is not supported", name);
     }
@@ -85,7 +90,7 @@ static void read_forward_pointer(struct reader *reader, const struct spv_inst *i
     struct spv_inst pointer = *inst;
     pointer.result = inst->operands[SPV_FORWARD_POINTER];
     if (pointer.result == 0 || pointer.result >= reader->module->input.bound)
-        reader_bad_id(reader, inst, pointer.result);
+        reader_bad_id(reader, inst->offset, pointer.result);
     if (reader->module->value_of_id[pointer.result])
         return;
     struct ir_inst type = {.op = SpvOpTypePointer,
@@ -163,14 +168,14 @@ static void read_constant(struct reader *reader, const struct spv_inst *inst) {
         add_global(reader, inst, 0);
         return;
     }
-    struct ir_inst constant;
-    reader_decode(reader, inst, &constant);
+    struct ir_inst constant = reader_decode(reader, inst);
     reader_define(reader, inst, ir_intern(module, &constant));
 }
 
 static void read_variable(struct reader *reader, const struct spv_inst *inst) {
     struct ir_module *module = reader->module;
-    struct ir_inst *variable = ir_global(module, add_global(reader, inst, 0));
+    ir_value value = list_global(reader, inst, &module->variables);
+    struct ir_inst *variable = ir_global(module, value);
     uint32_t storage_class = variable->operands[SPV_VARIABLE_CLASS];
     if (storage_class == SpvStorageClassFunction || storage_class != ir_storage_class(module, variable->type))
         spv_malformed(reader->job, inst->offset, "a global variable has the wrong storage class");
@@ -201,12 +206,14 @@ static void read_other(struct reader *reader, const struct spv_inst *inst) {
 static void read_name(struct reader *reader, const struct spv_inst *inst) {
     spv_string(reader->job, inst, inst->info->outline.fixed);
     if (inst->opcode != SpvOpModuleProcessed && inst->operands[SPV_TARGET] >= reader->module->input.bound)
-        reader_bad_id(reader, inst, inst->operands[SPV_TARGET]);
+        reader_bad_id(reader, inst->offset, inst->operands[SPV_TARGET]);
     VECTOR_PUSH(reader->job, reader->module->names, inst->offset);
 }
 
+/* The writer checks the interface's ids. */
 static void read_entry_point(struct reader *reader, const struct spv_inst *inst) {
-    spv_check_operands(reader->job, inst);
+    spv_string(reader->job, inst, SPV_ENTRY_NAME);
+    spv_known_enumerant(reader->job, inst, SpvKindExecutionModel, inst->operands[SPV_ENTRY_MODEL]);
     ir_value function = reader_function(reader, inst, inst->operands[SPV_ENTRY_FUNCTION]);
     VECTOR_PUSH(reader->job, reader->module->entry_points, (struct ir_entry_point){inst->offset, function});
 }
@@ -265,7 +272,7 @@ static void read_global(struct reader *reader, struct spv_inst *inst) {
         read_constant(reader, inst);
         break;
     case SpvOpString:
-        add_global(reader, inst, 0);
+        list_global(reader, inst, &reader->module->strings);
         break;
     case SpvOpVariable:
     case SpvOpUntypedVariableKHR:

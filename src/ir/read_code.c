@@ -67,13 +67,25 @@ static void unwrap_glsl(const struct reader *reader, const struct spv_inst *inst
     call->flags = spv_effects(call->op);
 }
 
-static void read_operation(struct reader *reader, const struct spv_inst *inst) {
-    struct ir_inst decoded;
-    reader_decode(reader, inst, &decoded);
+static ALWAYS_INLINE struct ir_inst decode_operation(struct reader *reader, const struct spv_inst *inst) {
+    struct ir_inst decoded = reader_decode(reader, inst);
     decoded.attrs = reader_attrs(reader, inst->result);
     decoded.flags = spv_effects(inst->opcode);
     decoded.line = reader->line;
+    return decoded;
+}
 
+static ALWAYS_INLINE void add_operation(struct reader *reader, const struct spv_inst *inst,
+                                        const struct ir_inst *decoded) {
+    if (UNLIKELY(inst->result && !inst->type))
+        spv_malformed(reader->job, inst->offset, "%s is not allowed in a function", inst->info->name);
+    ir_value value = ir_adopt(reader->builder, decoded);
+    if (inst->result)
+        reader_define_local(reader, inst, value);
+}
+
+static void read_operation(struct reader *reader, const struct spv_inst *inst) {
+    struct ir_inst decoded = decode_operation(reader, inst);
     switch (inst->opcode) {
     case SpvOpVariable:
         read_variable(reader, inst, &decoded);
@@ -104,11 +116,7 @@ static void read_operation(struct reader *reader, const struct spv_inst *inst) {
     default:
         break;
     }
-    if (UNLIKELY(inst->result && !inst->type))
-        spv_malformed(reader->job, inst->offset, "%s is not allowed in a function", inst->info->name);
-    ir_value value = ir_adopt(reader->builder, &decoded);
-    if (inst->result)
-        reader_define_local(reader, inst, value);
+    add_operation(reader, inst, &decoded);
 }
 
 static void read_line(struct reader *reader, const struct spv_inst *inst) {
@@ -132,42 +140,64 @@ static void declare_callbacks(struct reader *reader, const struct spv_inst *inst
     }
 }
 
+static NEVER_INLINE void read_special(struct reader *reader, uint32_t offset) {
+    struct spv_inst inst = spv_inst_at(reader->job, &reader->module->input, offset);
+    switch (inst.opcode) {
+    case SpvOpLine:
+        read_line(reader, &inst);
+        return;
+    case SpvOpNoLine:
+        reader->line = 0;
+        return;
+    case SpvOpNop:
+    case SpvOpPhi:
+    case SpvOpSelectionMerge:
+    case SpvOpLoopMerge:
+        return;
+    case SpvOpExtInst:
+    case SpvOpExtInstWithForwardRefsKHR:
+        if (reader_drops(reader, &inst))
+            return;
+        break;
+    case SpvOpFunctionCall:
+        reader_function(reader, &inst, inst.operands[SPV_CALL_FUNCTION]);
+        break;
+    case SpvOpCooperativeMatrixPerElementOpNV:
+    case SpvOpCooperativeMatrixReduceNV:
+    case SpvOpCooperativeMatrixLoadTensorNV:
+        declare_callbacks(reader, &inst);
+        break;
+    case SpvOpUntypedVariableKHR:
+        job_fail(reader->job, VKHONE_UNSUPPORTED, "word %u: untyped local variables are not supported",
+                 offset);
+    default:
+        break;
+    }
+    read_operation(reader, &inst);
+}
+
+/* Whether an opcode may have a case in read_special or read_operation. All that extensions add may. */
+static bool is_special(uint32_t opcode) {
+    static const bool listed[] = {
+        [SpvOpNop] = true,        [SpvOpUndef] = true,           [SpvOpLine] = true,
+        [SpvOpExtInst] = true,    [SpvOpFunctionCall] = true,    [SpvOpVariable] = true,
+        [SpvOpCopyMemory] = true, [SpvOpCopyObject] = true,      [SpvOpImageRead] = true,
+        [SpvOpPhi] = true,        [SpvOpLoopMerge] = true,       [SpvOpSelectionMerge] = true,
+        [SpvOpNoLine] = true,     [SpvOpImageSparseRead] = true,
+    };
+    return opcode >= COUNT_OF(listed) || listed[opcode];
+}
+
+/* find_blocks has checked the instructions' lengths. */
 void read_code(struct reader *reader, uint32_t offset, uint32_t end) {
-    while (offset < end) {
-        struct spv_inst inst = spv_inst_at(reader->job, &reader->module->input, offset);
-        offset = inst.end;
-        switch (inst.opcode) {
-        case SpvOpLine:
-            read_line(reader, &inst);
-            break;
-        case SpvOpNoLine:
-            reader->line = 0;
-            break;
-        case SpvOpNop:
-        case SpvOpPhi:
-        case SpvOpSelectionMerge:
-        case SpvOpLoopMerge:
-            break;
-        case SpvOpExtInst:
-        case SpvOpExtInstWithForwardRefsKHR:
-            if (!reader_drops(reader, &inst))
-                read_operation(reader, &inst);
-            break;
-        case SpvOpFunctionCall:
-            reader_function(reader, &inst, inst.operands[SPV_CALL_FUNCTION]);
-            read_operation(reader, &inst);
-            break;
-        case SpvOpCooperativeMatrixPerElementOpNV:
-        case SpvOpCooperativeMatrixReduceNV:
-        case SpvOpCooperativeMatrixLoadTensorNV:
-            declare_callbacks(reader, &inst);
-            read_operation(reader, &inst);
-            break;
-        case SpvOpUntypedVariableKHR:
-            job_fail(reader->job, VKHONE_UNSUPPORTED, "word %u: untyped local variables are not supported",
-                     inst.offset);
-        default:
-            read_operation(reader, &inst);
+    const struct spv_module *input = &reader->module->input;
+    for (; offset < end; offset += input->words[offset] >> SPV_WORD_COUNT_SHIFT) {
+        if (is_special(input->words[offset] & SPV_OPCODE_MASK)) {
+            read_special(reader, offset);
+            continue;
         }
+        struct spv_inst inst = spv_inst_at(reader->job, input, offset);
+        struct ir_inst decoded = decode_operation(reader, &inst);
+        add_operation(reader, &inst, &decoded);
     }
 }

@@ -12,7 +12,7 @@ enum {
 static uint32_t checked_id(const struct reader *reader, const struct spv_inst *inst, uint32_t index) {
     uint32_t id = inst->operands[index];
     if (id == 0 || id >= reader->module->input.bound)
-        reader_bad_id(reader, inst, id);
+        reader_bad_id(reader, inst->offset, id);
     return id;
 }
 

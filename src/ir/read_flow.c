@@ -461,8 +461,7 @@ static uint32_t attempt(struct flow_reader *flow, uint32_t parameters_offset) {
 }
 
 static void declare(struct reader *reader, const struct spv_inst *inst, ir_value function) {
-    struct ir_inst decoded;
-    reader_decode(reader, inst, &decoded);
+    struct ir_inst decoded = reader_decode(reader, inst);
     struct ir_inst *global = ir_global(reader->module, function);
     if (global->type)
         spv_malformed(reader->job, inst->offset, "id %u is defined twice", inst->result);

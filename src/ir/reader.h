@@ -25,21 +25,22 @@ struct reader {
 
 /* ---- Ids and operands; decode.c has the slow parts ---- */
 
-_Noreturn void reader_bad_id(const struct reader *reader, const struct spv_inst *user, uint32_t id);
-
-_Noreturn void reader_bad_type(const struct reader *reader, const struct spv_inst *user, uint32_t id);
+/* These take the user's offset, so that a decoded instruction can stay in registers. */
+_Noreturn void reader_bad_id(const struct reader *reader, uint32_t user, uint32_t id);
+_Noreturn void reader_bad_type(const struct reader *reader, uint32_t user, uint32_t id);
+uint32_t reader_irregular_ids(const struct reader *reader, uint32_t user);
 
 static inline ir_value reader_value(const struct reader *reader, const struct spv_inst *user, uint32_t id) {
     ir_value value = id < reader->module->input.bound ? reader->module->value_of_id[id] : 0;
     if (UNLIKELY(!value || value & READER_LABEL))
-        reader_bad_id(reader, user, id);
+        reader_bad_id(reader, user->offset, id);
     return value;
 }
 
 static inline ir_value reader_type(const struct reader *reader, const struct spv_inst *user, uint32_t id) {
     ir_value type = reader_value(reader, user, id);
     if (UNLIKELY(!ir_is_global(type) || !ir_has(reader->module, type, IR_TYPE)))
-        reader_bad_type(reader, user, id);
+        reader_bad_type(reader, user->offset, id);
     return type;
 }
 
@@ -63,17 +64,16 @@ static inline uint32_t reader_ids(const struct reader *reader, const struct spv_
     if (outline.tail == SPV_TAIL_LITERALS ||
         (inst->operand_count == outline.fixed && outline.tail != SPV_TAIL_REQUIRED))
         return outline.ids;
-    return spv_check_operands(reader->job, inst);
+    return reader_irregular_ids(reader, inst->offset);
 }
 
 /* Turns ids into values. The operands live as long as the job. */
-static inline void reader_decode(struct reader *reader, const struct spv_inst *inst,
-                                 struct ir_inst *decoded) {
+static ALWAYS_INLINE struct ir_inst reader_decode(struct reader *reader, const struct spv_inst *inst) {
     uint32_t *operands = job_alloc_words(reader->job, inst->operand_count);
     uint32_t ids = reader_ids(reader, inst);
     for (uint32_t i = 0, rest = ids; i < inst->operand_count; i++, rest = ir_shift_ids(rest))
         operands[i] = rest & 1 ? reader_value(reader, inst, inst->operands[i]) : inst->operands[i];
-    *decoded = (struct ir_inst){
+    return (struct ir_inst){
         .op = (uint16_t)inst->opcode,
         .count = (uint16_t)inst->operand_count,
         .type = inst->type ? reader_type(reader, inst, inst->type) : 0,

@@ -38,11 +38,10 @@ static uint32_t *copy_words(struct writer *writer, uint32_t offset) {
 static void copy_with_ids(struct writer *writer, uint32_t offset) {
     struct spv_inst inst = input_at(writer, offset);
     uint32_t *out = copy_words(writer, offset);
-    struct spv_operands operands = spv_operands_of(writer->job, &inst);
-    for (struct spv_operand operand; spv_next_operand(&operands, &operand);)
-        if (spv_kind_is_id(operand.kind))
-            out[operand.index] =
-                writer_global(writer, input_value(writer, &inst, inst.operands[operand.index]));
+    uint32_t ids = spv_check_operands(writer->job, &inst);
+    for (uint32_t i = 0; ids && i < inst.operand_count; i++, ids = ir_shift_ids(ids))
+        if (ids & 1)
+            out[i] = writer_global(writer, input_value(writer, &inst, inst.operands[i]));
 }
 
 /* ---- Finding what is used ---- */
@@ -106,17 +105,13 @@ static void write_decoration(struct writer *writer, const struct ir_decoration *
         out[skipped + i] = writer_global(writer, input_value(writer, &user, decoration->words[i]));
 }
 
-static bool is_spec_constant(uint32_t op) {
-    return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
-}
-
 static void write_decorations(struct writer *writer) {
     const struct ir_module *module = writer->module;
     for (uint32_t i = 0; i < module->decorations.count; i++) {
         const struct ir_decoration *decoration = &module->decorations.items[i];
         uint32_t target = surviving_id(writer, decoration->target);
         if (target && (decoration->words[0] != SpvDecorationSpecId ||
-                       is_spec_constant(ir_op_of(module, module->value_of_id[decoration->target]))))
+                       ir_is_spec_scalar(ir_op_of(module, module->value_of_id[decoration->target]))))
             write_decoration(writer, decoration, target);
     }
     for (uint32_t i = 0; i < writer->decorated.count; i++)
@@ -152,10 +147,10 @@ static void write_global(struct writer *writer, ir_value value) {
             ir_operand_is_value(global, i) ? id_if_used(writer, global->operands[i]) : global->operands[i];
 }
 
-static void write_all_of(struct writer *writer, uint32_t op) {
-    for (uint32_t i = 1; i < writer->global_ids.count; i++)
-        if (writer->global_ids.items[i] && writer->module->globals.items[i].op == op)
-            write_global(writer, IR_GLOBAL | i);
+static void write_used(struct writer *writer, const u32_vector *globals) {
+    for (uint32_t i = 0; i < globals->count; i++)
+        if (id_if_used(writer, globals->items[i]))
+            write_global(writer, globals->items[i]);
 }
 
 /* Variables come last, since specialization may have given one a newer initializer. */
@@ -172,9 +167,7 @@ static void write_declarations(struct writer *writer) {
         else
             write_global(writer, value);
     }
-    for (uint32_t i = 1; i < writer->global_ids.count; i++)
-        if (writer->global_ids.items[i] && is_variable(&writer->module->globals.items[i]))
-            write_global(writer, IR_GLOBAL | i);
+    write_used(writer, &writer->module->variables);
 }
 
 /* From SPIR-V 1.4 on the interface lists every variable in use, so also those that passes have made. */
@@ -189,10 +182,12 @@ static void write_entry_point(struct writer *writer, struct ir_entry_point entry
         if (id_if_used(writer, module->value_of_id[inst.operands[i]]))
             VECTOR_PUSH(writer->job, writer->words,
                         id_if_used(writer, module->value_of_id[inst.operands[i]]));
-    job_spend(writer->job, module->new_variables.count);
-    for (uint32_t i = 0; module->input.version >= SPV_VERSION_1_4 && i < module->new_variables.count; i++)
-        if (id_if_used(writer, module->new_variables.items[i]))
-            VECTOR_PUSH(writer->job, writer->words, id_if_used(writer, module->new_variables.items[i]));
+    job_spend(writer->job, module->variables.count / 8);
+    for (uint32_t i = 0; module->input.version >= SPV_VERSION_1_4 && i < module->variables.count; i++) {
+        ir_value variable = module->variables.items[i];
+        if (!ir_global(module, variable)->origin && id_if_used(writer, variable))
+            VECTOR_PUSH(writer->job, writer->words, id_if_used(writer, variable));
+    }
 
     uint32_t length = writer->words.count - start;
     writer->words.count = start;
@@ -238,7 +233,7 @@ static void write_preamble(struct writer *writer) {
     const struct ir_module *module = writer->module;
     for (uint32_t i = 0; i < module->requirements.count; i++)
         copy_words(writer, module->requirements.items[i]);
-    write_all_of(writer, SpvOpExtInstImport);
+    write_used(writer, &module->imports);
     copy_words(writer, module->memory_model);
     for (uint32_t i = 0; i < module->entry_points.count; i++)
         write_entry_point(writer, module->entry_points.items[i]);
@@ -268,7 +263,7 @@ static void write_sections(struct writer *writer, struct section sections[SECTIO
 
     write_preamble(writer);
     sections[PREAMBLE] = since(writer, sections[DECORATIONS].end);
-    write_all_of(writer, SpvOpString);
+    write_used(writer, &writer->module->strings);
     sections[STRINGS] = since(writer, sections[PREAMBLE].end);
     if (keeps_debug)
         write_names(writer);

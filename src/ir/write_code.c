@@ -24,16 +24,15 @@ void writer_put(struct writer *writer, uint32_t opcode, const uint32_t *words, u
 uint32_t writer_first_use(struct writer *writer, ir_value global) {
     if (!ir_global_index(global) || !ir_is_global(global))
         writer_broken(writer, "an operand is missing");
-    while (writer->global_ids.count <= ir_global_index(global))
-        VECTOR_PUSH(writer->job, writer->global_ids, 0);
     VECTOR_PUSH(writer->job, writer->used_globals, global);
-    return writer->global_ids.items[ir_global_index(global)] = writer->next_id++;
+    return *vector_entry(writer->job, &writer->global_ids, ir_global_index(global)) = writer->next_id++;
 }
 
 uint32_t writer_define(struct writer *writer, ir_value value) {
     const struct ir_inst *inst = &writer->body->insts.items[value];
     uint32_t id = writer->next_id++;
-    writer->written.items[value] = (struct written){.id = id, .block = writer->block};
+    writer->written.items[value] =
+        (struct written){.id = id, .block = writer->block, .checked_block = writer->block};
     if (inst->attrs)
         VECTOR_PUSH(writer->job, writer->decorated, (struct decorated){id, inst->attrs});
     if (writer->id_of_origin && !writer->id_of_origin[inst->origin])
@@ -52,14 +51,24 @@ static void write_line(struct writer *writer, uint32_t line) {
     WRITE(writer, SpvOpLine, file, operands[SPV_LINE_FILE + 1], operands[SPV_LINE_FILE + 2]);
 }
 
-/* Every local operand must have been written by now. */
-static void write_ready(struct writer *writer, uint32_t position) {
+static uint32_t local_id(struct writer *writer, ir_value value) {
+    struct written *written = &writer->written.items[value];
+    if (written->checked_block != writer->block) {
+        written->checked_block = writer->block;
+        dominance_note_use(writer->job, &writer->dominance, written->block, writer->block);
+    }
+    return written->id;
+}
+
+/* Every handle among the operands must have been brought by now. */
+static inline void write_ready(struct writer *writer, uint32_t position) {
     const struct ir_inst *inst = &writer->body->insts.items[position];
     if (inst->line != writer->line && !writer->options.strip_debug)
         write_line(writer, inst->line);
 
     bool is_glsl = inst->op >= SPV_GLSL_BASE;
-    uint32_t length = 1U + (inst->type ? 2 : 0) + (is_glsl ? SPV_EXT_OPERANDS : 0) + inst->count;
+    uint32_t count = inst->count;
+    uint32_t length = 1U + (inst->type ? 2 : 0) + (is_glsl ? SPV_EXT_OPERANDS : 0) + count;
     uint32_t *out = writer_begin(writer, is_glsl ? SpvOpExtInst : inst->op, length);
     if (inst->type) {
         *out++ = writer_global(writer, inst->type);
@@ -69,46 +78,51 @@ static void write_ready(struct writer *writer, uint32_t position) {
         *out++ = writer_global(writer, writer->module->glsl);
         *out++ = inst->op - SPV_GLSL_BASE;
     }
-    for (uint32_t i = 0, ids = inst->ids; i < inst->count; i++, ids = ir_shift_ids(ids)) {
-        uint32_t word = inst->operands[i];
+    const uint32_t *operands = inst->operands;
+    for (uint32_t i = 0, ids = inst->ids; i < count; i++, ids = ir_shift_ids(ids)) {
+        uint32_t word = operands[i];
         out[i] = !(ids & 1)           ? word
                  : ir_is_global(word) ? writer_global(writer, word)
-                                      : writer->written.items[word].id;
+                                      : local_id(writer, word);
     }
 }
 
-static bool is_elsewhere(const struct writer *writer, ir_value value) {
-    return !ir_is_global(value) && writer->written.items[value].block != writer->block;
-}
+/* NOLINTBEGIN(misc-no-recursion): bounded by `depth` */
 
-/* Makes a value from another block usable in this one. */
-static void bring(struct writer *writer, ir_value value, uint32_t depth) { /* NOLINT(misc-no-recursion) */
-    const struct ir_inst *inst = &writer->body->insts.items[value];
-    if (!ir_is_block_local(writer->module, writer->body, inst)) {
-        dominance_note_use(writer->job, &writer->dominance, writer->written.items[value].block,
-                           writer->block);
+static void bring_operands(struct writer *writer, const struct ir_inst *inst, uint32_t depth);
+
+/* Writes a handle in this block, if the value is one that has to be. */
+static void bring(struct writer *writer, ir_value value, uint32_t depth) {
+    if (ir_is_global(value) || writer->written.items[value].block == writer->block)
         return;
-    }
+    const struct ir_inst *inst = &writer->body->insts.items[value];
+    if (!ir_is_block_local(writer->module, writer->body, inst))
+        return;
     if (depth == MAX_HANDLE_DEPTH)
         job_fail(writer->job, VKHONE_OVER_LIMIT, "a handle exceeds the limit of %d steps", MAX_HANDLE_DEPTH);
-    IR_FOR_VALUES (i, inst)
-        if (is_elsewhere(writer, inst->operands[i]))
-            bring(writer, inst->operands[i], depth + 1);
+    bring_operands(writer, inst, depth + 1);
     write_ready(writer, value);
 }
 
-uint32_t writer_use(struct writer *writer, ir_value value) {
-    if (is_elsewhere(writer, value))
-        bring(writer, value, 0);
-    return ir_is_global(value) ? writer_global(writer, value) : writer->written.items[value].id;
+static void bring_operands(struct writer *writer, const struct ir_inst *inst, uint32_t depth) {
+    IR_FOR_VALUES (i, inst)
+        bring(writer, inst->operands[i], depth);
 }
 
+/* NOLINTEND(misc-no-recursion) */
+
+uint32_t writer_use(struct writer *writer, ir_value value) {
+    bring(writer, value, 0);
+    return ir_is_global(value) ? writer_global(writer, value) : local_id(writer, value);
+}
+
+/* Arithmetic takes no handle. If a malformed module gives it one, that has no block and dominates nothing. */
 void write_operation(struct writer *writer, uint32_t position) {
     const struct ir_inst *inst = &writer->body->insts.items[position];
-    if (ir_is_block_local(writer->module, writer->body, inst))
-        return;
-    IR_FOR_VALUES (i, inst)
-        if (is_elsewhere(writer, inst->operands[i]))
-            bring(writer, inst->operands[i], 0);
+    if (!(inst->flags & SPV_NUMERIC)) {
+        if (ir_is_block_local(writer->module, writer->body, inst))
+            return;
+        bring_operands(writer, inst, 0);
+    }
     write_ready(writer, position);
 }

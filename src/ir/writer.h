@@ -9,7 +9,10 @@
 struct written {
     uint32_t id;
     uint32_t block; /* that defines the value, or that the exit leaves from */
-    uint32_t exits; /* a label's latest exit, or the exit before this one */
+    union {
+        uint32_t exits;         /* a label's latest exit, or the exit before this one */
+        uint32_t checked_block; /* a value: the latest block whose use of it has been noted */
+    };
 };
 
 struct decorated {

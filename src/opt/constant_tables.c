@@ -11,20 +11,18 @@
 #include "opt/forward_copies.h"
 
 static ir_value table_of(struct optimizer *opt, ir_value constant) {
-    uint32_t index = ir_global_index(constant);
-    while (opt->tables.count <= index)
-        VECTOR_PUSH(opt->job, opt->tables, 0);
-    if (!opt->tables.items[index]) {
+    uint32_t *known = vector_entry(opt->job, &opt->tables, ir_global_index(constant));
+    if (!*known) {
         struct ir_inst table = {
             .op = SpvOpVariable,
             .type = ir_pointer_type(opt->module, SpvStorageClassPrivate, type_of(opt, constant)),
             .count = 2,
             .operands = (uint32_t[]){SpvStorageClassPrivate, constant},
             .ids = 1 << SPV_VARIABLE_INITIALIZER};
-        opt->tables.items[index] = ir_add_global(opt->module, &table);
-        VECTOR_PUSH(opt->job, opt->module->new_variables, opt->tables.items[index]);
+        *known = ir_add_global(opt->module, &table);
+        VECTOR_PUSH(opt->job, opt->module->variables, *known);
     }
-    return opt->tables.items[index];
+    return *known;
 }
 
 ir_value constant_table_read(struct optimizer *opt, ir_value aggregate, struct indices indices) {

@@ -11,7 +11,7 @@
 
 void cse_reset(struct optimizer *opt, uint32_t expected_count) {
     uint32_t size = 32;
-    while (size < expected_count / 2)
+    while (size < expected_count)
         size *= 2;
     opt->cse.entries.count = 0;
     VECTOR_RESET_ZERO(opt->job, opt->cse.buckets, size);
@@ -21,8 +21,10 @@ static uint32_t *bucket_of(const struct cse *cse, uint32_t hash) {
     return &cse->buckets.items[hash & (cse->buckets.count - 1)];
 }
 
-static void forget_hidden(struct optimizer *opt) {
+static inline void forget_hidden(struct optimizer *opt) {
     struct cse *cse = &opt->cse;
+    if (opt->builder->hidden_from == UINT32_MAX)
+        return;
     while (cse->entries.count && VECTOR_LAST(cse->entries).position >= opt->builder->hidden_from) {
         struct cse_entry entry = VECTOR_POP(cse->entries);
         *bucket_of(cse, entry.hash) = entry.next;
@@ -36,32 +38,44 @@ static void link_entry(struct cse *cse, uint32_t index) {
     *bucket = index + 1;
 }
 
-static void add(struct optimizer *opt, uint32_t hash, ir_value position) {
+static NEVER_INLINE void grow(struct optimizer *opt) {
     struct cse *cse = &opt->cse;
-    if (UNLIKELY(cse->entries.count > cse->buckets.count)) {
-        uint32_t size = cse->buckets.count * 4;
-        VECTOR_RESET_ZERO(opt->job, cse->buckets, size);
-        for (uint32_t i = 0; i < cse->entries.count; i++)
-            link_entry(cse, i);
-    }
-    VECTOR_PUSH(opt->job, cse->entries, (struct cse_entry){position, hash, 0});
-    link_entry(cse, cse->entries.count - 1);
+    uint32_t size = cse->buckets.count * 4;
+    VECTOR_RESET_ZERO(opt->job, cse->buckets, size);
+    for (uint32_t i = 0; i < cse->entries.count; i++)
+        link_entry(cse, i);
+}
+
+static inline void add(struct optimizer *opt, uint32_t hash, ir_value position) {
+    struct cse *cse = &opt->cse;
+    if (UNLIKELY(cse->entries.count > cse->buckets.count))
+        grow(opt);
+    uint32_t *bucket = bucket_of(cse, hash);
+    VECTOR_PUSH(opt->job, cse->entries, (struct cse_entry){position, hash, *bucket});
+    *bucket = cse->entries.count;
 }
 
 static bool may_swap(const struct ir_inst *inst) {
     return inst->flags & SPV_COMMUTATIVE && inst->op != SpvOpFAdd && inst->op != SpvOpFMul;
 }
 
+static bool equals_swapped(const struct ir_inst *a, const struct ir_inst *b) {
+    return a->op == b->op && a->type == b->type && a->attrs == b->attrs && a->operands[0] == b->operands[1] &&
+           a->operands[1] == b->operands[0];
+}
+
+static uint32_t hash_unordered(const struct ir_inst *inst) {
+    uint32_t a = inst->operands[0];
+    uint32_t b = inst->operands[1];
+    return ir_hash(&(struct ir_inst){.op = inst->op,
+                                     .type = inst->type,
+                                     .count = 2,
+                                     .operands = (uint32_t[]){a < b ? a : b, a < b ? b : a}});
+}
+
 ir_value cse_emit(struct optimizer *opt, const struct ir_inst *inst) {
-    struct ir_inst swapped = *inst;
-    uint32_t reversed[2];
     bool swaps = may_swap(inst);
-    if (swaps) {
-        reversed[0] = inst->operands[1];
-        reversed[1] = inst->operands[0];
-        swapped.operands = reversed;
-    }
-    uint32_t hash = ir_hash(swaps && reversed[0] < reversed[1] ? &swapped : inst);
+    uint32_t hash = swaps ? hash_unordered(inst) : ir_hash(inst);
     uint32_t oldest = inst->flags & SPV_DERIVATIVE ? opt->builder->run_start : 0;
 
     forget_hidden(opt);
@@ -70,13 +84,13 @@ ir_value cse_emit(struct optimizer *opt, const struct ir_inst *inst) {
         const struct ir_inst *earlier = &opt->builder->body.insts.items[entry.position];
         if (entry.position < oldest)
             break;
-        if (entry.hash == hash && (ir_equal(earlier, inst) || (swaps && ir_equal(earlier, &swapped)))) {
+        if (entry.hash == hash && (ir_equal(earlier, inst) || (swaps && equals_swapped(earlier, inst)))) {
             opt->rewrites[PASS_CSE]++;
             return entry.position;
         }
         job_spend(opt->job, 1);
     }
-    ir_value value = ir_append(opt->builder, inst);
+    ir_value value = ir_adopt(opt->builder, inst);
     add(opt, hash, value);
     return value;
 }

@@ -43,9 +43,7 @@ static bool defer_store(const struct optimizer *opt, const struct ir_body *body,
     }
     if (!ir_is_global(root) || !ir_has(opt->module, root, IR_OWNED))
         return false;
-    while (liveness->private_stores.count <= ir_global_index(root))
-        VECTOR_PUSH(opt->job, liveness->private_stores, 0);
-    uint32_t *list = &liveness->private_stores.items[ir_global_index(root)];
+    uint32_t *list = vector_entry(opt->job, &liveness->private_stores, ir_global_index(root));
     if (!*list)
         VECTOR_PUSH(opt->job, liveness->stored_privates, ir_global_index(root));
     depend(liveness, list, position);

@@ -4,7 +4,7 @@
 ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst) {
     if (inst->flags & (SPV_PURE | SPV_DERIVATIVE)) {
         ir_value simpler = opt->folds ? fold(opt, inst) : 0;
-        return simpler ? simpler : opt->numbers ? cse_emit(opt, inst) : ir_append(opt->builder, inst);
+        return simpler ? simpler : opt->numbers ? cse_emit(opt, inst) : ir_adopt(opt->builder, inst);
     }
     if (inst->op == SpvOpLoad)
         return memory_emit_load(opt, inst);
@@ -12,10 +12,10 @@ ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst) {
         return memory_emit_store(opt, inst);
     if (inst->flags & SPV_OPAQUE)
         memory_note_effects(opt, inst->flags);
-    return ir_append(opt->builder, inst);
+    return ir_adopt(opt->builder, inst);
 }
 
-ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs, uint32_t *operands,
+ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs, const uint32_t *operands,
                   uint32_t count, uint32_t value_count) {
     job_spend(opt->job, count);
     if (!type)
@@ -26,7 +26,7 @@ ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t at
                      &(struct ir_inst){.op = (uint16_t)op,
                                        .count = (uint16_t)count,
                                        .type = type,
-                                       .operands = operands,
+                                       .operands = job_copy_words(opt->job, operands, count),
                                        .ids = value_count == count ? IR_ALL_IDS : (1U << value_count) - 1,
                                        .attrs = attrs,
                                        .flags = spv_effects(op),

@@ -102,8 +102,7 @@ static ir_value emit_alike(struct formula *formula, ir_value previous, ir_value 
         other.ids != inst.ids || inst.count > MAX_OPERANDS)
         return 0;
 
-    uint32_t operands[MAX_OPERANDS];
-    memcpy(operands, inst.operands, inst.count * sizeof *operands);
+    uint32_t *operands = job_copy_words(opt->job, inst.operands, inst.count);
     IR_FOR_VALUES (i, &inst) {
         operands[i] = emit_alike(formula, other.operands[i], inst.operands[i], depth + 1);
         if (!operands[i])

@@ -87,11 +87,9 @@ static uint64_t try_limit(const struct optimizer *opt, const u32_vector *order, 
 }
 
 static bool awaits_values(const struct ir_module *module) {
-    for (uint32_t i = 1; i < module->globals.count; i++) {
-        const struct ir_inst *global = &module->globals.items[i];
-        if (global->op >= SpvOpSpecConstantTrue && global->op <= SpvOpSpecConstant)
+    for (uint32_t i = 1; i < module->globals.count; i++)
+        if (ir_is_spec_scalar(module->globals.items[i].op))
             return true;
-    }
     return false;
 }
 

@@ -133,7 +133,7 @@ static ir_value emit_volatile(struct optimizer *opt, struct ir_inst *access, reg
     access->flags = SPV_READS | SPV_WRITES_SHARED;
     memory_note_effects(opt, access->flags);
     memory_note_write(opt, touched);
-    return ir_append(opt->builder, access);
+    return ir_adopt(opt->builder, access);
 }
 
 /*
@@ -158,7 +158,7 @@ static ir_value known_value(struct optimizer *opt, const struct ir_inst *load, r
 
 ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
     if (!opt->walk.scanned)
-        return ir_append(opt->builder, load);
+        return ir_adopt(opt->builder, load);
     ir_value pointer = load->operands[SPV_POINTER];
     regions read = memory_regions(opt->module, &opt->builder->body, pointer);
     if (memory_is_volatile(opt->module, &opt->builder->body, load))
@@ -171,7 +171,7 @@ ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
         return value;
     }
     opt->memory.unread &= ~read;
-    value = ir_append(opt->builder, load);
+    value = ir_adopt(opt->builder, load);
     if (opt->numbers)
         cse_add_access(opt, pointer, value);
     return value;
@@ -191,7 +191,7 @@ static void drop_overwritten(struct optimizer *opt, ir_value pointer, regions wr
 
 ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store) {
     if (!opt->walk.scanned)
-        return ir_append(opt->builder, store);
+        return ir_adopt(opt->builder, store);
     ir_value pointer = store->operands[SPV_POINTER];
     regions written = memory_regions(opt->module, &opt->builder->body, pointer);
     if (memory_is_volatile(opt->module, &opt->builder->body, store))
@@ -205,7 +205,7 @@ ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store) {
     memory_note_write(opt, written);
     if (!(written & (written - 1)))
         opt->memory.unread |= written;
-    ir_value position = ir_append(opt->builder, store);
+    ir_value position = ir_adopt(opt->builder, store);
     if (opt->numbers)
         cse_add_access(opt, pointer, position);
     return position;

@@ -61,11 +61,12 @@ static inline void walk_bind(struct optimizer *opt, uint32_t position, ir_value 
         opt->walk.map[position] = value;
 }
 
-/* Simplifies an instruction, looks for an equal one, or else appends it. Returns its value. */
+/* Simplifies an instruction, looks for an equal one, or else appends it. Returns its value. The operands must
+ * live as long as the job. */
 ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst);
 
 /* Emits a new instruction whose first `value_count` operands are values, and the others literals. */
-ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs, uint32_t *operands,
+ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs, const uint32_t *operands,
                   uint32_t count, uint32_t value_count);
 
 static inline ir_value emit_unary(struct optimizer *opt, uint32_t op, ir_value type, ir_value a) {

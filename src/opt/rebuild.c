@@ -27,9 +27,11 @@ bool walk_remakes(const struct ir_module *module, const struct ir_body *body, co
 static ir_value escaped_value(struct optimizer *opt, ir_value old, uint32_t depth);
 
 static inline ir_value map_value(struct optimizer *opt, ir_value old, uint32_t depth) {
-    if (ir_is_global(old))
-        return UNLIKELY(opt->walk.substitutes) ? opt->walk.substitutes[ir_global_index(old)] : old;
-    ir_value value = opt->walk.map[old];
+    if (UNLIKELY(opt->walk.substitutes) && ir_is_global(old))
+        return opt->walk.substitutes[ir_global_index(old)];
+    /* Without a branch, which would often be mispredicted: a global looks at position 0, which maps to 0. */
+    uint32_t global = ir_is_global(old) ? UINT32_MAX : 0;
+    ir_value value = opt->walk.map[old & ~global] | (old & global);
     return UNLIKELY(!value || value & MAP_SLOT) ? escaped_value(opt, old, depth) : value;
 }
 
@@ -45,7 +47,7 @@ static ir_value escaped_value(struct optimizer *opt, ir_value old, uint32_t dept
 
     struct ir_inst copy = opt->walk.insts[old];
     job_spend(opt->job, copy.count);
-    copy.operands = job_copy(opt->job, copy.operands, copy.count, sizeof *copy.operands);
+    copy.operands = job_copy_words(opt->job, copy.operands, copy.count);
     IR_FOR_VALUES (i, &copy)
         copy.operands[i] = map_value(opt, copy.operands[i], depth + 1);
     return emit_inst(opt, &copy);
@@ -108,49 +110,54 @@ uint32_t walk_leave(struct optimizer *opt) {
     return frame.call;
 }
 
-static inline void copy(struct optimizer *opt, uint32_t position) {
-    struct ir_inst inst = opt->walk.insts[position];
-    VECTOR_RESERVE(opt->job, opt->walk.operands, inst.count);
-    uint32_t *operands = opt->walk.operands.items;
-    for (uint32_t i = 0, ids = inst.ids; i < inst.count; i++, ids = ir_shift_ids(ids))
-        operands[i] = ids & 1 ? map_value(opt, inst.operands[i], 0) : inst.operands[i];
-    inst.operands = operands;
-    walk_bind(opt, position, emit_inst(opt, &inst));
+static ALWAYS_INLINE uint32_t *map_operands(struct optimizer *opt, const struct ir_inst *inst) {
+    uint32_t count = inst->count;
+    const uint32_t *old = inst->operands;
+    uint32_t *operands = job_alloc_words(opt->job, count);
+    for (uint32_t i = 0, ids = inst->ids; i < count; i++, ids = ir_shift_ids(ids))
+        operands[i] = ids & 1 ? map_value(opt, old[i], 0) : old[i];
+    return operands;
 }
 
 /* The local that a pointer leads into, if the walk does anything about it. */
 static inline struct local *treated_local(const struct optimizer *opt, ir_value pointer) {
-    struct local *local = opt->walk.scanned ? scan_local(&opt->scan, scan_place(&opt->scan, pointer)) : NULL;
-    return local && local->treatment != KEPT ? local : NULL;
+    struct local *local = scan_local(&opt->scan, scan_place(&opt->scan, pointer));
+    return local->treatment != KEPT ? local : NULL;
 }
 
-/* Returns false if the instruction is simply to be copied. */
-static inline bool transform(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
+/* Returns true if `promote` has taken the instruction's place. */
+static inline bool take_over(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
     struct local *local;
-    switch (inst->op) {
-    case SpvOpNop:
-        return true;
-    case SpvOpVariable:
-        local = treated_local(opt, position);
-        return local && promote_variable(opt, local);
-    case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain:
-        local = treated_local(opt, position);
-        return local && local->treatment != SHADOWED;
-    case SpvOpLoad:
-        local = treated_local(opt, inst->operands[SPV_POINTER]);
-        return local && promote_load(opt, position, local);
-    case SpvOpStore:
-        local = treated_local(opt, inst->operands[SPV_POINTER]);
-        return local && promote_store(opt, position, local);
-    case SpvOpFunctionCall:
-        return opt->walk.mode == WALK_INLINE && inline_call(opt, position);
-    case SpvOpReturn:
-    case SpvOpReturnValue:
-        return opt->walk.mode == WALK_INLINE && inline_return(opt, position);
-    default:
-        return false;
+    if (inst->op == SpvOpLoad)
+        return (local = treated_local(opt, inst->operands[SPV_POINTER])) &&
+               promote_load(opt, position, local);
+    if (inst->op == SpvOpStore)
+        return (local = treated_local(opt, inst->operands[SPV_POINTER])) &&
+               promote_store(opt, position, local);
+    if (ir_is_chain(inst->op))
+        return (local = treated_local(opt, position)) && local->treatment != SHADOWED;
+    return inst->op == SpvOpVariable && (local = treated_local(opt, position)) &&
+           promote_variable(opt, local);
+}
+
+static inline void simplify_inst(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
+    if (take_over(opt, inst, position))
+        return;
+    struct ir_inst copy = *inst;
+    copy.operands = map_operands(opt, inst);
+    walk_bind(opt, position, emit_inst(opt, &copy));
+}
+
+/* Before variables are promoted there is next to nothing to simplify, and so there is after the last round.
+ */
+static inline void copy_inst(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
+    if (opt->walk.mode == WALK_INLINE) {
+        if (inst->op == SpvOpFunctionCall && inline_call(opt, position))
+            return;
+        if ((inst->op == SpvOpReturn || inst->op == SpvOpReturnValue) && inline_return(opt, position))
+            return;
     }
+    walk_bind(opt, position, ir_adopt_with(opt->builder, inst, map_operands(opt, inst)));
 }
 
 static void configure(struct optimizer *opt, enum walk_mode mode) {
@@ -158,8 +165,6 @@ static void configure(struct optimizer *opt, enum walk_mode mode) {
     walk->mode = mode;
     walk->scanned = mode == WALK_SIMPLIFY;
     walk->maps.count = walk->frames.count = walk->constructs.count = walk->detours.count = 0;
-    /* Before variables are promoted there is next to nothing to simplify, and so there is after the last
-     * round. */
     opt->folds = walk->scanned && runs(opt, PASS_FOLD);
     opt->numbers = walk->scanned && runs(opt, PASS_CSE);
     opt->forwards = walk->scanned && runs(opt, PASS_FORWARD_COPIES);
@@ -178,7 +183,7 @@ void rebuild(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
         cse_reset(opt, body->insts.count);
     walk_enter(opt, body, 0);
     for (; walk->insts[walk->position].op == SpvOpFunctionParameter; walk->position++)
-        copy(opt, walk->position);
+        copy_inst(opt, &walk->insts[walk->position], walk->position);
     if (walk->scanned)
         promote_start(opt);
 
@@ -193,9 +198,13 @@ void rebuild(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
             walk_control(opt, position);
             continue;
         }
+        if (inst->op == SpvOpNop)
+            continue;
         opt->line = inst->line;
-        if (!transform(opt, inst, position))
-            copy(opt, position);
+        if (walk->scanned)
+            simplify_inst(opt, inst, position);
+        else
+            copy_inst(opt, inst, position);
     }
     ir_finish(builder, body);
     opt->shape.has_escapes = false;

@@ -31,9 +31,7 @@ static inline uint32_t place_of(struct scanner *scanner, ir_value value) {
         return scan->place_of.items[value];
     if (!ir_has(scanner->module, value, IR_OWNED))
         return 0;
-    while (scan->place_of_global.count <= ir_global_index(value))
-        VECTOR_PUSH(scanner->job, scan->place_of_global, 0);
-    uint32_t *place = &scan->place_of_global.items[ir_global_index(value)];
+    uint32_t *place = vector_entry(scanner->job, &scan->place_of_global, ir_global_index(value));
     return *place ? *place : (*place = add_local(scanner, value, 0));
 }
 
@@ -133,18 +131,10 @@ static void scan_control(struct scanner *scanner, uint32_t position) {
     }
 }
 
-static inline void scan_escapes(struct scanner *scanner, const struct ir_inst *inst, uint32_t first) {
-    IR_FOR_VALUES (i, inst) {
-        uint32_t place = i >= first ? place_of(scanner, inst->operands[i]) : 0;
-        if (UNLIKELY(place))
-            scan_local(scanner->scan, place)->escapes = true;
-    }
-}
-
-/* These take no pointer. Where a malformed module gives one a promoted variable, the walk fails. */
-static bool is_arithmetic(uint32_t op) {
-    return (op >= SpvOpSNegate && op <= SpvOpLogicalNot) || (op >= SpvOpIEqual && op <= SpvOpBitCount) ||
-           op == SpvOpVectorShuffle || op == SpvOpCompositeExtract || op == SpvOpNop;
+static inline void note_escape(struct scanner *scanner, ir_value value) {
+    uint32_t place = place_of(scanner, value);
+    if (UNLIKELY(place))
+        scan_local(scanner->scan, place)->escapes = true;
 }
 
 static regions written_by(const struct scanner *scanner, const struct ir_inst *inst) {
@@ -157,23 +147,35 @@ static regions written_by(const struct scanner *scanner, const struct ir_inst *i
            (is_volatile ? memory_written_by(SPV_WRITES_SHARED) : 0);
 }
 
-static void scan_inst(struct scanner *scanner, uint32_t position) {
-    const struct ir_inst *inst = &scanner->body->insts.items[position];
-    bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
-    bool takes_pointer = is_access || ir_is_chain(inst->op);
-    uint32_t place = takes_pointer ? place_of(scanner, inst->operands[SPV_POINTER]) : 0;
-    if (place && is_access)
-        scan_access(scanner, position, place);
-    else if (place)
-        scan_chain(scanner, position, place);
-    else if (inst->op == SpvOpVariable)
-        scanner->scan->place_of.items[position] = add_local(scanner, position, position);
-    else if (ir_is_control(inst->op))
-        scan_control(scanner, position);
-    else if (scanner->loop && (is_access || inst->flags & SPV_OPAQUE))
+static void note_writes(struct scanner *scanner, const struct ir_inst *inst) {
+    if (scanner->loop)
         scanner->scan->loops.items[scanner->loop].written |= written_by(scanner, inst);
-    if (inst->count > takes_pointer && (scanner->scan->places.count > 1 || scanner->scan->owns_globals))
-        scan_escapes(scanner, inst, takes_pointer);
+}
+
+/* Where a malformed module has a promoted variable in place of a number, the walk fails. */
+static void scan_inst(struct scanner *scanner, const struct ir_inst *inst, uint32_t position) {
+    if (inst->op == SpvOpLoad || inst->op == SpvOpStore) {
+        uint32_t place = place_of(scanner, inst->operands[SPV_POINTER]);
+        if (place)
+            scan_access(scanner, position, place);
+        else
+            note_writes(scanner, inst);
+        if (inst->op == SpvOpStore)
+            note_escape(scanner, inst->operands[SPV_STORE_OBJECT]);
+    } else if (ir_is_chain(inst->op)) {
+        uint32_t place = place_of(scanner, inst->operands[SPV_POINTER]);
+        if (place)
+            scan_chain(scanner, position, place);
+    } else if (inst->op == SpvOpVariable) {
+        scanner->scan->place_of.items[position] = add_local(scanner, position, position);
+    } else if (ir_is_control(inst->op)) {
+        scan_control(scanner, position);
+    } else if (inst->op != SpvOpCompositeExtract) {
+        if (inst->flags & SPV_OPAQUE)
+            note_writes(scanner, inst);
+        IR_FOR_VALUES (i, inst)
+            note_escape(scanner, inst->operands[i]);
+    }
 }
 
 /* A value that a loop reads may have been stored in its previous round, unless it is born in the loop. */
@@ -205,9 +207,10 @@ void scan_body(struct optimizer *opt, const struct ir_body *body) {
     job_spend(opt->job, body->insts.count);
     VECTOR_RESET_ZERO(opt->job, scan->place_of, body->insts.count);
     VECTOR_PUSH(opt->job, scan->arm_ends, body->insts.count);
-    for (uint32_t i = 1; i < body->insts.count; i++)
-        if (!is_arithmetic(body->insts.items[i].op))
-            scan_inst(&scanner, i);
+    const struct ir_inst *insts = body->insts.items;
+    for (uint32_t i = 1, count = body->insts.count; i < count; i++)
+        if (!(insts[i].flags & SPV_NUMERIC))
+            scan_inst(&scanner, &insts[i], i);
     for (uint32_t i = 1; i < scan->locals.count; i++)
         settle_lifetime(&scanner, &scan->locals.items[i]);
 }
@@ -230,8 +233,8 @@ static void disown_operands(const struct ir_module *module, const struct ir_inst
 /* Each invocation of an entry point has its own copy of a Private variable, fresh from its initializer. */
 void scan_ownership(struct optimizer *opt, const u32_vector *functions) {
     const struct ir_module *module = opt->module;
-    for (uint32_t i = 1; i < module->globals.count; i++) {
-        struct ir_inst *global = &module->globals.items[i];
+    for (uint32_t i = 0; i < module->variables.count; i++) {
+        struct ir_inst *global = ir_global(module, module->variables.items[i]);
         if (global->op != SpvOpVariable)
             continue;
         disown_operands(module, global);

@@ -56,7 +56,7 @@ static void keep_entry_point(struct optimizer *opt, const char *name, size_t sta
 /* The operands may belong to a module that other threads read, so they are replaced and not changed. */
 static void redefine(struct optimizer *opt, ir_value value, const struct ir_inst *inst) {
     struct ir_inst *global = ir_global(opt->module, value);
-    global->operands = job_copy(opt->job, inst->operands, inst->count, sizeof *inst->operands);
+    global->operands = job_copy_words(opt->job, inst->operands, inst->count);
     global->op = inst->op;
     global->count = inst->count;
     global->ids = inst->ids;
@@ -68,10 +68,6 @@ static void fix_scalar(struct optimizer *opt, ir_value value, uint64_t bits) {
     struct ir_inst constant;
     ir_describe_scalar(opt->module, ir_global(opt->module, value)->type, bits, words, &constant);
     redefine(opt, value, &constant);
-}
-
-static bool is_spec_scalar(uint32_t op) {
-    return op >= SpvOpSpecConstantTrue && op <= SpvOpSpecConstant;
 }
 
 static void apply_value(struct optimizer *opt, ir_value value, const vkhone_spec_value *given) {
@@ -94,7 +90,7 @@ static void apply_values(struct optimizer *opt, const vkhone_options *options) {
     for (uint32_t i = 0; i < module->decorations.count; i++) {
         const struct ir_decoration *decoration = &module->decorations.items[i];
         ir_value value = module->value_of_id[decoration->target];
-        if (decoration->words[0] != SpvDecorationSpecId || !is_spec_scalar(ir_op_of(module, value)))
+        if (decoration->words[0] != SpvDecorationSpecId || !ir_is_spec_scalar(ir_op_of(module, value)))
             continue;
         ir_global(module, value)->flags &= ~IR_EXTERNAL;
         for (size_t j = options->spec_value_count; j--;) {
@@ -118,7 +114,7 @@ static ir_value compute(struct optimizer *opt, struct ir_inst inst, const ir_val
         inst.op = SpvOpCompositeConstruct;
     }
     inst.flags = spv_effects(inst.op);
-    inst.operands = job_copy(opt->job, inst.operands, inst.count, sizeof *inst.operands);
+    inst.operands = job_copy_words(opt->job, inst.operands, inst.count);
     IR_FOR_VALUES (i, &inst)
         inst.operands[i] = substitutes[ir_global_index(inst.operands[i])];
     ir_value value = inst.flags & SPV_PURE ? fold(opt, &inst) : 0;
@@ -129,7 +125,7 @@ static ir_value compute(struct optimizer *opt, struct ir_inst inst, const ir_val
 static ir_value settle(struct optimizer *opt, ir_value value, const ir_value *substitutes) {
     struct ir_module *module = opt->module;
     struct ir_inst inst = *ir_global(module, value);
-    if (is_spec_scalar(inst.op)) {
+    if (ir_is_spec_scalar(inst.op)) {
         inst.op = inst.op == SpvOpSpecConstant       ? SpvOpConstant
                   : inst.op == SpvOpSpecConstantTrue ? SpvOpConstantTrue
                                                      : SpvOpConstantFalse;

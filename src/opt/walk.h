@@ -58,7 +58,7 @@ struct walk {
     VECTOR(struct frame) frames;
     VECTOR(struct construct) constructs;
     VECTOR(struct detour) detours;
-    u32_vector operands;
+
     u32_vector scratch;
 };
 

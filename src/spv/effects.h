@@ -36,6 +36,8 @@ enum spv_effect {
     SPV_WRITES_ANY = 1 << 7,
     /* It ends a block, and control does not go on within the function. */
     SPV_TERMINATES = 1 << 8,
+    /* It works on numbers alone: no operand is a pointer or a handle, and neither is the result. */
+    SPV_NUMERIC = 1 << 9,
 
     SPV_OPAQUE = SPV_READS | SPV_WRITES_SHARED | SPV_WRITES_ANY,
 };

@@ -3,19 +3,19 @@
 #include <string.h>
 
 const struct spv_enumerant *spv_enumerant(const struct spv_kind_info *kind, uint32_t value) {
-    /* The common values are the low ones, and those have few gaps: start at the value's own place. */
+    /* Values are distinct and have few gaps, so the distance to one bounds the distance to its row. */
     uint32_t low = 0;
     uint32_t high = value < kind->enumerant_count ? value + 1 : kind->enumerant_count;
-    uint32_t probe = high - 1;
-    while (low < high) {
+    for (uint32_t probe = high - 1; low < high; probe = (low + high) / 2) {
         const struct spv_enumerant *enumerant = &kind->enumerants[probe];
         if (enumerant->value == value)
             return enumerant;
-        if (enumerant->value < value)
+        if (enumerant->value < value) {
             low = probe + 1;
-        else
+        } else {
             high = probe;
-        probe = (low + high) / 2;
+            low = enumerant->value - value < probe - low ? probe - (enumerant->value - value) : low;
+        }
     }
     return NULL;
 }

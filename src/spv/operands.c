@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    LAST_BIT = 31 /* of a mask of ids */
+};
+
 static const struct spv_operand_spec id_and_id[] = {{SpvKindIdRef, SPV_ONE}, {SpvKindIdRef, SPV_ONE}};
 static const struct spv_operand_spec id_and_literal[] = {{SpvKindIdRef, SPV_ONE},
                                                          {SpvKindLiteralInteger, SPV_ONE}};
@@ -34,11 +38,17 @@ struct spv_operands spv_operands_of(struct job *job, const struct spv_inst *inst
     return operands;
 }
 
-static void expect_parameters(struct spv_operands *operands, enum spv_kind kind, uint32_t value) {
+const struct spv_enumerant *spv_known_enumerant(struct job *job, const struct spv_inst *inst,
+                                                enum spv_kind kind, uint32_t value) {
     const struct spv_enumerant *enumerant = spv_enumerant(&spv_kinds[kind], value);
     if (!enumerant)
-        job_fail(operands->job, VKHONE_UNSUPPORTED, "word %u: unknown %s %u", operands->inst->offset,
-                 spv_kinds[kind].name, value);
+        job_fail(job, VKHONE_UNSUPPORTED, "word %u: unknown %s %u", inst->offset, spv_kinds[kind].name,
+                 value);
+    return enumerant;
+}
+
+static void expect_parameters(struct spv_operands *operands, enum spv_kind kind, uint32_t value) {
+    const struct spv_enumerant *enumerant = spv_known_enumerant(operands->job, operands->inst, kind, value);
     expect(operands, enumerant->parameters, enumerant->parameter_count);
 }
 
@@ -144,16 +154,15 @@ static bool check_quickly(const struct spv_inst *inst, uint32_t *ids) {
     return index == inst->operand_count;
 }
 
-uint32_t spv_check_operands(struct job *job, const struct spv_inst *inst) {
-    enum {
-        LAST_BIT = 31
-    };
-    uint32_t ids;
-    if (inst->operand_count <= LAST_BIT && check_quickly(inst, &ids))
-        return ids;
-    ids = 0;
+static NEVER_INLINE uint32_t check_fully(struct job *job, const struct spv_inst *inst) {
+    uint32_t ids = 0;
     struct spv_operands operands = spv_operands_of(job, inst);
     for (struct spv_operand operand; spv_next_operand(&operands, &operand);)
         ids |= operand.index <= LAST_BIT ? (uint32_t)spv_kind_is_id(operand.kind) << operand.index : 0;
     return ids;
+}
+
+uint32_t spv_check_operands(struct job *job, const struct spv_inst *inst) {
+    uint32_t ids;
+    return inst->operand_count <= LAST_BIT && check_quickly(inst, &ids) ? ids : check_fully(job, inst);
 }

@@ -13,7 +13,7 @@ static void rows_are_consistent(void **unused) {
     (void)unused;
     for (uint32_t operation = 0; operation < SPV_OPERATION_LIMIT; operation++) {
         uint16_t effects = spv_effects(operation);
-        if (effects & (SPV_SPECULATABLE | SPV_COMMUTATIVE) || evaluate_knows(operation))
+        if (effects & (SPV_SPECULATABLE | SPV_COMMUTATIVE | SPV_NUMERIC) || evaluate_knows(operation))
             assert_true(effects & SPV_PURE);
         if (effects & SPV_PURE)
             assert_int_equal(effects & (SPV_REMOVABLE | SPV_DERIVATIVE | SPV_OPAQUE), SPV_REMOVABLE);
