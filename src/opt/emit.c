@@ -1,10 +1,14 @@
 #include "opt/fold.h"
 #include "opt/optimizer.h"
 
+ir_value emit_folded(struct optimizer *opt, const struct ir_inst *inst) {
+    return opt->numbers ? cse_emit(opt, inst) : ir_adopt(opt->builder, inst);
+}
+
 ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst) {
     if (inst->flags & (SPV_PURE | SPV_DERIVATIVE)) {
         ir_value simpler = opt->folds ? fold(opt, inst) : 0;
-        return simpler ? simpler : opt->numbers ? cse_emit(opt, inst) : ir_adopt(opt->builder, inst);
+        return simpler ? simpler : emit_folded(opt, inst);
     }
     if (inst->op == SpvOpLoad)
         return memory_emit_load(opt, inst);
@@ -15,22 +19,27 @@ ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst) {
     return ir_adopt(opt->builder, inst);
 }
 
-ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs, const uint32_t *operands,
-                  uint32_t count, uint32_t value_count) {
+struct ir_inst make_inst(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs,
+                         const uint32_t *operands, uint32_t count, uint32_t value_count) {
     job_spend(opt->job, count);
     if (!type)
         job_fail(opt->job, VKHONE_MALFORMED, "the types of an instruction's operands do not fit it");
     if (count > UINT16_MAX)
         job_fail(opt->job, VKHONE_OVER_LIMIT, "an instruction exceeds the limit of %d words", UINT16_MAX);
-    return emit_inst(opt,
-                     &(struct ir_inst){.op = (uint16_t)op,
-                                       .count = (uint16_t)count,
-                                       .type = type,
-                                       .operands = job_copy_words(opt->job, operands, count),
-                                       .ids = value_count == count ? IR_ALL_IDS : (1U << value_count) - 1,
-                                       .attrs = attrs,
-                                       .flags = spv_effects(op),
-                                       .line = opt->line});
+    return (struct ir_inst){.op = (uint16_t)op,
+                            .count = (uint16_t)count,
+                            .type = type,
+                            .operands = job_copy_words(opt->job, operands, count),
+                            .ids = value_count == count ? IR_ALL_IDS : (1U << value_count) - 1,
+                            .attrs = attrs,
+                            .flags = spv_effects(op),
+                            .line = opt->line};
+}
+
+ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs, const uint32_t *operands,
+                  uint32_t count, uint32_t value_count) {
+    struct ir_inst inst = make_inst(opt, op, type, attrs, operands, count, value_count);
+    return emit_inst(opt, &inst);
 }
 
 ir_value emit_extract(struct optimizer *opt, ir_value composite, uint32_t index) {

@@ -65,6 +65,12 @@ static ir_value fold_constants(struct ir_module *module, const struct ir_inst *i
     return constant_of(module, inst->type, &result);
 }
 
+/* Every rule for two numbers needs a constant, or the same value twice. Most arithmetic has neither. */
+static bool has_no_rule(const struct ir_inst *inst) {
+    return inst->flags & SPV_NUMERIC && inst->count == 2 &&
+           !ir_is_global(inst->operands[0] | inst->operands[1]) && inst->operands[0] != inst->operands[1];
+}
+
 static ir_value apply_rules(struct optimizer *opt, const struct ir_inst *inst) {
     switch (inst->op) {
     case SpvOpAccessChain:
@@ -82,14 +88,15 @@ static ir_value apply_rules(struct optimizer *opt, const struct ir_inst *inst) {
     case SpvOpVectorInsertDynamic:
         return fold_dynamic_lane(opt, inst);
     default: {
-        ir_value constant = fold_constants(opt->module, inst);
+        ir_value constant =
+            inst->count && ir_is_global(inst->operands[0]) ? fold_constants(opt->module, inst) : 0;
         return constant ? constant : fold_algebra(opt, inst);
     }
     }
 }
 
 ir_value fold(struct optimizer *opt, const struct ir_inst *inst) {
-    if (opt->fold_depth == MAX_FOLD_DEPTH || has_attr(opt, inst->attrs, IR_ATTR_OTHER))
+    if (has_no_rule(inst) || opt->fold_depth == MAX_FOLD_DEPTH || has_attr(opt, inst->attrs, IR_ATTR_OTHER))
         return 0;
     opt->fold_depth++;
     ir_value value = has_attr(opt, inst->attrs, ~IR_ATTR_RELAXED) ? fold_constants(opt->module, inst)

@@ -229,10 +229,6 @@ static ir_value fold_bitcast(struct optimizer *opt, const struct ir_inst *inst) 
 }
 
 ir_value fold_algebra(struct optimizer *opt, const struct ir_inst *inst) {
-    /* Every rule for two operands needs a constant, or the same value twice. */
-    if (inst->count == 2 && !ir_is_global(inst->operands[0] | inst->operands[1]) &&
-        inst->operands[0] != inst->operands[1])
-        return 0;
     switch (inst->op) {
     case SpvOpIAdd:
     case SpvOpISub:

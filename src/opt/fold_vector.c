@@ -22,28 +22,30 @@ static uint32_t lanes_in(const struct optimizer *opt, ir_value value) {
     return ir_lane_count(opt->module, type_of(opt, value));
 }
 
-/* Where an instruction that makes a vector takes one lane from. */
-static bool source_of(const struct optimizer *opt, const struct ir_inst *inst, uint32_t index,
-                      struct lane *lane) {
+/* Where an instruction takes one lane from. Returns false unless it makes its vector out of others' lanes. */
+static inline bool source_of(const struct optimizer *opt, const struct ir_inst *inst, uint32_t index,
+                             struct lane *lane) {
+    const uint32_t *operands = inst->operands;
+    if (inst->op == SpvOpVectorShuffle) {
+        if (index >= inst->count - (uint32_t)SPV_SHUFFLE_COMPONENTS)
+            return false;
+        uint32_t component = operands[SPV_SHUFFLE_COMPONENTS + index];
+        uint32_t first_count = lanes_in(opt, operands[0]);
+        bool is_second = component >= first_count;
+        *lane = component == SPV_NO_COMPONENT
+                    ? (struct lane){0, WHOLE}
+                    : (struct lane){operands[is_second], component - (is_second ? first_count : 0)};
+        return !lane->value || !is_second || lane->index < lanes_in(opt, lane->value);
+    }
     if (inst->op == SpvOpCompositeInsert && inst->count == SPV_INSERT_INDICES + 1) {
-        *lane = inst->operands[SPV_INSERT_INDICES] == index
-                    ? (struct lane){inst->operands[SPV_INSERT_OBJECT], WHOLE}
-                    : (struct lane){inst->operands[SPV_INSERT_COMPOSITE], index};
+        *lane = operands[SPV_INSERT_INDICES] == index ? (struct lane){operands[SPV_INSERT_OBJECT], WHOLE}
+                                                      : (struct lane){operands[SPV_INSERT_COMPOSITE], index};
         return true;
     }
-    uint32_t sources = inst->op == SpvOpCompositeConstruct ? inst->count : 0;
-    if (inst->op == SpvOpVectorShuffle && index < inst->count - (uint32_t)SPV_SHUFFLE_COMPONENTS) {
-        sources = SPV_SHUFFLE_COMPONENTS;
-        index = inst->operands[SPV_SHUFFLE_COMPONENTS + index];
-        if (index == SPV_NO_COMPONENT) {
-            *lane = (struct lane){0, WHOLE};
-            return true;
-        }
-    }
-    for (uint32_t i = 0; i < sources && i < MAX_LANES; i++) {
-        uint32_t count = lanes_in(opt, inst->operands[i]);
+    for (uint32_t i = 0; inst->op == SpvOpCompositeConstruct && i < inst->count && i < MAX_LANES; i++) {
+        uint32_t count = lanes_in(opt, operands[i]);
         if (index < (count ? count : 1)) {
-            *lane = (struct lane){inst->operands[i], count ? index : WHOLE};
+            *lane = (struct lane){operands[i], count ? index : WHOLE};
             return true;
         }
         index -= count ? count : 1;
@@ -51,7 +53,7 @@ static bool source_of(const struct optimizer *opt, const struct ir_inst *inst, u
     return false;
 }
 
-static struct lane trace(struct optimizer *opt, struct lane lane) {
+static inline struct lane trace(struct optimizer *opt, struct lane lane) {
     for (uint32_t steps = 0; steps < MAX_STEPS && lane.index != WHOLE; steps++) {
         if (ir_is_global(lane.value)) {
             ir_value part = ir_constant_part(opt->module, lane.value, lane.index);
@@ -59,9 +61,11 @@ static struct lane trace(struct optimizer *opt, struct lane lane) {
             break;
         }
         const struct ir_inst *def = &opt->builder->body.insts.items[lane.value];
-        if (has_attr(opt, def->attrs, ~IR_ATTR_RELAXED) ||
-            lane.index >= ir_lane_count(opt->module, def->type) || !source_of(opt, def, lane.index, &lane))
-            break;
+        struct lane source;
+        if (!source_of(opt, def, lane.index, &source) || has_attr(opt, def->attrs, ~IR_ATTR_RELAXED) ||
+            lane.index >= ir_lane_count(opt->module, def->type))
+            return lane;
+        lane = source;
     }
     return ir_is_undef(opt->module, lane.value) ? (struct lane){0, WHOLE} : lane;
 }
@@ -80,21 +84,21 @@ ir_value fold_lane(struct optimizer *opt, const struct ir_inst *extract, ir_valu
 
 /* A scalar that was taken from a vector is that vector's lane. */
 static struct lane as_component(const struct optimizer *opt, struct lane lane) {
+    if (lane.index != WHOLE)
+        return lane;
     struct ir_inst def = def_of(opt, lane.value);
-    if (lane.index == WHOLE && def.op == SpvOpCompositeExtract && def.count == SPV_EXTRACT_INDICES + 1 &&
+    if (def.op == SpvOpCompositeExtract && def.count == SPV_EXTRACT_INDICES + 1 &&
         !has_attr(opt, def.attrs, ~IR_ATTR_RELAXED) &&
         def.operands[SPV_EXTRACT_INDICES] < lanes_in(opt, def.operands[SPV_EXTRACT_COMPOSITE]))
         return (struct lane){def.operands[SPV_EXTRACT_COMPOSITE], def.operands[SPV_EXTRACT_INDICES]};
     return lane;
 }
 
-/* Emits a replacement, unless it is the instruction itself. */
+/* Emits a replacement that is made of traced lanes, unless it is the instruction itself. */
 static ir_value replace(struct optimizer *opt, const struct ir_inst *inst, uint32_t op, uint32_t *operands,
                         uint32_t count, uint32_t value_count) {
-    if (op == inst->op && count == inst->count &&
-        memcmp(operands, inst->operands, count * sizeof *operands) == 0)
-        return 0;
-    return emit_new(opt, op, inst->type, inst->attrs, operands, count, value_count);
+    struct ir_inst simplest = make_inst(opt, op, inst->type, inst->attrs, operands, count, value_count);
+    return ir_equal(&simplest, inst) ? 0 : emit_folded(opt, &simplest);
 }
 
 /* The constants among the lanes, as a vector with zeros elsewhere. */
@@ -171,7 +175,8 @@ static ir_value skip_overwritten(struct optimizer *opt, const struct ir_inst *in
         below.operands[SPV_INSERT_INDICES] != index)
         return 0;
     uint32_t operands[] = {insert->operands[SPV_INSERT_OBJECT], below.operands[SPV_INSERT_COMPOSITE], index};
-    return replace(opt, insert, SpvOpCompositeInsert, operands, COUNT_OF(operands), SPV_INSERT_INDICES);
+    return emit_new(opt, SpvOpCompositeInsert, insert->type, insert->attrs, operands, COUNT_OF(operands),
+                    SPV_INSERT_INDICES);
 }
 
 ir_value fold_vector(struct optimizer *opt, const struct ir_inst *inst) {

@@ -65,7 +65,14 @@ static inline void walk_bind(struct optimizer *opt, uint32_t position, ir_value 
  * live as long as the job. */
 ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst);
 
-/* Emits a new instruction whose first `value_count` operands are values, and the others literals. */
+/* The same for a pure instruction that `fold` has nothing to add to. */
+ir_value emit_folded(struct optimizer *opt, const struct ir_inst *inst);
+
+/* A new instruction whose first `value_count` operands are values, and the others literals. */
+struct ir_inst make_inst(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs,
+                         const uint32_t *operands, uint32_t count, uint32_t value_count);
+
+/* Makes one and emits it. */
 ir_value emit_new(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs, const uint32_t *operands,
                   uint32_t count, uint32_t value_count);
 
