@@ -13,7 +13,7 @@ void ir_begin(struct ir_builder *builder, struct ir_module *module) {
     builder->module = module;
     builder->body.insts.count = builder->body.contents = builder->body.depth = 0;
     builder->scopes.count = builder->slots.count = builder->log.count = 0;
-    builder->edges.count = builder->changes.count = builder->carried.count = 0;
+    builder->edges.count = builder->changes.count = builder->carried.count = builder->closed_loops.count = 0;
     builder->run_start = builder->hidden_from = builder->continuing = 0;
     builder->clock = 1;
     builder->reachable = true;
@@ -272,6 +272,26 @@ static void erase_block(struct ir_builder *builder) {
         builder->slots.items[VECTOR_POP(builder->log).slot].logged = 0;
 }
 
+static void close_loop(struct ir_builder *builder, uint32_t opener) {
+    builder->continuing--;
+    while (builder->closed_loops.count && VECTOR_LAST(builder->closed_loops).start > opener)
+        builder->closed_loops.count--;
+    VECTOR_PUSH(builder->job, builder->closed_loops, (struct ir_range){opener, ir_position(builder)});
+}
+
+bool ir_is_in_closed_loop(const struct ir_builder *builder, uint32_t position) {
+    const struct ir_range *loops = builder->closed_loops.items;
+    uint32_t low = 0;
+    for (uint32_t high = builder->closed_loops.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (loops[middle].end < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < builder->closed_loops.count && loops[low].start < position;
+}
+
 void ir_end(struct ir_builder *builder) {
     const struct ir_scope *scope = &VECTOR_LAST(builder->scopes);
     struct ir_edges edges = scope->edges[IR_TO_END];
@@ -282,7 +302,8 @@ void ir_end(struct ir_builder *builder) {
         return;
     }
     builder->body.contents |= op == IR_BLOCK ? IR_HAS_BLOCKS : 0;
-    builder->continuing -= op == IR_LOOP;
+    if (op == IR_LOOP)
+        close_loop(builder, scope->opener);
     builder->carried.count = scope->carried_base;
     add_label(builder, IR_END, NULL, 0, edges);
 }

@@ -57,6 +57,10 @@ struct ir_edge {
     uint32_t first_change, change_count;
 };
 
+struct ir_range {
+    uint32_t start, end;
+};
+
 struct ir_builder {
     struct job *job;
     struct ir_module *module;
@@ -73,7 +77,8 @@ struct ir_builder {
     VECTOR(struct ir_undo) log;
     VECTOR(struct ir_edge) edges;
     VECTOR(struct ir_change) changes;
-    VECTOR(struct ir_change) carried; /* the slots that open loops carry, with their phis */
+    VECTOR(struct ir_change) carried;     /* the slots that open loops carry, with their phis */
+    VECTOR(struct ir_range) closed_loops; /* the outermost ones, in order */
 
     /* The slots that the latest label merges, and a row of values, one an edge, for each. */
     u32_vector merging;
@@ -136,6 +141,9 @@ void ir_continuing(struct ir_builder *builder);
 
 /* Closes the innermost scope. A block with no exit before its last instruction leaves no trace. */
 void ir_end(struct ir_builder *builder);
+
+/* Whether a position lies in a loop that the end of the stream has left. */
+bool ir_is_in_closed_loop(const struct ir_builder *builder, uint32_t position);
 
 void ir_exit(struct ir_builder *builder, uint32_t scope, enum ir_exit_kind kind);
 

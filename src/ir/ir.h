@@ -65,6 +65,7 @@ enum ir_trait {
     IR_VOLATILE = 1 << 8,     /* every access counts */
     IR_BUFFER_BLOCK = 1 << 9, /* writable, although in the Uniform class */
     IR_HAS_ARRAY = 1 << 10,
+    IR_EMPTIED = 1 << 11, /* an array that specialization has left without elements, so it must go unused */
 
     IR_INHERITED = IR_HANDLE | IR_MEMORY_ONLY | IR_VOLATILE | IR_BUFFER_BLOCK | IR_HAS_ARRAY,
 };
@@ -235,10 +236,10 @@ static inline bool ir_is_chain(uint32_t op) {
     return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain;
 }
 
-/* A load or a store without memory operands. */
-static inline bool ir_is_plain_access(const struct ir_inst *inst) {
-    return (inst->op == SpvOpLoad && inst->count == SPV_LOAD_ACCESS) ||
-           (inst->op == SpvOpStore && inst->count == SPV_STORE_ACCESS);
+/* The memory operands of a load or a store. */
+static inline uint32_t ir_access_mask(const struct ir_inst *access) {
+    uint32_t index = access->op == SpvOpLoad ? SPV_LOAD_ACCESS : SPV_STORE_ACCESS;
+    return access->count > index ? access->operands[index] : SpvMemoryAccessNoneMask;
 }
 
 /* The end of the scope that a marker belongs to. */

@@ -188,6 +188,13 @@ static bool is_special(uint32_t opcode) {
     return opcode >= COUNT_OF(listed) || listed[opcode];
 }
 
+/* Tint writes `None` after the pointer of every access. */
+static inline bool has_empty_mask(const struct spv_inst *inst) {
+    uint32_t index = inst->opcode == SpvOpLoad ? SPV_LOAD_ACCESS : SPV_STORE_ACCESS;
+    return inst->operand_count == index + 1 && inst->operands[index] == SpvMemoryAccessNoneMask &&
+           (inst->opcode == SpvOpLoad || inst->opcode == SpvOpStore);
+}
+
 /* find_blocks has checked the instructions' lengths. */
 void read_code(struct reader *reader, uint32_t offset, uint32_t end) {
     const struct spv_module *input = &reader->module->input;
@@ -197,6 +204,7 @@ void read_code(struct reader *reader, uint32_t offset, uint32_t end) {
             continue;
         }
         struct spv_inst inst = spv_inst_at(reader->job, input, offset);
+        inst.operand_count -= has_empty_mask(&inst);
         struct ir_inst decoded = decode_operation(reader, &inst);
         add_operation(reader, &inst, &decoded);
     }

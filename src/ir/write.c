@@ -81,6 +81,9 @@ static uint32_t follow_uses(struct writer *writer, uint32_t next) {
             write_function(writer, ir_function_of(writer->module, value));
             continue;
         }
+        if (global->flags & IR_EMPTIED)
+            job_fail(writer->job, VKHONE_UNSUPPORTED, "the specialization values give array %u no elements",
+                     global->origin);
         if (global->type)
             writer_global(writer, global->type);
         IR_FOR_VALUES (i, global)

@@ -116,10 +116,19 @@ uint32_t writer_use(struct writer *writer, ir_value value) {
     return ir_is_global(value) ? writer_global(writer, value) : local_id(writer, value);
 }
 
+/* SPIR-V forbids a negative constant as an index, even where no invocation goes. The bits stay the same. */
+static void unsign_indices(struct writer *writer, const struct ir_inst *chain) {
+    for (uint32_t i = SPV_CHAIN_INDICES + (chain->op == SpvOpPtrAccessChain); i < chain->count; i++)
+        if (ir_is_negative(writer->module, chain->operands[i]))
+            chain->operands[i] = ir_unsigned(writer->module, chain->operands[i]);
+}
+
 /* Arithmetic takes no handle. If a malformed module gives it one, that has no block and dominates nothing. */
 void write_operation(struct writer *writer, uint32_t position) {
     const struct ir_inst *inst = &writer->body->insts.items[position];
-    if (!(inst->flags & SPV_NUMERIC)) {
+    if (ir_is_chain(inst->op) || inst->op == SpvOpPtrAccessChain) {
+        unsign_indices(writer, inst);
+    } else if (!(inst->flags & SPV_NUMERIC)) {
         if (ir_is_block_local(writer->module, writer->body, inst))
             return;
         bring_operands(writer, inst, 0);

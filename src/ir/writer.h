@@ -1,7 +1,7 @@
 /* What the parts of the writer share. Ids are handed out on first use, so only what is used gets one. */
 #pragma once
 
-#include "ir/dominance.h"
+#include "base/dominance.h"
 #include "ir/globals.h"
 #include "ir/write.h"
 

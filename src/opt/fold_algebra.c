@@ -71,13 +71,20 @@ static ir_value regroup(struct optimizer *opt, const struct ir_inst *inst, const
                    emit_binary(opt, inst->op, inst->type, inner.right, outer->right));
 }
 
+/* glslang adds a signed 1 to an unsigned counter. With one type for the constant, equal sums are equal. */
+static ir_value fold_sum(struct optimizer *opt, const struct ir_inst *inst, const struct binary *b) {
+    bool is_mixed = b->is_constant && type_of(opt, b->right) != inst->type;
+    ir_value constant = is_mixed ? fold_splat(opt->module, inst->type, b->bits) : 0;
+    return constant ? replace(opt, inst, SpvOpIAdd, b->left, constant) : regroup(opt, inst, b);
+}
+
 static ir_value fold_integer(struct optimizer *opt, const struct ir_inst *inst) {
     struct binary b;
     read_binary(opt, inst, &b);
     bool same = b.left == b.right;
     switch (inst->op) {
     case SpvOpIAdd:
-        return is(&b, 0) ? b.left : regroup(opt, inst, &b);
+        return is(&b, 0) ? b.left : fold_sum(opt, inst, &b);
     case SpvOpISub:
         return is(&b, 0) ? b.left : same ? fold_splat(opt->module, inst->type, 0) : 0;
     case SpvOpIMul:

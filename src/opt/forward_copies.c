@@ -25,6 +25,7 @@ enum {
  */
 struct source {
     ir_value variable;
+    uint32_t access; /* the memory operands that its loads need */
     uint32_t count;
     ir_value path[MAX_PATH];
 };
@@ -63,12 +64,6 @@ static bool is_physical(const struct optimizer *opt, ir_value pointer) {
 /* At the top of a buffer variable, an array is one of descriptors. */
 static bool has_descriptors(uint32_t storage_class) {
     return storage_class == SpvStorageClassUniform || storage_class == SpvStorageClassStorageBuffer;
-}
-
-/* A load through a physical pointer always states its alignment. */
-static bool is_ordinary_load(const struct optimizer *opt, const struct ir_inst *load) {
-    return ir_is_plain_access(load) || (is_physical(opt, load->operands[SPV_POINTER]) &&
-                                        load->operands[SPV_LOAD_ACCESS] == SpvMemoryAccessAlignedMask);
 }
 
 /* NOLINTBEGIN(misc-no-recursion): bounded by `depth`, by MAX_PATH and by `steps` */
@@ -111,7 +106,8 @@ static bool trace_parts(struct optimizer *opt, const struct ir_inst *construct, 
             return false;
         if (i == 0)
             *source = part;
-        else if (part.variable != source->variable || part.count != source->count ||
+        else if (part.variable != source->variable || part.access != source->access ||
+                 part.count != source->count ||
                  memcmp(part.path, source->path, part.count * sizeof *part.path) != 0)
             return false;
     }
@@ -126,8 +122,9 @@ static bool trace(struct optimizer *opt, ir_value value, struct source *source, 
         return false;
     switch (def.op) {
     case SpvOpLoad:
-        return is_ordinary_load(opt, &def) && !ir_has(opt->module, def.type, IR_HANDLE) &&
-               memory_is_current(opt, value) && trace_pointer(opt, def.operands[SPV_POINTER], source, 0);
+        source->access = ir_access_mask(&def) & SpvMemoryAccessNonPrivatePointerMask;
+        return !ir_has(opt->module, def.type, IR_HANDLE) && memory_may_reload(opt, value) &&
+               trace_pointer(opt, def.operands[SPV_POINTER], source, 0);
     case SpvOpCopyLogical:
         return trace(opt, def.operands[0], source, depth + 1);
     case SpvOpCompositeExtract:
@@ -165,7 +162,7 @@ static ir_value load_as(struct optimizer *opt, struct source *source, ir_value t
     uint32_t count = ir_is_aggregate(opt->module, type) ? ir_part_count(opt->module, type) : 0;
     if (type_at(opt, source->variable, path_of(source)) == type &&
         !(count && is_physical(opt, source->variable)))
-        return forward_load(opt, source->variable, path_of(source));
+        return forward_load(opt, source->variable, path_of(source), source->access);
     if (!count || ir_global(opt->module, type)->leaves > MAX_CONVERTED_LEAVES)
         return 0;
     ir_value *parts = job_alloc_words(opt->job, count);
@@ -182,7 +179,7 @@ static ir_value load_as(struct optimizer *opt, struct source *source, ir_value t
 
 /* NOLINTEND(misc-no-recursion) */
 
-ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices) {
+ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices, uint32_t access) {
     ir_value type = type_at(opt, variable, indices);
     ir_value operands[SPV_CHAIN_INDICES + MAX_PATH] = {variable};
     uint32_t count = SPV_CHAIN_INDICES + indices.count;
@@ -192,7 +189,7 @@ ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices i
     ir_value pointer_type = ir_pointer_type(opt->module, class_of(opt, variable), type);
     ir_value pointer = emit_new(opt, SpvOpAccessChain, pointer_type, 0, operands, count, count);
     if (!is_physical(opt, variable))
-        return emit_unary(opt, SpvOpLoad, type, pointer);
+        return emit_new(opt, SpvOpLoad, type, 0, (uint32_t[]){pointer, access}, access ? 2 : 1, 1);
 
     /* Every layout aligns a scalar or a vector to its component. */
     uint32_t width = ir_op_of(opt->module, type) == SpvOpTypePointer
@@ -200,8 +197,8 @@ ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices i
                          : ir_scalar_width(opt->module, ir_lane_type(opt->module, type));
     if (width < 8)
         return 0;
-    return emit_new(opt, SpvOpLoad, type, 0, (uint32_t[]){pointer, SpvMemoryAccessAlignedMask, width / 8}, 3,
-                    1);
+    return emit_new(opt, SpvOpLoad, type, 0,
+                    (uint32_t[]){pointer, access | SpvMemoryAccessAlignedMask, width / 8}, 3, 1);
 }
 
 bool forward_may_index(const struct optimizer *opt, uint32_t storage_class, bool is_outermost,

@@ -24,11 +24,10 @@ struct formula {
     uint32_t size;
 };
 
-/* Only what costs less than the read from scratch memory that it replaces. */
-static bool may_repeat(const struct optimizer *opt, const struct ir_inst *inst) {
+bool forward_may_repeat(const struct ir_module *module, const struct ir_inst *inst) {
     switch (inst->op) {
     case SpvOpLoad:
-        return inst->flags & SPV_REMOVABLE && !ir_has(opt->module, inst->type, IR_HANDLE);
+        return inst->flags & SPV_REMOVABLE && !ir_has(module, inst->type, IR_HANDLE);
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpCompositeConstruct:
@@ -37,10 +36,18 @@ static bool may_repeat(const struct optimizer *opt, const struct ir_inst *inst) 
     case SpvOpCopyLogical:
     case SpvOpTranspose:
     case SpvOpBitcast:
+    case SpvOpUConvert:
+    case SpvOpSConvert:
+    case SpvOpFConvert:
+    case SpvOpConvertUToF:
+    case SpvOpConvertSToF:
     case SpvOpINotEqual:
     case SpvOpIAdd:
+    case SpvOpISub:
     case SpvOpIMul:
+    case SpvOpShiftLeftLogical:
     case SpvOpShiftRightLogical:
+    case SPV_GLSL(UMin): /* how WebGPU's compilers keep an index in range */
         return true;
     default:
         return false;
@@ -98,8 +105,9 @@ static ir_value emit_alike(struct formula *formula, ir_value previous, ir_value 
     opt->formula_room--;
     if (ir_is_global(previous | last))
         return emit_progression(formula, previous, last);
-    if (!may_repeat(opt, &inst) || other.op != inst.op || other.count != inst.count ||
-        other.ids != inst.ids || inst.count > MAX_OPERANDS)
+    if (has_attr(opt, inst.attrs, IR_ATTR_OTHER) || !forward_may_repeat(opt->module, &inst) ||
+        other.op != inst.op || other.count != inst.count || other.ids != inst.ids ||
+        inst.count > MAX_OPERANDS)
         return 0;
 
     uint32_t *operands = job_copy_words(opt->job, inst.operands, inst.count);
@@ -133,8 +141,13 @@ static ir_value member_of(struct optimizer *opt, ir_value element, struct indice
 ir_value forward_elements_read(struct optimizer *opt, ir_value array, struct indices indices, ir_value type) {
     struct ir_inst def = def_of(opt, array);
     if (!opt->folds || !opt->numbers || !runs(opt, PASS_DCE) || def.op != SpvOpCompositeConstruct ||
-        def.count < 2 || def.count != ir_part_count(opt->module, def.type) ||
-        !is_word(opt, type_of(opt, indices.values[0])))
+        def.count != ir_part_count(opt->module, def.type) || !is_word(opt, type_of(opt, indices.values[0])))
+        return 0;
+    /* Any value will do for the elements at the end that were never stored. */
+    job_spend(opt->job, def.count / 8);
+    while (def.count && ir_is_undef(opt->module, def.operands[def.count - 1]))
+        def.count--;
+    if (def.count < 2)
         return 0;
     struct indices rest;
     ir_value samples[2];

@@ -10,8 +10,8 @@
 
 enum {
     MAX_ARRAY_LEAVES = 64,
-    MAX_STORE_RANGE = 16,
-    MAX_LOAD_RANGE = 32,
+    MAX_RANGE = 32,
+    MAX_UPDATED_RANGE = 16, /* where there are several accesses, and a store among them */
     MAX_SELECTS = 96,
 };
 
@@ -44,7 +44,8 @@ static ir_value choose(struct optimizer *opt, ir_value condition, ir_value if_tr
 bool index_to_select_fits(const struct optimizer *opt, const struct local *local, uint32_t dynamic_count) {
     const struct ir_inst *type = ir_global(opt->module, local->type);
     return type->leaves <= MAX_ARRAY_LEAVES && type->nesting <= MAX_INDICES &&
-           local->widest_dynamic <= (local->has_dynamic_store ? MAX_STORE_RANGE : MAX_LOAD_RANGE) &&
+           local->widest_dynamic <=
+               (local->has_dynamic_store && dynamic_count > 1 ? MAX_UPDATED_RANGE : MAX_RANGE) &&
            dynamic_count <= MAX_SELECTS / local->widest_dynamic && has_selectable_leaves(opt, local->type);
 }
 

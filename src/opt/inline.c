@@ -39,6 +39,14 @@ static uint32_t index_of(const struct optimizer *opt, const struct ir_function *
     return (uint32_t)(function - opt->module->functions.items);
 }
 
+/* The argument need not be Volatile or Coherent itself, so the parameter has to stay. */
+static bool has_volatile_parameter(const struct optimizer *opt, const struct ir_function *function) {
+    for (uint32_t i = 1; i <= function->parameter_count; i++)
+        if (has_attr(opt, function->body.insts.items[i].attrs, IR_ATTR_VOLATILE))
+            return true;
+    return false;
+}
+
 static void survey(struct optimizer *opt, uint32_t index) {
     struct inline_plan *plan = opt->inline_plan;
     const struct ir_function *function = &opt->module->functions.items[index];
@@ -62,8 +70,8 @@ static void survey(struct optimizer *opt, uint32_t index) {
     callee->end_call = plan->calls.count;
     bool merges_handles = returns > 1 && ir_op_of(opt->module, declaration->type) != SpvOpTypeVoid &&
                           ir_has(opt->module, declaration->type, IR_HANDLE | IR_MEMORY_ONLY);
-    callee->may_inline =
-        !merges_handles && !(declaration->operands[SPV_FUNCTION_CONTROL] & SpvFunctionControlDontInlineMask);
+    callee->may_inline = !merges_handles && !has_volatile_parameter(opt, function) &&
+                         !(declaration->operands[SPV_FUNCTION_CONTROL] & SpvFunctionControlDontInlineMask);
 }
 
 /* Inlines the functions with one call and those of at most `limit` instructions. Returns the module's size.

@@ -60,7 +60,7 @@ regions memory_regions(const struct ir_module *module, const struct ir_body *bod
     }
 }
 
-regions memory_written_by(uint32_t effects) {
+static regions written_by_effects(uint32_t effects) {
     /* Whatever comes later in the stream runs only if a terminator did not. */
     if (effects & SPV_TERMINATES)
         return 0;
@@ -69,9 +69,10 @@ regions memory_written_by(uint32_t effects) {
 
 bool memory_is_volatile(const struct ir_module *module, const struct ir_body *body,
                         const struct ir_inst *access) {
-    const uint32_t harmless = SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask;
-    uint32_t mask = access->op == SpvOpLoad ? SPV_LOAD_ACCESS : SPV_STORE_ACCESS;
-    if (access->count > mask && access->operands[mask] & ~harmless)
+    /* NonPrivatePointer asks only for order with barriers and atomics, which every access here keeps. */
+    const uint32_t harmless =
+        SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask | SpvMemoryAccessNonPrivatePointerMask;
+    if (ir_access_mask(access) & ~harmless)
         return true;
     ir_value root = memory_root(body, access->operands[SPV_POINTER]);
     /* On an image, the decorations speak of its texels and not of the handle. */
@@ -84,6 +85,16 @@ bool memory_is_volatile(const struct ir_module *module, const struct ir_body *bo
         return ir_attr_flags(module, local->attrs) & IR_ATTR_VOLATILE;
     /* Where the pointer leads is unknown. */
     return module->has_volatile || ir_storage_class(module, local->type) == SpvStorageClassInput;
+}
+
+regions memory_written_by(const struct ir_module *module, const struct ir_body *body,
+                          const struct ir_inst *inst) {
+    if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
+        return written_by_effects(inst->flags);
+    bool is_volatile = memory_is_volatile(module, body, inst);
+    if (inst->op == SpvOpLoad && !is_volatile)
+        return 0;
+    return memory_regions(module, body, inst->operands[SPV_POINTER]) | (is_volatile ? SHARED_REGIONS : 0);
 }
 
 void memory_reset(struct optimizer *opt) {
@@ -108,7 +119,7 @@ void memory_note_write(struct optimizer *opt, regions written) {
 
 void memory_note_effects(struct optimizer *opt, uint32_t effects) {
     opt->memory.unread = 0;
-    memory_note_write(opt, memory_written_by(effects));
+    memory_note_write(opt, written_by_effects(effects));
 }
 
 static bool is_unwritten_after(const struct memory *memory, regions read, uint32_t position) {
@@ -121,9 +132,13 @@ static bool is_unwritten_after(const struct memory *memory, regions read, uint32
     return true;
 }
 
-bool memory_is_current(const struct optimizer *opt, ir_value load) {
+/*
+ * Invocations leave a loop in different rounds. An index that was uniform within it is not so afterwards, and
+ * a variable that it declares is gone.
+ */
+bool memory_may_reload(const struct optimizer *opt, ir_value load) {
     const struct ir_inst *inst = &opt->builder->body.insts.items[load];
-    return inst->flags & SPV_REMOVABLE &&
+    return inst->flags & SPV_REMOVABLE && !ir_is_in_closed_loop(opt->builder, load) &&
            is_unwritten_after(&opt->memory,
                               memory_regions(opt->module, &opt->builder->body, inst->operands[SPV_POINTER]),
                               load);

@@ -32,8 +32,9 @@ static inline ir_value memory_root(const struct ir_body *body, ir_value pointer)
 
 regions memory_regions(const struct ir_module *module, const struct ir_body *body, ir_value pointer);
 
-/* What an instruction other than a plain store may write, given its enum spv_effect. */
-regions memory_written_by(uint32_t effects);
+/* What an instruction may write. A volatile access counts as a write to all that is shared. */
+regions memory_written_by(const struct ir_module *module, const struct ir_body *body,
+                          const struct ir_inst *inst);
 
 /* Whether a load or a store must stay as and where it is. */
 bool memory_is_volatile(const struct ir_module *module, const struct ir_body *body,
@@ -45,8 +46,8 @@ void memory_reset(struct optimizer *opt);
 void memory_note_write(struct optimizer *opt, regions written);
 void memory_note_effects(struct optimizer *opt, uint32_t effects);
 
-/* Whether a load of the stream being built would still give the same value. */
-bool memory_is_current(const struct optimizer *opt, ir_value load);
+/* Whether a load of the stream being built may be made again at its end, and gives the same value there. */
+bool memory_may_reload(const struct optimizer *opt, ir_value load);
 
 ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load);
 ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store);

@@ -261,7 +261,7 @@ static ir_value read_local(struct optimizer *opt, const struct local *local, str
         return promote_read(opt, part, indices, type);
 
     ir_value aggregate = gather(opt, part);
-    ir_value value = runs(opt, PASS_CONSTANT_TABLES) ? constant_table_read(opt, aggregate, indices) : 0;
+    ir_value value = runs(opt, PASS_CONSTANT_TABLES) ? constant_table_read(opt, aggregate, indices, type) : 0;
     if (!value && runs(opt, PASS_FORWARD_COPIES))
         value = forward_read(opt, aggregate, indices, type);
     return value || local->treatment == SHADOWED ? value : promote_read(opt, part, indices, type);

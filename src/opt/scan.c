@@ -82,7 +82,7 @@ static void scan_access(struct scanner *scanner, uint32_t position, uint32_t pla
     const struct ir_inst *object =
         is_store ? ir_def(scanner->module, scanner->body, inst->operands[SPV_STORE_OBJECT]) : inst;
     local->escapes |= object->type != place->pointee;
-    if (UNLIKELY(!ir_is_plain_access(inst)) && memory_is_volatile(scanner->module, scanner->body, inst))
+    if (UNLIKELY(ir_access_mask(inst)) && memory_is_volatile(scanner->module, scanner->body, inst))
         local->escapes = true;
     if (!local->first_access) {
         local->first_access = position;
@@ -94,6 +94,8 @@ static void scan_access(struct scanner *scanner, uint32_t position, uint32_t pla
         local->store_count++;
         local->is_split |= place->type != local->type || place->is_dynamic;
         local->has_dynamic_store |= place->is_dynamic;
+        local->is_patched |= !place->is_dynamic && place->depth &&
+                             !ir_is_constant(scanner->module, inst->operands[SPV_STORE_OBJECT]);
     } else {
         local->last_load = position;
         local->last_load_loop = scanner->loop;
@@ -137,19 +139,10 @@ static inline void note_escape(struct scanner *scanner, ir_value value) {
         scan_local(scanner->scan, place)->escapes = true;
 }
 
-static regions written_by(const struct scanner *scanner, const struct ir_inst *inst) {
-    if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
-        return memory_written_by(inst->flags);
-    bool is_volatile = memory_is_volatile(scanner->module, scanner->body, inst);
-    if (inst->op == SpvOpLoad && !is_volatile)
-        return 0;
-    return memory_regions(scanner->module, scanner->body, inst->operands[SPV_POINTER]) |
-           (is_volatile ? memory_written_by(SPV_WRITES_SHARED) : 0);
-}
-
 static void note_writes(struct scanner *scanner, const struct ir_inst *inst) {
     if (scanner->loop)
-        scanner->scan->loops.items[scanner->loop].written |= written_by(scanner, inst);
+        scanner->scan->loops.items[scanner->loop].written |=
+            memory_written_by(scanner->module, scanner->body, inst);
 }
 
 /* Where a malformed module has a promoted variable in place of a number, the walk fails. */

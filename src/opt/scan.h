@@ -29,11 +29,11 @@ struct local {
     bool escapes;
     bool is_split; /* some store covers only a part, so each leaf gets a slot; otherwise the whole has one */
     bool has_dynamic_store;
+    bool is_patched;     /* some part with a known index is given something other than a constant */
     bool is_initialized; /* a store of the whole dominates every other access */
 
-    /* Only while scanning. */
-    uint32_t first_access, first_arm_end, last_access;
     uint32_t last_load, last_load_loop;
+    uint32_t first_access, first_arm_end, last_access; /* only while scanning */
 
     enum treatment treatment;
     ir_slot first_slot; /* in the walk, once the variable has been reached */

@@ -155,10 +155,14 @@ void shape_find_escapes(struct optimizer *opt, const struct ir_body *body) {
             VECTOR_PUSH(opt->job, shape->ends, ir_scope_end(insts, i));
         uint32_t end = VECTOR_LAST(shape->ends);
         shape->ends.count -= i == end;
-        if (shape->last_uses.items[i] > end && insts[i].op != SpvOpVariable) {
+        if (shape->last_uses.items[i] <= end)
+            continue;
+        if (insts[i].op != SpvOpVariable) {
             shape->has_escapes = true;
             shape->notes.items[i] |= NOTE_ESCAPES;
             shape->details.items[i] = shape->last_uses.items[i];
+        } else if (insts[insts[end].scope].op == IR_LOOP) {
+            job_fail(opt->job, VKHONE_UNSUPPORTED, "variable %u is used after its lifetime", insts[i].origin);
         }
     }
 }

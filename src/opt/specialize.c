@@ -156,8 +156,7 @@ static ir_value settle(struct optimizer *opt, ir_value value, const ir_value *su
         if (inst.op == SpvOpTypeArray &&
             ir_constant_index(module, inst.operands[SPV_ELEMENT_COUNT], &length) &&
             (length == 0 || length > INT32_MAX))
-            job_fail(opt->job, VKHONE_UNSUPPORTED, "the specialization values give array %u no elements",
-                     inst.origin);
+            ir_global(module, value)->flags |= IR_EMPTIED;
     }
     bool is_scalar = ir_is_constant(module, value) && ir_scalar_width(module, inst.type);
     return is_scalar ? ir_register(module, value) : value;

@@ -9,6 +9,7 @@
  * Loops are tried in sets, since one array may need several and an inner bound may need the outer counter.
  * A set is measured by running its nests, and is accepted or refused as a whole.
  */
+#include "opt/copy_loops.h"
 #include "opt/evaluate.h"
 #include "opt/index_to_select.h"
 #include "opt/trip_count.h"
@@ -22,10 +23,13 @@ enum {
     MAX_TEST_DEPTH = 3,
     MAX_ARRAY_LEAVES = 64, /* more would not fit in registers anyway */
     MAX_COPIED_LEAVES = 512,
-    /* In instructions, before folding. */
+    MAX_TINY_LEAVES = 4, /* selects are as good as constant indices into such an array */
+    /* In instructions, as `sizes` counts them. */
     MAX_SET_SIZE = 8192,
     FREE_SIZE = 256,
     SIZE_PER_ACCESS = 48, /* what taking one access out of memory is worth */
+    /* An instruction that is expected to fold away costs only our own time, and counts for this share. */
+    SHARES = 4,
 };
 
 struct candidate {
@@ -39,10 +43,10 @@ struct planner {
     const struct ir_body *body;
     const struct loop *loops;
     struct candidate *candidates; /* by loop */
-    uint32_t *sizes;              /* by position: the instructions before it */
+    uint32_t *sizes;              /* by position: the shares of the instructions before it */
     struct simulation simulation;
 
-    /* The loops on trial, and the instructions that measuring them may still find. */
+    /* The loops on trial, and the shares that measuring them may still find. */
     uint32_t set[MAX_SET];
     uint32_t set_count;
     int64_t room;
@@ -144,7 +148,7 @@ static bool add_counters(struct planner *planner, ir_value value, uint32_t use, 
         return ir_is_constant(planner->opt->module, value);
     const struct ir_inst *inst = &insts[value];
     if (++*steps > MAX_TRACE_STEPS ||
-        (inst->op != SpvOpPhi && !(inst->flags & SPV_PURE && evaluate_knows(inst->op))))
+        (inst->op != SpvOpPhi && inst->op != SpvOpCompositeConstruct && !evaluate_knows(inst->op)))
         return false;
     if (inst->op == SpvOpPhi) {
         uint32_t label = ir_label_of(insts, value);
@@ -267,9 +271,9 @@ static bool try_set(struct planner *planner, uint32_t limit, struct trial *trial
         planner->candidates[planner->set[i]].is_chosen = true;
     }
     limit = limit < planner->opt->unroll_room ? limit : planner->opt->unroll_room;
-    planner->room = limit;
+    planner->room = (int64_t)limit * SHARES;
     bool fits = measure_set(planner);
-    trial->size = limit - planner->room;
+    trial->size = limit - planner->room / SHARES;
     if (!fits)
         undo_trial(planner, trial);
     return fits;
@@ -284,28 +288,15 @@ static void accept(struct planner *planner, const struct trial *trial) {
     }
 }
 
-/* What an index adds to a value from before `start`, or 0 if it is such a value itself. */
-static ir_value offset_of(const struct planner *planner, ir_value index, uint32_t start) {
-    const struct ir_inst *sum = ir_def(planner->opt->module, planner->body, index);
-    for (uint32_t i = 0; sum->op == SpvOpIAdd && index >= start && i < 2; i++)
-        if (sum->operands[i] < start)
-            return sum->operands[!i];
-    return index < start ? 0 : index;
-}
-
-/*
- * Adds the loops that make an access's indices constant, apart from a base that was computed before `start`.
- * If there are none, the set is unchanged.
- */
-static bool add_loops_for(struct planner *planner, const struct access *access, uint32_t start) {
+/* Adds the loops that make an access's indices constant. If there are none, the set is unchanged. */
+static bool add_loops_for(struct planner *planner, const struct access *access) {
     const struct ir_inst *insts = planner->body->insts.items;
     uint32_t set_count = planner->set_count;
     for (ir_value pointer = insts[access->position].operands[SPV_POINTER];
          !ir_is_global(pointer) && ir_is_chain(insts[pointer].op);
          pointer = insts[pointer].operands[SPV_POINTER]) {
         for (uint32_t i = SPV_CHAIN_INDICES; i < insts[pointer].count; i++) {
-            ir_value offset = offset_of(planner, insts[pointer].operands[i], start);
-            if (offset && !try_counters(planner, offset, access->position)) {
+            if (!try_counters(planner, insts[pointer].operands[i], access->position)) {
                 planner->set_count = set_count;
                 return false;
             }
@@ -322,60 +313,83 @@ static uint32_t copies_of(const struct planner *planner, const struct access *ac
     return 1;
 }
 
-static bool is_conversion(const struct ir_inst *inst) {
-    return inst->op == SpvOpCopyLogical || inst->op == SpvOpCompositeExtract || inst->op == SpvOpINotEqual ||
-           inst->op == SpvOpBitcast || inst->op == SpvOpTranspose ||
-           (inst->op == SpvOpCompositeConstruct && inst->count);
-}
-
-/* Whether the set turns what a store stores into constants, or into loads from known places. */
-static bool stores_copy(const struct planner *planner, const struct access *access) {
-    const struct ir_inst *store = &planner->body->insts.items[access->position];
-    const struct ir_inst *def =
-        ir_def(planner->opt->module, planner->body, store->operands[SPV_STORE_OBJECT]);
-    struct planner trial = *planner;
-    if (runs(planner->opt, PASS_CONSTANT_TABLES) &&
-        try_counters(&trial, store->operands[SPV_STORE_OBJECT], access->position))
-        return trial.set_count == planner->set_count;
-    while (is_conversion(def))
-        def = ir_def(planner->opt->module, planner->body, def->operands[0]);
-    if (def->op != SpvOpLoad)
-        return false;
-    struct access load = {.position = (uint32_t)(def - planner->body->insts.items)};
-    return add_loops_for(&trial, &load, planner->loops[access->loop].opener);
-}
-
 /* The dynamic accesses to one local, and which of them the set makes constant. */
 struct array_use {
     const struct access *access;
     bool is_resolved;
 };
 
+/* Whether the set turns what a store stores into constants. */
+static bool stores_constant(const struct planner *planner, uint32_t store) {
+    struct planner trial = *planner;
+    return runs(planner->opt, PASS_CONSTANT_TABLES) &&
+           try_counters(&trial, planner->body->insts.items[store].operands[SPV_STORE_OBJECT], store) &&
+           trial.set_count == planner->set_count;
+}
+
+/* Where the set's outermost loop around an access opens, or else the access's own position. */
+static uint32_t start_around(const struct planner *planner, const struct access *access) {
+    uint32_t start = access->position;
+    for (uint32_t i = 0; i < planner->set_count; i++)
+        if (contains(&planner->loops[planner->set[i]], start))
+            start = planner->loops[planner->set[i]].opener;
+    return start;
+}
+
+/* Makes the set of the loops that fill a local. Returns false unless they only put constants or copies there.
+ */
+static bool add_filling_loops(struct planner *planner, const struct local *local, struct array_use *uses) {
+    struct optimizer *opt = planner->opt;
+    const struct ir_inst *type = ir_global(opt->module, local->type);
+    if (!runs(opt, PASS_FORWARD_COPIES) || type->leaves > MAX_COPIED_LEAVES || !local->has_dynamic_store ||
+        (local->is_patched && type->op == SpvOpTypeArray))
+        return false;
+    regions sources = 0;
+    uint32_t first_start = UINT32_MAX;
+    planner->set_count = 0;
+    for (uint32_t i = 0; i < local->dynamic_count; i++) {
+        const struct access *access = uses[i].access;
+        uses[i].is_resolved = planner->body->insts.items[access->position].op == SpvOpStore;
+        if (!uses[i].is_resolved)
+            continue;
+        if (!add_loops_for(planner, access))
+            return false;
+        uint32_t start = start_around(planner, access);
+        if (stores_constant(planner, access->position))
+            continue;
+        if (!copy_loop_stores_copy(opt, planner->body, access->position, start, &sources))
+            return false;
+        first_start = start < first_start ? start : first_start;
+    }
+    return copy_loop_sources_last(opt, planner->body, local, first_start, sources);
+}
+
+/* Makes the set of all the loops whose counters index a local. */
+static void add_indexing_loops(struct planner *planner, const struct local *local, struct array_use *uses) {
+    planner->set_count = 0;
+    for (uint32_t i = 0; i < local->dynamic_count; i++)
+        uses[i].is_resolved = add_loops_for(planner, uses[i].access);
+}
+
 static void try_array(struct planner *planner, const struct local *local, struct array_use *uses) {
     struct optimizer *opt = planner->opt;
-    uint32_t leaves = ir_global(opt->module, local->type)->leaves;
-    bool is_copy = runs(opt, PASS_FORWARD_COPIES) && leaves <= MAX_COPIED_LEAVES && local->has_dynamic_store;
-    planner->set_count = 0;
-    for (uint32_t i = 0; is_copy && i < local->dynamic_count; i++) {
-        bool is_store = planner->body->insts.items[uses[i].access->position].op == SpvOpStore;
-        uses[i].is_resolved = is_store && add_loops_for(planner, uses[i].access, 0);
-        is_copy = !is_store || (uses[i].is_resolved && stores_copy(planner, uses[i].access));
-    }
-    if (!is_copy && leaves > MAX_ARRAY_LEAVES)
+    bool may_select = runs(opt, PASS_INDEX_TO_SELECT);
+    bool is_copy = add_filling_loops(planner, local, uses);
+    if (!is_copy && ir_global(opt->module, local->type)->leaves > MAX_ARRAY_LEAVES)
         return;
     if (!is_copy)
-        planner->set_count = 0;
-    for (uint32_t i = 0; !is_copy && i < local->dynamic_count; i++)
-        uses[i].is_resolved = add_loops_for(planner, uses[i].access, 0);
+        add_indexing_loops(planner, local, uses);
 
     struct trial trial;
-    if (!planner->set_count || !add_bounds(planner) || !try_set(planner, MAX_SET_SIZE, &trial))
+    bool is_tiny = may_select && local->widest_dynamic <= MAX_TINY_LEAVES && index_to_select_pays(opt, local);
+    if (!planner->set_count || !add_bounds(planner) ||
+        !try_set(planner, is_tiny ? FREE_SIZE : MAX_SET_SIZE, &trial))
         return;
     uint32_t copies[2] = {0}; /* by is_resolved */
     for (uint32_t i = 0; i < local->dynamic_count; i++)
         copies[uses[i].is_resolved] += copies_of(planner, uses[i].access);
-    bool leaves_memory = is_copy || !copies[false] ||
-                         (runs(opt, PASS_INDEX_TO_SELECT) && index_to_select_fits(opt, local, copies[false]));
+    bool leaves_memory =
+        is_copy || !copies[false] || (may_select && index_to_select_fits(opt, local, copies[false]));
     if (leaves_memory && trial.size <= FREE_SIZE + (int64_t)copies[true] * SIZE_PER_ACCESS)
         accept(planner, &trial);
     else
@@ -430,15 +444,49 @@ static bool has_reason(const struct planner *planner) {
     return planner->opt->shape.has_unroll_hints || planner->opt->passes->arguments[PASS_UNROLL].number;
 }
 
+/* Whether constants and counters alone give an instruction's result, or decide its branch. */
+static bool is_counted(const struct planner *planner, uint32_t position, const bool *counted) {
+    const struct ir_inst *insts = planner->body->insts.items;
+    const struct ir_inst *inst = &insts[position];
+    bool is_counter = inst->op == SpvOpPhi && insts[ir_label_of(insts, position)].op == IR_LOOP;
+    if (!is_counter && !(inst->flags & SPV_PURE) && inst->op != IR_IF)
+        return false;
+    IR_FOR_VALUES (i, inst) {
+        ir_value operand = inst->operands[i];
+        if (!(is_counter && i == IR_EDGE_BACK) &&
+            !(ir_is_global(operand) ? ir_is_constant(planner->opt->module, operand) : counted[operand]))
+            return false;
+    }
+    return true;
+}
+
+/* What counters decide will fold, accesses to locals will become values, and a scope is one branch. */
+static void weigh(struct planner *planner) {
+    struct job *job = planner->opt->job;
+    uint32_t count = planner->body->insts.count;
+    bool *counted = JOB_NEW(job, bool, count);
+    planner->sizes = JOB_NEW(job, uint32_t, count + 1);
+    for (uint32_t i = 1; i < count; i++) {
+        const struct ir_inst *inst = &planner->body->insts.items[i];
+        planner->sizes[i + 1] = planner->sizes[i];
+        if (ir_is_removed(inst))
+            continue;
+        bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
+        counted[i] = is_counted(planner, i, counted);
+        bool goes = counted[i] || (ir_is_control(inst->op) && inst->op != IR_IF && inst->op != IR_CASE) ||
+                    scan_place(&planner->opt->scan, is_access ? inst->operands[SPV_POINTER] : i);
+        planner->sizes[i + 1] += goes ? 1 : SHARES;
+    }
+    job_release(job, counted, count * sizeof *counted);
+}
+
 bool unroll_plan(struct optimizer *opt, const struct ir_body *body) {
     struct planner planner = {.opt = opt, .body = body, .loops = opt->scan.loops.items};
     if (opt->scan.loops.count == 1 || !has_reason(&planner))
         return false;
     planner.simulation = (struct simulation){.module = opt->module, .body = body};
     planner.candidates = JOB_NEW(opt->job, struct candidate, opt->scan.loops.count);
-    planner.sizes = JOB_NEW(opt->job, uint32_t, body->insts.count + 1);
-    for (uint32_t i = 0; i < body->insts.count; i++)
-        planner.sizes[i + 1] = planner.sizes[i] + !ir_is_removed(&body->insts.items[i]);
+    weigh(&planner);
 
     if (runs(opt, PASS_PROMOTE))
         try_arrays(&planner);

@@ -7,14 +7,12 @@
  * Such a use gets the value through a new phi, with a filler on the new path. Pointers and image handles
  * may not pass through phis, so those are computed again where they are used.
  */
+#include "base/dominance.h"
 #include "spv/edit_flow.h"
 
-/* A block's place in the dominator tree. Blocks that nothing reaches have a `rank` of 0. */
 struct vertex {
     flow_block_vector parents; /* the predecessors, each once */
-    struct vertex *dominator;
-    uint32_t rank;        /* counted from 1 in reverse postorder */
-    uint32_t first, size; /* its subtree, as a range in preorder */
+    uint32_t rank; /* its number in the dominator tree, in reverse postorder; 0 if nothing reaches it */
     bool seen;
 };
 
@@ -28,6 +26,7 @@ struct repair {
     struct edit *edit;
     struct vertex *vertices;
     flow_block_vector postorder;
+    struct dominance dominance;
     VECTOR(struct user) pending;
     struct word_map phis; /* from a value and a label to the phi that carries it there */
     u32_vector words;
@@ -88,48 +87,34 @@ static void find_postorder(struct repair *repair) {
     }
 }
 
-static struct vertex *common_dominator(struct job *job, struct vertex *a, struct vertex *b) {
-    for (; a != b; job_spend(job, 1))
-        if (a->rank > b->rank)
-            a = a->dominator;
-        else
-            b = b->dominator;
-    return a;
+static struct vertex *vertex_ranked(const struct repair *repair, uint32_t rank) {
+    return vertex_of(repair, repair->postorder.items[repair->postorder.count - rank]);
+}
+
+/* Of a block that is reached, and is not the entry. */
+static struct vertex *dominator_of(const struct repair *repair, const struct vertex *vertex) {
+    return vertex_ranked(repair, repair->dominance.blocks.items[vertex->rank].parent);
 }
 
 /* Structured control flow is reducible, so one sweep that ignores back edges finds the dominators. */
 static void find_dominators(struct repair *repair) {
-    const flow_block_vector *order = &repair->postorder;
-    for (uint32_t rank = 1; rank <= order->count; rank++) {
-        struct vertex *vertex = vertex_of(repair, order->items[order->count - rank]);
-        for (uint32_t i = 0; i < vertex->parents.count; i++) {
-            struct vertex *parent = vertex_of(repair, vertex->parents.items[i]);
-            if (parent->rank)
-                vertex->dominator = vertex->dominator
-                                        ? common_dominator(repair->edit->job, vertex->dominator, parent)
-                                        : parent;
-        }
-        vertex->rank = rank;
-        if (vertex->dominator && vertex->dominator > vertex)
-            job_fail(repair->edit->job, VKHONE_UNSUPPORTED, "a block would come before its dominator");
+    struct job *job = repair->edit->job;
+    dominance_reset(job, &repair->dominance);
+    for (uint32_t rank = 1; rank <= repair->postorder.count; rank++) {
+        struct vertex *vertex = vertex_ranked(repair, rank);
+        uint32_t dominator = 0;
+        for (uint32_t i = 0; i < vertex->parents.count; i++)
+            dominator = dominance_common(job, &repair->dominance, dominator,
+                                         vertex_of(repair, vertex->parents.items[i])->rank);
+        vertex->rank = dominance_add_block(job, &repair->dominance, dominator);
+        if (dominator && dominator_of(repair, vertex) > vertex)
+            job_fail(job, VKHONE_UNSUPPORTED, "a block would come before its dominator");
     }
-    /* Children first: each takes the next range within its dominator's. Then make the ranges absolute. */
-    for (uint32_t i = 0; i < order->count; i++) {
-        struct vertex *vertex = vertex_of(repair, order->items[i]);
-        vertex->size++;
-        if (vertex->dominator) {
-            vertex->first = 1 + vertex->dominator->size;
-            vertex->dominator->size += vertex->size;
-        }
-    }
-    for (uint32_t i = order->count - 1; i-- > 0;) {
-        struct vertex *vertex = vertex_of(repair, order->items[i]);
-        vertex->first += vertex->dominator->first;
-    }
+    dominance_finish(&repair->dominance);
 }
 
-static bool dominates(const struct vertex *a, const struct vertex *b) {
-    return b->first - a->first < a->size;
+static bool dominates(const struct repair *repair, const struct vertex *a, const struct vertex *b) {
+    return a->rank && dominance_covers(&repair->dominance, a->rank, b->rank);
 }
 
 /* The instruction at the cursor is new, and its own operands may be out of reach. */
@@ -144,11 +129,11 @@ static uint32_t adopt(struct repair *repair, struct flow_block *block) {
 static uint32_t carry_by_phi(struct repair *repair, const struct edit_node *value, struct vertex *user) {
     struct edit *edit = repair->edit;
     const struct vertex *source = vertex_of(repair, flow_block_of(repair->flow, value->result));
-    if (!source->rank || dominates(user, source))
+    if (!source->rank || dominates(repair, user, source))
         return flow_filler(edit, value->type);
     struct vertex *join = user;
-    for (; !dominates(join->dominator, source); job_spend(edit->job, 1))
-        join = join->dominator;
+    for (; !dominates(repair, dominator_of(repair, join), source); job_spend(edit->job, 1))
+        join = dominator_of(repair, join);
     if (join->parents.count == 1)
         return flow_filler(edit, value->type);
 
@@ -206,7 +191,7 @@ static void repair_operand(struct repair *repair, struct user user, uint32_t pos
     if (!block)
         spv_malformed(edit->job, user.node->offset, "OpPhi names no block of this function");
     struct vertex *vertex = vertex_of(repair, block);
-    if (!vertex->rank || dominates(vertex_of(repair, source), vertex))
+    if (!vertex->rank || dominates(repair, vertex_of(repair, source), vertex))
         return;
     user.node->operands[position] = is_phi || fits_in_phi(edit, value) ? carry_by_phi(repair, value, vertex)
                                                                        : compute_again(repair, value, user);

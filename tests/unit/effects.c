@@ -36,7 +36,7 @@ static void what_has_no_row_is_opaque(void **unused) {
     const uint32_t opaque[] = {SpvOpStore,
                                SpvOpFunctionCall,
                                SpvOpReadClockKHR,
-                               SpvOpRayQueryProceedKHR,
+                               SpvOpTraceRayKHR,
                                SpvOpHitObjectGetAttributesNV,
                                SpvOpDemoteToHelperInvocation,
                                SPV_GLSL(Modf)};

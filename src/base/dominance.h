@@ -1,4 +1,4 @@
-/* Checks, as a function's blocks are written, that each value's definition dominates its uses. */
+/* A dominator tree that is built block by block, and a check that definitions dominate their uses. */
 #pragma once
 
 #include "base/vector.h"
@@ -14,7 +14,7 @@ struct dominance_use {
     uint32_t definition, use;
 };
 
-/* Blocks are counted from 1 in the order of writing, so a block comes after its dominators. */
+/* Blocks are counted from 1 as they are added, and each must come after its dominators. */
 struct dominance {
     VECTOR(struct dominance_node) blocks;
     VECTOR(struct dominance_use) uses;
@@ -28,9 +28,19 @@ uint32_t dominance_add_block(struct job *job, struct dominance *dominance, uint3
 /* The nearest block that dominates both; if one is 0, the other. */
 uint32_t dominance_common(struct job *job, const struct dominance *dominance, uint32_t a, uint32_t b);
 
+/* Call it once, after the last block, and before dominance_covers. */
+void dominance_finish(struct dominance *dominance);
+
+/* Whether `a` dominates `b`: in preorder, those are exactly the `size` blocks that start with itself. */
+static inline bool dominance_covers(const struct dominance *dominance, uint32_t a, uint32_t b) {
+    const struct dominance_node *blocks = dominance->blocks.items;
+    return blocks[b].order - blocks[a].order < blocks[a].size;
+}
+
 static inline void dominance_note_use(struct job *job, struct dominance *dominance, uint32_t definition,
                                       uint32_t use) {
     VECTOR_PUSH(job, dominance->uses, (struct dominance_use){definition, use});
 }
 
+/* Finishes the tree, and checks the uses that were noted. */
 bool dominance_holds(struct dominance *dominance);

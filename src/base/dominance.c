@@ -1,4 +1,4 @@
-#include "ir/dominance.h"
+#include "base/dominance.h"
 
 void dominance_reset(struct job *job, struct dominance *dominance) {
     dominance->blocks.count = dominance->uses.count = 0;
@@ -21,8 +21,7 @@ uint32_t dominance_common(struct job *job, const struct dominance *dominance, ui
     return a;
 }
 
-/* In preorder, a block dominates exactly the `size` blocks that start with itself. */
-bool dominance_holds(struct dominance *dominance) {
+void dominance_finish(struct dominance *dominance) {
     struct dominance_node *blocks = dominance->blocks.items;
     for (uint32_t i = dominance->blocks.count - 1; i; i--)
         blocks[blocks[i].parent].size += blocks[i].size;
@@ -32,10 +31,13 @@ bool dominance_holds(struct dominance *dominance) {
         blocks[i].next_order = blocks[i].order + 1;
         parent->next_order += blocks[i].size;
     }
+}
+
+bool dominance_holds(struct dominance *dominance) {
+    dominance_finish(dominance);
     for (uint32_t i = 0; i < dominance->uses.count; i++) {
         struct dominance_use use = dominance->uses.items[i];
-        if (!use.definition ||
-            blocks[use.use].order - blocks[use.definition].order >= blocks[use.definition].size)
+        if (!use.definition || !dominance_covers(dominance, use.definition, use.use))
             return false;
     }
     return true;
