@@ -32,6 +32,7 @@ static void configure(struct instance *instance, const VkInstanceCreateInfo *inf
 static void instance_destroy(struct instance *instance) {
     if (instance->slot)
         registry_release(instance->slot);
+    workspace_finish(&instance->workspace);
     parse_cache_finish(&instance->parses);
     cache_finish(&instance->cache);
     rules_free(instance->rules);

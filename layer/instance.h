@@ -5,6 +5,7 @@
 #include "cache/cache.h"
 #include "cache/parses.h"
 #include "host/settings.h"
+#include "host/workspace.h"
 #include "registry.h"
 #include "rules/rules.h"
 
@@ -25,6 +26,7 @@ struct instance {
     struct rules *rules;
     struct cache cache;
     struct parse_cache parses;
+    struct workspace workspace;
     struct hash salt; /* see salt.h */
 };
 

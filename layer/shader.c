@@ -115,6 +115,7 @@ static struct rewrite rewrite_with(const struct shader *shader, const struct dev
     if (!shader->passes.enabled)
         return rewrite;
 
+    options.allocator = workspace_allocator(&device->instance->workspace);
     options.passes = shader->plan.passes;
     options.missing_features = pass_set_has_workarounds(&shader->passes) ? device->missing_features : 0;
     const struct cache_entry *entry = rewrite.entry =

@@ -6,6 +6,7 @@
 #include "cli/user_file.h"
 #include "host/clock.h"
 #include "host/report.h"
+#include "host/workspace.h"
 #include "spv/module.h"
 
 #include <errno.h>
@@ -139,8 +140,10 @@ static bool report(struct task *task) {
     return !error;
 }
 
-static int process_file(const struct opt_batch *batch, const struct opt_file *file) {
+static int process_file(const struct opt_batch *batch, const struct opt_file *file,
+                        struct workspace *workspace) {
     struct task task = {.batch = batch, .file = file, .options = batch->options};
+    task.options.allocator = workspace_allocator(workspace);
     if (!user_file_read(file->input, &task.input))
         return EXIT_FAILURE;
     struct job job;
@@ -159,16 +162,18 @@ static int process_file(const struct opt_batch *batch, const struct opt_file *fi
 static void *work(void *context) {
     struct progress *progress = context;
     const struct opt_batch *batch = progress->batch;
+    struct workspace workspace = {0};
     for (unsigned index; (index = progress->started++) < batch->file_count;) {
         uint64_t now = clock_nanoseconds();
         if (batch->file_count > 1 && now >= progress->next_display) {
             progress->next_display = now + PROGRESS_NANOSECONDS;
             progress_show("optimizing %u of %u", index + 1, batch->file_count);
         }
-        int status = process_file(batch, &batch->files[index]);
+        int status = process_file(batch, &batch->files[index], &workspace);
         if (status != EXIT_SUCCESS)
             *(status == EXIT_USAGE ? &progress->misused : &progress->failed) = true;
     }
+    workspace_finish(&workspace);
     return NULL;
 }
 

@@ -11,7 +11,7 @@ if(CMAKE_CXX_COMPILER AND PEER_LIBRARY AND NOT VKHONE_SANITIZE AND CMAKE_SIZEOF_
     add_executable(vkhone_measure measure.c peer.cpp)
     target_include_directories(vkhone_measure SYSTEM PRIVATE ${peer_folder}/../include)
     target_link_directories(vkhone_measure PRIVATE ${peer_folder})
-    target_link_libraries(vkhone_measure PRIVATE vkhone_test_support ${PEER_LIBRARY} SPIRV-Tools)
+    target_link_libraries(vkhone_measure PRIVATE vkhone_test_support vkhone_host ${PEER_LIBRARY} SPIRV-Tools)
 endif()
 
 add_executable(vkhone_load load.c)

@@ -4,6 +4,7 @@
  * PASSES is a pass list for vkhone, or -O or -Os for spirv-opt. The first line printed is the version.
  * Then each file gets a JSON object, empty if the optimizer refused it, and an output of the same name.
  */
+#include "host/workspace.h"
 #include "peer.h"
 #include "support/file.h"
 #include "support/ledger.h"
@@ -42,7 +43,9 @@ static double run_peer(const struct test_file *file, const char *flag, const cha
 }
 
 static double run_vkhone(const struct test_file *file, const char *passes, const char *output) {
+    static struct workspace workspace; /* as in the layer and in `vkhone opt` */
     vkhone_options options = {.struct_size = sizeof options, .passes = passes};
+    options.allocator = workspace_allocator(&workspace);
     double start = now_us();
     vkhone_result *result = vkhone_optimize(file->bytes, file->size, &options);
     double time = now_us() - start;

@@ -2,5 +2,5 @@
 file(GLOB programs CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS programs)
     get_filename_component(name ${source} NAME_WE)
-    vkhone_unit_test(${name} ${source} LIBRARIES m)
+    vkhone_unit_test(${name} ${source} LIBRARIES vkhone_host m)
 endforeach()
