@@ -105,6 +105,16 @@ FAULTS = {
         "has_changed |= next[i].is_known",
         "has_changed = true, simulation->counters[i] = next[i], has_changed |= next[i].is_known",
     ),
+    "a copy is read from a loop that has been left": (
+        "opt/memory.c",
+        "!ir_is_in_closed_loop(opt->builder, load) &&",
+        "",
+    ),
+    "the two tables of a branch are swapped": (
+        "opt/constant_tables.c",
+        "bool negated = branch.operands[IR_NEGATED];",
+        "bool negated = !branch.operands[IR_NEGATED];",
+    ),
     "unrolling drops the test at a loop's end": ("opt/unroll.c", "if (condition) {", "if (false) {"),
     "a call that kills is inlined into a continue construct": (
         "opt/inline.c",

@@ -4,20 +4,17 @@
  */
 #include "support/fuzz.h"
 
-#include "vkhone.h"
+#include "support/workarounds.h"
 
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const vkhone_pass_info *pass;
-    for (size_t i = 0; (pass = vkhone_pass(i)); i++) {
-        if (!(pass->flags & VKHONE_PASS_WORKAROUND))
-            continue;
+    struct test_workaround workaround;
+    for (size_t i = 0; test_workaround(i, &workaround); i++) {
         vkhone_options options = VKHONE_OPTIONS_INIT;
-        options.passes = strcmp(pass->name, "precise") == 0
+        options.passes = strcmp(workaround.name, "precise") == 0
                              ? "precise=Position+location:0+data[1]+colour.x+a.b"
-                         : pass->argument ? "clamp-tessellation=8"
-                                          : pass->name;
+                             : workaround.item;
         vkhone_result *result = vkhone_optimize(data, size, &options);
         FUZZ_REQUIRE(vkhone_result_status(result) != VKHONE_INTERNAL_ERROR);
         FUZZ_REQUIRE(vkhone_result_status(result) == VKHONE_OK || *vkhone_result_reason(result));

@@ -12,6 +12,7 @@ struct printer {
     uint32_t indent;
     uint32_t subscripts;                        /* that are open */
     VECTOR(const struct type *) narrow_scalars; /* the 8- and 16-bit types that expressions have had */
+    uint32_t helped_types;                      /* the number of the last type that the helpers know */
     bool in_loop, in_switch, is_divergent;
 };
 
@@ -28,6 +29,13 @@ void print_integer(struct printer *printer, const struct type *type, uint64_t bi
 void print_literal(struct printer *printer, const struct type *type);
 void print_place_in(struct printer *printer, const struct value *variable, const struct type *part);
 void print_call(struct printer *printer, const struct function *function);
+
+/* ---- glsl_array.c ---- */
+
+void declare_array_helpers(struct printer *printer);
+
+/* May give a local array other contents. `source`, if not NULL, holds an array of the same type. */
+void print_refill(struct printer *printer, uint32_t id, const struct type *type, const struct value *source);
 
 /* ---- glsl_statement.c ---- */
 

@@ -172,6 +172,7 @@ void generate_glsl(struct model *model) {
            "uint(x >> 32)); }\n"
            "void observe_float(double x) { observe_wide(isnan(x) ? 7ul : doubleBitsToUint64(x)); }");
     declare_structs(&printer);
+    declare_array_helpers(&printer);
     make_some(model, PROGRAM_SPEC_CONSTANTS, chance(model, 40) ? 60 : 0, declare_spec_constant, &printer);
     declare_resources(&printer);
     make_some(model, 3, 40, declare_global, &printer);

@@ -240,12 +240,15 @@ static void array_statement(struct printer *printer, uint32_t budget) {
     const struct value *source = choose_value(model, (struct wanted){.pointer = true, .containing = type});
     uint32_t id = model->next_id++;
     bool is_writable = kind == 2 || chance(model, 25);
-    print(printer, "\n#s#t v#d = ", kind == 1 && !is_writable && chance(model, 50) ? "const " : "", type, id);
+    bool is_constant = kind == 1 && !is_writable && chance(model, 40);
+    print(printer, "\n#s#t v#d = ", is_constant ? "const " : "", type, id);
     if (source && kind != 1)
         print_place_in(printer, model->focus[1] = source, type);
     else
         print_literal(printer, type);
     append(printer, ";");
+    if (!is_constant && has_feature(model, 45))
+        print_refill(printer, id, type, source ? model->focus[1] = source : NULL);
     const struct value *local = model->focus[0] = remember_variable(model, id, type, is_writable);
     if (type->element && chance(model, kind == 2 ? 80 : 25) && model->repeats * type->length < MAX_COST / 8)
         loop(printer, type->length, budget + 1);
