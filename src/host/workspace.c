@@ -13,7 +13,9 @@ static void *allocate(void *user, size_t size) {
     struct workspace *workspace = user;
     if (size < MIN_LOAN || size > BLOCK_SIZE || atomic_exchange(&workspace->is_lent, true))
         return malloc(size);
-    void *block = workspace->block ? workspace->block : (workspace->block = malloc(BLOCK_SIZE));
+    void *block = workspace->block;
+    if (!block)
+        workspace->block = block = malloc(BLOCK_SIZE);
     if (!block)
         workspace->is_lent = false;
     return block;
