@@ -7,6 +7,7 @@
  * Old phis travel in slots, so no transformation needs to know which edges it has added or removed.
  */
 #include "opt/fold.h"
+#include "opt/fold_switch.h"
 #include "opt/inline.h"
 #include "opt/legalize.h"
 #include "opt/promote.h"
@@ -142,39 +143,19 @@ static void open_loop(struct optimizer *opt, uint32_t opener) {
     walk_push(opt, CONSTRUCT_COPIED, opener);
 }
 
-/* The case that a switch takes, if that is known. */
-static uint32_t known_case(struct optimizer *opt, uint32_t opener, ir_value selector) {
-    const struct ir_inst *insts = opt->walk.insts;
-    uint32_t first = insts[opener].link;
-    uint32_t taken = 0;
-    uint64_t bits;
-    if (insts[insts[first].link].op == IR_END)
-        return first;
-    if (!ir_scalar_bits(opt->module, selector, &bits))
-        return 0;
-    uint32_t width = ir_scalar_width(opt->module, type_of(opt, selector));
-    uint32_t words = width > 32 ? 2 : 1;
-    for (uint32_t label = first; insts[label].op != IR_END; label = insts[label].link) {
-        const uint32_t *literals = insts[label].operands;
-        job_spend(opt->job, insts[label].count);
-        for (uint32_t i = IR_CASE_LITERALS; i + words <= insts[label].count; i += words)
-            if (((literals[i] | (words > 1 ? (uint64_t)literals[i + 1] << 32 : 0)) ^ bits) << (64 - width) ==
-                0)
-                return label;
-        taken = literals[IR_CASE_IS_DEFAULT] ? label : taken;
-    }
-    return taken;
-}
-
 static void open_switch(struct optimizer *opt, uint32_t opener) {
     const struct ir_inst *insts = opt->walk.insts;
     ir_value selector = walk_value(opt, insts[opener].operands[IR_SWITCH_SELECTOR]);
-    uint32_t taken = prunes(opt) ? known_case(opt, opener, selector) : 0;
+    uint32_t taken = prunes(opt) ? switch_known_case(opt, opener, selector) : 0;
     if (taken) {
         ir_open_block(opt->builder);
         walk_push(opt, CONSTRUCT_FOLDED, opener);
         walk_jump(opt, taken, IR_EDGE_ENTRY);
         opt->rewrites[PASS_FOLD]++;
+        return;
+    }
+    if (notes_at(opt, opener) & NOTE_SPLIT) {
+        switch_split_start(opt, opener, selector);
         return;
     }
     for (uint32_t label = insts[opener].link; insts[label].op != IR_END; label = insts[label].link)
@@ -281,7 +262,9 @@ void walk_advance(struct optimizer *opt) {
         inline_finish(opt);
         return;
     }
-    uint32_t marker = construct->kind == CONSTRUCT_FOLDED ? ir_scope_end(walk->insts, construct->opener)
+    if (construct->kind == CONSTRUCT_SPLIT && switch_split_advance(opt))
+ return;
+ uint32_t marker = construct->kind == CONSTRUCT_FOLDED ? ir_scope_end(walk->insts, construct->opener)
                                                           : walk->insts[construct->marker].link;
     const struct ir_inst *inst = &walk->insts[marker];
     opt->builder->clock = construct->marker = marker;

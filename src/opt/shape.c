@@ -1,4 +1,4 @@
-#include "opt/optimizer.h"
+#include "opt/fold_switch.h"
 
 static bool is_far(const struct ir_inst *insts, const struct ir_inst *exit, const struct shape_scope *inner) {
     uint32_t op = insts[exit->scope].op;
@@ -19,10 +19,21 @@ static bool track_scopes(struct optimizer *opt, const struct ir_inst *inst, uint
     return inst->op == IR_EXIT;
 }
 
-static void note_block_exit(struct shape *shape, uint32_t block) {
+static void note_obstacle(struct optimizer *opt, const struct ir_body *body, uint32_t opener) {
+    struct shape *shape = &opt->shape;
+    if (body->insts.items[opener].op == IR_SWITCH && runs(opt, PASS_FOLD) &&
+        shape_has_room_for_guards(body, shape->scopes.count) && switch_may_split(opt->module, body, opener)) {
+        shape->notes.items[opener] |= NOTE_SPLIT;
+        shape->can_simplify = true;
+    }
+}
+
+static void note_block_exit(struct optimizer *opt, const struct ir_body *body, uint32_t block) {
+ struct shape *shape = &opt->shape;
     uint32_t depth = shape->scopes.count - 1;
     if (shape->scopes.items[depth].breakable != block) {
         shape->notes.items[block] |= NOTE_STAYS;
+        note_obstacle(opt, body, shape->scopes.items[depth].breakable);
         return;
     }
     for (; shape->scopes.items[depth].opener != block; depth--) {
@@ -100,7 +111,7 @@ void shape_body(struct optimizer *opt, const struct ir_body *body) {
         shape->details.items[inst->link]++;
         shape->has_far_exits |= is_far(insts, inst, &VECTOR_LAST(shape->scopes));
         if (insts[inst->scope].op == IR_BLOCK)
-            note_block_exit(shape, inst->scope);
+            note_block_exit(opt, body, inst->scope);
     }
 }
 

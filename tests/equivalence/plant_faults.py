@@ -66,8 +66,8 @@ FAULTS = {
     ),
     "volatile accesses are ordinary": (
         "opt/memory.c",
-        "harmless = SpvMemoryAccessAlignedMask",
-        "harmless = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask",
+        "ir_access_mask(access) & ~harmless",
+        "ir_access_mask(access) & ~(harmless | SpvMemoryAccessVolatileMask)",
     ),
     "a store that was read is dead once overwritten": ("opt/memory.c", "opt->memory.unread &= ~read;", ""),
     "a loop's writes are not noted at its head": (
@@ -82,8 +82,8 @@ FAULTS = {
     ),
     "a copy is forwarded though its source was written": (
         "opt/forward_copies.c",
-        "memory_is_current(opt, value) &&",
-        "",
+        "memory_may_reload(opt, value)",
+        "!ir_is_in_closed_loop(opt->builder, value)",
     ),
     "a copy is forwarded though its elements were reordered": (
         "opt/forward_copies.c",
@@ -92,8 +92,8 @@ FAULTS = {
     ),
     "constant tables are mixed up": (
         "opt/constant_tables.c",
-        "uint32_t index = ir_global_index(constant);",
-        "uint32_t index = ir_global_index(type_of(opt, constant));",
+        "ir_global_index(constant)",
+        "ir_global_index(type_of(opt, constant))",
     ),
     "a store with two dynamic indices ignores the first": (
         "opt/index_to_select.c",
@@ -114,6 +114,11 @@ FAULTS = {
         "opt/constant_tables.c",
         "bool negated = branch.operands[IR_NEGATED];",
         "bool negated = !branch.operands[IR_NEGATED];",
+    ),
+    "a split switch tests one literal of each case": (
+        "opt/fold_switch.c",
+        "i ? emit_binary(opt, SpvOpLogicalOr",
+        "false ? emit_binary(opt, SpvOpLogicalOr",
     ),
     "unrolling drops the test at a loop's end": ("opt/unroll.c", "if (condition) {", "if (false) {"),
     "a call that kills is inlined into a continue construct": (
