@@ -2,7 +2,8 @@
  * The part of `fold` that takes switches away: one with a known selector, and a small one that an inlined
  * function returns from:
  *
- *     switch (k) { case 0: return a;  case 1: return b; }    =>    if (k == 0) return a;  if (k == 1) return b;
+ *     switch (k) { case 0: return a;  case 1: return b; }    =>    if (k == 0) return a;  if (k == 1) return
+ * b;
  *
  * As a switch, the second needs a flag to get past its end, and Mesa carries the phis at that end around
  * every enclosing loop. Guard clauses need neither. This holds if no case falls through.
@@ -19,7 +20,8 @@ struct literals {
     uint32_t count, width;
 };
 
-static struct literals literals_of(const struct ir_module *module, const struct ir_inst *label, ir_value type) {
+static struct literals literals_of(const struct ir_module *module, const struct ir_inst *label,
+                                   ir_value type) {
     uint32_t width = ir_scalar_width(module, type);
     uint32_t word_count = label->count - (uint32_t)IR_CASE_LITERALS;
     return (struct literals){label->operands + IR_CASE_LITERALS, word_count / (width > 32 ? 2 : 1), width};
@@ -66,7 +68,8 @@ bool switch_may_split(const struct ir_module *module, const struct ir_body *body
         const struct ir_inst *last = &insts[insts[label].link - 1];
         uint32_t count = literals_of(module, &insts[label], type).count;
         literal_count += count;
-        if (!count || literal_count > MAX_SPLIT_LITERALS || (last->op == IR_EXIT && last->link == insts[label].link))
+        if (!count || literal_count > MAX_SPLIT_LITERALS ||
+            (last->op == IR_EXIT && last->link == insts[label].link))
             return false;
     }
     return insts[label].operands[IR_CASE_IS_DEFAULT];

@@ -263,8 +263,8 @@ void walk_advance(struct optimizer *opt) {
         return;
     }
     if (construct->kind == CONSTRUCT_SPLIT && switch_split_advance(opt))
- return;
- uint32_t marker = construct->kind == CONSTRUCT_FOLDED ? ir_scope_end(walk->insts, construct->opener)
+        return;
+    uint32_t marker = construct->kind == CONSTRUCT_FOLDED ? ir_scope_end(walk->insts, construct->opener)
                                                           : walk->insts[construct->marker].link;
     const struct ir_inst *inst = &walk->insts[marker];
     opt->builder->clock = construct->marker = marker;

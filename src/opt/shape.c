@@ -29,7 +29,7 @@ static void note_obstacle(struct optimizer *opt, const struct ir_body *body, uin
 }
 
 static void note_block_exit(struct optimizer *opt, const struct ir_body *body, uint32_t block) {
- struct shape *shape = &opt->shape;
+    struct shape *shape = &opt->shape;
     uint32_t depth = shape->scopes.count - 1;
     if (shape->scopes.items[depth].breakable != block) {
         shape->notes.items[block] |= NOTE_STAYS;

@@ -20,8 +20,8 @@ enum note {
     NOTE_GAINS_EDGES = 1 << 3,
     /* A value that is used after such a scope, up to the position in `details`. */
     NOTE_ESCAPES = 1 << 4,
- /* A switch that stands between an exit and its block, and becomes guard clauses. */
- NOTE_SPLIT = 1 << 5,
+    /* A switch that stands between an exit and its block, and becomes guard clauses. */
+    NOTE_SPLIT = 1 << 5,
 };
 
 struct shape_scope {

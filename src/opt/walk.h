@@ -11,15 +11,15 @@ struct construct {
         CONSTRUCT_COPIED,
         CONSTRUCT_FOLDED,   /* an `if` or a switch of which one arm runs; a block in the new stream */
         CONSTRUCT_UNROLLED, /* a block in the new stream, and within it another for each round's body */
-        CONSTRUCT_SPLIT, /* a switch; a block in the new stream, with a guard clause for each case */
- CONSTRUCT_CALL,     /* a block in the new stream */
+        CONSTRUCT_SPLIT,    /* a switch; a block in the new stream, with a guard clause for each case */
+        CONSTRUCT_CALL,     /* a block in the new stream */
     } kind;
     uint32_t opener, marker; /* in the old stream; `marker` starts the part in progress */
     uint32_t scope;          /* the builder's, where exits to its end go */
     bool dissolves;          /* a block that is left only by reaching its end, or a guard within one */
     uint32_t rounds_left;    /* CONSTRUCT_UNROLLED */
-    ir_value selector; /* CONSTRUCT_SPLIT */
- ir_slot result;          /* CONSTRUCT_CALL */
+    ir_value selector;       /* CONSTRUCT_SPLIT */
+    ir_slot result;          /* CONSTRUCT_CALL */
     ir_slot flags[2];        /* legalize: "is being exited", by enum ir_exit_kind, counted from 1 */
     uint32_t first_detour;   /* legalize: the exits that go on after this scope, counted from 1 */
 };
