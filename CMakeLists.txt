@@ -29,8 +29,6 @@ endif()
 
 add_subdirectory(src)
 add_subdirectory(layer)
-# Current headers declare some structs always, but hide their structure types behind this switch.
-set_property(DIRECTORY layer APPEND PROPERTY COMPILE_DEFINITIONS VK_ENABLE_BETA_EXTENSIONS)
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)

@@ -20,6 +20,8 @@ function(add_layer target bits)
     add_library(${target} MODULE ${layer_files})
     target_include_directories(${target} PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
     target_include_directories(${target} SYSTEM PRIVATE ${Vulkan_INCLUDE_DIR})
+    # Current headers declare some structs always, but hide their structure types behind this switch.
+    target_compile_definitions(${target} PRIVATE VK_ENABLE_BETA_EXTENSIONS)
     # The loader closes a layer after each instance. Staying loaded lets a process show a warning only once.
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)

@@ -1,4 +1,4 @@
-/* The layer's one export, and the look-up of commands by which the loader finds all the others. */
+/* The layer's entry point, and the look-up of commands by which the loader finds all the others. */
 #include "device.h"
 #include "hooks.h"
 #include "timing/timing.h"

@@ -45,19 +45,11 @@ function(add_manifests name library bits)
     set(switches_explicit "")
     string(CONCAT switches_implicit
         "\n        \"enable_environment\": {\"ENABLE_VKHONE\": \"1\"},"
-        "\n        \"disable_environment\": {\"DISABLE_VKHONE\": \"1\"},")
-
-    # An implicit layer's extensions are offered to every program, and some enable all that are offered.
-    # A loader that does not know one then fails the program, so the headers must vouch for the loader.
-    set(extensions_explicit [[{"name": "VK_EXT_layer_settings", "spec_version": "2"}]])
-    file(STRINGS ${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h known REGEX "^#define VK_EXT_layer_settings ")
-    set(extensions_implicit "")
-    if(known)
-        set(extensions_implicit "${extensions_explicit}")
-    endif()
+        "\n        \"disable_environment\": {\"DISABLE_VKHONE\": \"1\"},"
+        "\n        \"pre_instance_functions\": {"
+        "\"vkEnumerateInstanceExtensionProperties\": \"vk_layerEnumerateInstanceExtensionProperties\"},")
 
     foreach(kind implicit explicit)
-        set(extensions "${extensions_${kind}}")
         set(switches "${switches_${kind}}")
         set(folder share/vulkan/${kind}_layer.d)
         configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/VkLayer_hone_optimizer.json.in

@@ -80,18 +80,12 @@ static void check_manifest(struct examination *examination, const char *name) {
         find_damage(examination, job_printf(examination->job, "manifest %s %s", path, trouble));
 }
 
-static bool is_same_file(const char *path, const char *other_path) {
-    struct stat file, other;
-    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
-           file.st_ino == other.st_ino;
-}
-
 /* The probe gets the set-up of `vkhone run`. This is about the programs that do not. */
 static void check_switches(struct examination *examination) {
     string_vector manifests = standard_paths(examination->job, IMPLICIT_MANIFEST);
     bool is_on_path = false, has_rival = false;
     for (uint32_t i = 0; i < manifests.count; i++) {
-        if (is_same_file(manifests.items[i], own_data_file(examination, IMPLICIT_MANIFEST))) {
+        if (file_is_same(manifests.items[i], own_data_file(examination, IMPLICIT_MANIFEST))) {
             is_on_path = true;
         } else if (access(manifests.items[i], F_OK) == 0) {
             find(examination, NOTE, "without 'vkhone run', programs may get another installation: %s",
@@ -157,10 +151,6 @@ static void check_instance(struct examination *examination, const struct launch_
         advise(examination->is_damaged ? INSTALL_AGAIN
                                        : "mend or remove the layer or driver at fault; "
                                          "'VK_LOADER_DEBUG=all vulkaninfo' shows what the loader reads");
-    } else if (*field_text(instance, "refused")) {
-        find(examination, FAULT, "the loader offers %s and then refuses it, which stops some programs",
-             field_text(instance, "refused"));
-        advise("update the loader, or build vkhone with the Vulkan headers that came with it");
     }
 }
 

@@ -15,7 +15,7 @@
 
 enum {
     MAX_DEVICES = 32,
-    MAX_EXTENSIONS = 128,
+
     MAX_QUEUE_FAMILIES = 32,
 };
 
@@ -165,35 +165,15 @@ static bool probe_loader(struct vulkan *vulkan) {
     return is_open;
 }
 
-static bool is_offered(const struct vulkan *vulkan, const char *extension) {
-    VkExtensionProperties offered[MAX_EXTENSIONS];
-    uint32_t count = MAX_EXTENSIONS;
-    if (CALL(vulkan, vkEnumerateInstanceExtensionProperties)(NULL, &count, offered) < VK_SUCCESS)
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        if (strcmp(offered[i].extensionName, extension) == 0)
-            return true;
-    return false;
-}
-
-/* Like a program that enables whatever it is offered, this asks for the layer's extension. */
 static bool probe_instance(struct vulkan *vulkan) {
-    const char *extension = "VK_EXT_layer_settings";
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pApplicationName = "vkhone doctor",
                                      .apiVersion = vulkan->version};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                 .pApplicationInfo = &application,
-                                 .enabledExtensionCount = is_offered(vulkan, extension),
-                                 .ppEnabledExtensionNames = &extension};
+                                 .pApplicationInfo = &application};
     struct buffer record = record_begin("start");
     VkInstance instance;
     VkResult result = CALL(vulkan, vkCreateInstance)(&info, NULL, &instance);
-    if (result == VK_ERROR_EXTENSION_NOT_PRESENT) {
-        record_string(&record, "refused", extension);
-        info.enabledExtensionCount = 0;
-        result = CALL(vulkan, vkCreateInstance)(&info, NULL, &instance);
-    }
     if (result == VK_SUCCESS)
         vulkan->instance = instance;
     else if (result != VK_ERROR_INCOMPATIBLE_DRIVER)

@@ -100,10 +100,8 @@ static const char *list_with(struct job *job, const char *variable, const char *
 
 static bool is_another_layer_installed(struct job *job, const char *own_manifest) {
     string_vector manifests = standard_paths(job, IMPLICIT_LAYERS "/" MANIFEST);
-    struct stat own, other;
     for (uint32_t i = 0; i < manifests.count; i++)
-        if (stat(manifests.items[i], &other) == 0 && stat(own_manifest, &own) == 0 &&
-            (own.st_dev != other.st_dev || own.st_ino != other.st_ino))
+        if (access(manifests.items[i], F_OK) == 0 && !file_is_same(manifests.items[i], own_manifest))
             return true;
     return false;
 }

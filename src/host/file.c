@@ -159,3 +159,9 @@ const char *error_text(int error) {
     const char *text = strerrordesc_np(error);
     return text ? text : "Unknown error";
 }
+
+bool file_is_same(const char *path, const char *other_path) {
+    struct stat file, other;
+    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
+           file.st_ino == other.st_ino;
+}

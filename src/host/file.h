@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -36,3 +37,6 @@ char *path_in_user_folder(const char *variable, const char *under_home, const ch
 
 /* What an errno value means, in English; unlike strerror, safe on any thread. */
 const char *error_text(int error);
+
+/* Whether both paths lead to one file. */
+bool file_is_same(const char *path, const char *other_path);

@@ -1,11 +1,10 @@
 """`vkhone doctor`, on a sound installation and with each link broken in turn."""
 
-import json
 import re
 import shutil
 
 from support.commands import CommandTest, main
-from support.harness import BUILD, VKHONE, Skip
+from support.harness import BUILD, VKHONE
 
 LIBRARY = "lib/libVkLayer_hone_optimizer.so"
 IMPLICIT = "share/vulkan/implicit_layer.d/VkLayer_hone_optimizer.json"
@@ -75,19 +74,6 @@ class Doctor(CommandTest):
         }
         for (name, value), note in notes.items():
             self.assertRegex(self.vkhone("doctor", variables={name: value}).stdout, f"note .*{note}")
-
-    def test_a_manifest_that_is_too_new_for_the_loader(self):
-        version = re.search(r"loader (\d+)\.(\d+)\.(\d+)", self.vkhone("doctor").stdout).groups()
-        if tuple(map(int, version)) > (1, 3, 239):
-            raise Skip("this loader may know VK_EXT_layer_settings")
-        copy = self.copy_installation()
-        manifest = json.loads((copy / IMPLICIT).read_text())
-        manifest["layer"]["instance_extensions"] = [{"name": "VK_EXT_layer_settings", "spec_version": "2"}]
-        (copy / IMPLICIT).write_text(json.dumps(manifest))
-        said = self.run_program(copy / "bin/vkhone", "doctor", status=1).stdout
-        self.assertRegex(
-            said, "FAULT .*VK_EXT_layer_settings and then refuses.*\n.*fix:.*(.*\n)+ok .*layer loaded"
-        )
 
     def test_it_writes_nothing_where_the_user_collects_results(self):
         outputs = {f"VK_HONE_{key}": self.folder / key for key in ("DUMP_DIR", "REPORT", "TIMING")}

@@ -1,11 +1,12 @@
 /*
  * A small Vulkan program that hands its shader to a real driver in the way that it is told to:
  *
- *     application [-1] [-e] [-s KEY=VALUE]... PATH SHADER [SCALE]...
+ *     application [-1] [-e] [-n] [-s KEY=VALUE]... PATH SHADER [SCALE]...
  *
  * For each SCALE it specializes constant 0, runs the shader, and prints the word that it wrote. PATH is one
  * of `paths` below. -1 asks for Vulkan 1.0, and -s gives a setting through VK_EXT_layer_settings.
- * -e enables every instance extension that is offered. Exits 77 if the driver lacks the path.
+ * -e enables every instance extension that is offered, and -n names the layer and enables and prints its own.
+ * Exits 77 if the driver lacks the path.
  */
 #include "api.h"
 
@@ -56,6 +57,7 @@ static const struct path *path;
 static VkShaderModuleCreateInfo code = {TYPE(SHADER_MODULE_CREATE_INFO)};
 static const char *instance_extensions[MAX_EXTENSIONS];
 static uint32_t instance_extension_count;
+static const char *named_layer;
 static VkInstance instance;
 static VkPhysicalDevice physical;
 static VkDevice device;
@@ -74,12 +76,15 @@ static void check(VkResult result, const char *call) {
     exit(instance && result == VK_ERROR_EXTENSION_NOT_PRESENT ? SKIPPED : 1);
 }
 
-static void want_every_extension(void) {
+static void want_extensions_of(const char *layer) {
     static VkExtensionProperties offered[MAX_EXTENSIONS];
     instance_extension_count = MAX_EXTENSIONS;
-    CHECK(vkEnumerateInstanceExtensionProperties(NULL, &instance_extension_count, offered));
-    for (uint32_t i = 0; i < instance_extension_count; i++)
+    CHECK(vkEnumerateInstanceExtensionProperties(layer, &instance_extension_count, offered));
+    for (uint32_t i = 0; i < instance_extension_count; i++) {
         instance_extensions[i] = offered[i].extensionName;
+        if (layer)
+            puts(instance_extensions[i]);
+    }
 }
 
 static void create_device(uint32_t version, const VkLayerSettingEXT *settings, uint32_t setting_count) {
@@ -90,6 +95,8 @@ static void create_device(uint32_t version, const VkLayerSettingEXT *settings, u
         TYPE(INSTANCE_CREATE_INFO),
         .pNext = setting_count ? &chain : NULL,
         .pApplicationInfo = &application,
+        .enabledLayerCount = named_layer != NULL,
+        .ppEnabledLayerNames = &named_layer,
         .enabledExtensionCount = instance_extension_count,
         .ppEnabledExtensionNames = instance_extensions,
     };
@@ -363,11 +370,13 @@ int main(int argc, char **argv) {
     uint32_t version = VK_API_VERSION_1_3, setting_count = 0;
     VkLayerSettingEXT settings[MAX_SETTINGS];
     const char *values[MAX_SETTINGS];
-    for (int option = 0; (option = getopt(argc, argv, "1es:")) != -1;) {
+    for (int option = 0; (option = getopt(argc, argv, "1ens:")) != -1;) {
         if (option == '1') {
             version = VK_API_VERSION_1_0;
         } else if (option == 'e') {
-            want_every_extension();
+            want_extensions_of(NULL);
+        } else if (option == 'n') {
+            want_extensions_of(named_layer = "VK_LAYER_HONE_optimizer");
         } else if (option == 's' && setting_count < MAX_SETTINGS) {
             char *value = optarg;
             const char *key = strsep(&value, "=");

@@ -40,6 +40,11 @@ class Switches(LayerTest):
         (self.folder / "libvulkan.so.1").symlink_to(NEW_TOOLS / "lib/libvulkan.so.1")
         self.check_switches(LD_LIBRARY_PATH=self.folder)
 
+        named = ("-n", "-s", "passes=none", "module", shader("plain.comp"))
+        done = self.launch(*named, LD_LIBRARY_PATH=self.folder, ENABLE_VKHONE=None)
+        self.assertEqual((done.stdout, self.field("result")), ("VK_EXT_layer_settings\n", ["skipped"]))
+
+
     def test_a_moved_tree_works(self):
         self.launch(XDG_DATA_DIRS=self.install_and_move())
         self.assertEqual(self.field("result"), ["optimized"])
@@ -64,9 +69,12 @@ class Switches(LayerTest):
 
 
 class Library(LayerTest):
-    def test_exports_only_the_loaders_entry_point(self):
+    def test_exports_only_the_loaders_entry_points(self):
         symbols = run(tool("nm"), "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY).stdout
-        self.assertEqual(symbols.split(), ["vkNegotiateLoaderLayerInterfaceVersion"])
+        self.assertEqual(
+            sorted(symbols.split()),
+            ["vkNegotiateLoaderLayerInterfaceVersion", "vk_layerEnumerateInstanceExtensionProperties"],
+        )
 
     @unittest.skipIf(SANITIZED, "sanitizers link their own libraries")
     def test_needs_only_libc(self):
