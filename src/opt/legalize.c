@@ -60,7 +60,7 @@ void legalize_resume(struct optimizer *opt, const struct construct *left, uint32
     struct walk *walk = &opt->walk;
     struct ir_builder *builder = opt->builder;
     /* If only detours reach the end, the last of them needs no test. */
-    bool goes_on = opt->shape.details.items[end] > 0;
+    bool goes_on = opt->shape.details.items[end].edges > 0;
     for (uint32_t next = left->first_detour; next;) {
         struct detour detour = walk->detours.items[next - 1];
         ir_slot flag = flag_of(opt, &walk->constructs.items[detour.construct], detour.kind);

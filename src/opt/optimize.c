@@ -12,7 +12,7 @@
 
 enum {
     /* Promote counters, unroll, promote arrays, and once more for what those arrays held. */
-    MAX_ROUNDS = 6,
+    MAX_SIMPLIFICATIONS = 6,
     UNROLL_ROOM = 16384,  /* instructions, besides one for each word of the input */
     FORMULA_ROOM = 65536, /* steps, likewise */
 };
@@ -37,7 +37,7 @@ static bool has_locals_left(const struct optimizer *opt, const struct ir_body *b
 static void simplify(struct optimizer *opt, struct ir_body *body) {
     bool may_unroll = runs(opt, PASS_UNROLL);
     bool has_unrolled = false;
-    for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
+    for (uint32_t round = 0; round < MAX_SIMPLIFICATIONS; round++) {
         bool is_needed = round == 0 || opt->shape.can_simplify;
         bool wants_unrolling = opt->shape.has_unroll_hints || opt->passes->arguments[PASS_UNROLL].number;
         if (!is_needed && !wants_unrolling && !has_locals_left(opt, body))

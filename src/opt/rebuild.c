@@ -75,8 +75,8 @@ void walk_bind_escaping(struct optimizer *opt, uint32_t position, ir_value value
         uint16_t attrs = ir_attr_flags(opt->module, inst->attrs) & ~(IR_ATTR_RELAXED | IR_ATTR_NON_UNIFORM)
                              ? 0
                              : inst->attrs;
-        *entry =
-            MAP_SLOT | ir_new_slots(opt->builder, 1, inst->type, opt->shape.details.items[position], attrs);
+        *entry = MAP_SLOT | ir_new_slots(opt->builder, 1, inst->type,
+                                         opt->shape.details.items[position].last_use, attrs);
     }
     ir_set(opt->builder, *entry & ~MAP_SLOT, value);
 }

@@ -114,8 +114,8 @@ static void open_if(struct optimizer *opt, uint32_t opener) {
     else
         ir_open_block(opt->builder);
     struct construct *construct = walk_push(opt, condition ? CONSTRUCT_COPIED : CONSTRUCT_FOLDED, opener);
-    construct->dissolves =
-        notes_at(opt, opener) & NOTE_GUARD && construct_at(walk, opt->shape.details.items[opener])->dissolves;
+    construct->dissolves = notes_at(opt, opener) & NOTE_GUARD &&
+                           construct_at(walk, opt->shape.details.items[opener].block)->dissolves;
     if (!condition && negated)
         walk->position = inst->link + 1;
     opt->rewrites[PASS_FOLD] += !condition;

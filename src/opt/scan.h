@@ -67,6 +67,10 @@ struct loop {
     uint32_t first_carried, end_carried; /* in `carried` */
 };
 
+static inline bool loop_contains(const struct loop *loop, uint32_t position) {
+    return position > loop->opener && position < loop->end;
+}
+
 struct scan {
     VECTOR(struct local) locals;
     VECTOR(struct place) places;

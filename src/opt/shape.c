@@ -41,21 +41,21 @@ static void note_block_exit(struct optimizer *opt, const struct ir_body *body, u
         if (shape->notes.items[guard] & NOTE_GUARD)
             break;
         shape->notes.items[guard] |= NOTE_GUARD;
-        shape->details.items[guard] = block;
+        shape->details.items[guard].block = block;
     }
 }
 
 /* What follows a guard can move into the one arm that reaches it. A mere exit can be copied into both. */
 static void end_guard(struct shape *shape, const struct ir_body *body, uint32_t end) {
     const struct ir_inst *insts = body->insts.items;
-    uint32_t block = shape->details.items[insts[end].scope];
-    uint32_t edges = shape->details.items[end];
+    uint32_t block = shape->details.items[insts[end].scope].block;
+    uint32_t edges = shape->details.items[end].edges;
     const struct ir_inst *next = &insts[ir_skip_nops(insts, ir_phis_end(body, end))];
     if (edges > 1 && next->op == IR_EXIT)
-        shape->details.items[next->link] += edges - 1;
+        shape->details.items[next->link].edges += edges - 1;
     else if (edges > 1)
         shape->notes.items[block] |= NOTE_STAYS;
-    if (++shape->details.items[block] > MAX_GUARDS)
+    if (++shape->details.items[block].guards > MAX_GUARDS)
         shape->notes.items[block] |= NOTE_STAYS;
 }
 
@@ -79,7 +79,7 @@ static void end_scope(struct optimizer *opt, const struct ir_body *body, uint32_
     } else if (insts[opener].op == IR_LOOP && runs(opt, PASS_FOLD)) {
         if (never_repeats(opt, insts, end)) {
             shape->notes.items[opener] |= NOTE_UNROLLED;
-            shape->details.items[opener] = 1;
+            shape->details.items[opener].rounds = 1;
             shape->can_simplify = true;
         }
         for (uint32_t phi = opener + 1, phis_end = ir_phis_end(body, opener); phi < phis_end; phi++)
@@ -105,10 +105,10 @@ void shape_body(struct optimizer *opt, const struct ir_body *body) {
         shape->has_unroll_hints |=
             inst->op == IR_LOOP && inst->operands[IR_LOOP_CONTROL] & SpvLoopControlUnrollMask;
         if (inst->op == IR_REPEAT && inst->operands[IR_CONDITION])
-            shape->details.items[inst->link]++;
+            shape->details.items[inst->link].edges++;
         if (!track_scopes(opt, inst, i))
             continue;
-        shape->details.items[inst->link]++;
+        shape->details.items[inst->link].edges++;
         shape->has_far_exits |= is_far(insts, inst, &VECTOR_LAST(shape->scopes));
         if (insts[inst->scope].op == IR_BLOCK)
             note_block_exit(opt, body, inst->scope);
@@ -171,7 +171,7 @@ void shape_find_escapes(struct optimizer *opt, const struct ir_body *body) {
         if (insts[i].op != SpvOpVariable) {
             shape->has_escapes = true;
             shape->notes.items[i] |= NOTE_ESCAPES;
-            shape->details.items[i] = shape->last_uses.items[i];
+            shape->details.items[i].last_use = shape->last_uses.items[i];
         } else if (insts[insts[end].scope].op == IR_LOOP) {
             job_fail(opt->job, VKHONE_UNSUPPORTED, "variable %u is used after its lifetime", insts[i].origin);
         }

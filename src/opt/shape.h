@@ -12,16 +12,24 @@ enum {
 enum note {
     /* A block that some exit reaches from a place that guard clauses cannot turn into its end. */
     NOTE_STAYS = 1 << 0,
-    /* An `if` with an exit to the block in `details`. If that dissolves, what follows moves into an arm. */
+    /* An `if` with an exit to a block. If that dissolves, what follows moves into an arm. */
     NOTE_GUARD = 1 << 1,
-    /* A loop that is replayed for at most `details` rounds. */
+    /* A loop that is replayed. */
     NOTE_UNROLLED = 1 << 2,
     /* A scope whose end will get edges that it does not have now. */
     NOTE_GAINS_EDGES = 1 << 3,
-    /* A value that is used after such a scope, up to the position in `details`. */
+    /* A value that is used after such a scope. */
     NOTE_ESCAPES = 1 << 4,
     /* A switch that stands between an exit and its block, and becomes guard clauses. */
     NOTE_SPLIT = 1 << 5,
+};
+
+union shape_detail {
+    uint32_t block;    /* NOTE_GUARD: the opener of the block that it exits */
+    uint32_t rounds;   /* NOTE_UNROLLED: at most */
+    uint32_t last_use; /* NOTE_ESCAPES */
+    uint32_t edges;    /* a label */
+    uint32_t guards;   /* a block */
 };
 
 struct shape_scope {
@@ -30,8 +38,8 @@ struct shape_scope {
 };
 
 struct shape {
-    VECTOR(uint8_t) notes; /* by position */
-    u32_vector details;    /* by position; for a label its edges, for a block its guards */
+    VECTOR(uint8_t) notes;              /* by position */
+    VECTOR(union shape_detail) details; /* likewise */
     VECTOR(struct shape_scope) scopes;
     u32_vector last_uses;
     u32_vector ends; /* of the open scopes that gain edges */
