@@ -6,7 +6,8 @@
 #include "spv/operands.h"
 
 enum {
-    GROUP_COPY_COST = 64 /* in fuel; high, since each copy is kept */
+    GROUP_COPY_COST = 64,      /* in fuel; high, since each copy is kept */
+    MAX_SEARCHED_MEMBERS = 32, /* the search is quadratic */
 };
 
 static uint32_t checked_id(const struct reader *reader, const struct spv_inst *inst, uint32_t index) {
@@ -115,6 +116,32 @@ uint16_t reader_traits(const struct reader *reader, uint32_t id) {
         next = decoration->next;
     }
     return traits;
+}
+
+static bool is_decorated(const struct reader *reader, uint32_t id, uint32_t member, uint32_t wanted) {
+    for (uint32_t next = reader->first_decoration[id]; next;) {
+        const struct ir_decoration *decoration = &reader->module->decorations.items[next - 1];
+        if (decoration->words[0] == wanted && decoration->member == member)
+            return true;
+        job_spend(reader->job, 1);
+        next = decoration->next;
+    }
+    return false;
+}
+
+bool reader_buffer_has(const struct reader *reader, ir_value variable, uint32_t decoration) {
+    const struct ir_module *module = reader->module;
+    if (is_decorated(reader, ir_global(module, variable)->origin, 0, decoration))
+        return true;
+    const struct ir_inst *block = ir_global(module, ir_pointee(module, ir_global(module, variable)->type));
+    if (block->op == SpvOpTypeArray || block->op == SpvOpTypeRuntimeArray)
+        block = ir_global(module, block->operands[SPV_ELEMENT_TYPE]);
+    if (block->op != SpvOpTypeStruct || block->count > MAX_SEARCHED_MEMBERS)
+        return false;
+    for (uint32_t member = 0; member < block->count; member++)
+        if (!is_decorated(reader, block->origin, member, decoration))
+            return false;
+    return true;
 }
 
 static uint16_t attr_of(uint32_t decoration) {

@@ -33,6 +33,7 @@ enum {
 regions memory_regions(const struct ir_module *module, const struct ir_body *body, ir_value pointer) {
     const struct ir_inst *root = ir_def(module, body, memory_root(body, pointer));
     bool is_variable = root->op == SpvOpVariable;
+    bool is_unchanging = is_variable && root->flags & IR_UNCHANGING;
     switch (ir_storage_class(module, root->type)) {
     case SpvStorageClassFunction:
     case SpvStorageClassPrivate:
@@ -48,8 +49,10 @@ regions memory_regions(const struct ir_module *module, const struct ir_body *bod
     case SpvStorageClassPushConstant:
         return 0;
     case SpvStorageClassUniform:
-        return is_variable && !(root->flags & IR_BUFFER_BLOCK) ? 0 : REGION(REGION_BUFFERS);
+        return is_unchanging || (is_variable && !(root->flags & IR_BUFFER_BLOCK)) ? 0
+                                                                                  : REGION(REGION_BUFFERS);
     case SpvStorageClassStorageBuffer:
+        return is_unchanging ? 0 : REGION(REGION_BUFFERS);
     case SpvStorageClassPhysicalStorageBuffer:
     case SpvStorageClassImage:
         return REGION(REGION_BUFFERS);
@@ -120,6 +123,17 @@ void memory_note_write(struct optimizer *opt, regions written) {
 void memory_note_effects(struct optimizer *opt, uint32_t effects) {
     opt->memory.unread = 0;
     memory_note_write(opt, written_by_effects(effects));
+}
+
+struct memory_mark memory_mark_arm(const struct optimizer *opt) {
+    return (struct memory_mark){opt->builder->edges.count, opt->memory.last_write[REGION_BUFFERS]};
+}
+
+void memory_leave_arm(struct optimizer *opt, struct memory_mark mark) {
+    if (opt->builder->edges.count == mark.edge_count) {
+        opt->memory.last_write[REGION_BUFFERS] = mark.last_buffer_write;
+        opt->memory.unread = 0;
+    }
 }
 
 static bool is_unwritten_after(const struct memory *memory, regions read, uint32_t position) {

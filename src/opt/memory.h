@@ -23,6 +23,11 @@ struct memory {
     regions unread;                    /* whose latest write is a store that nothing has read */
 };
 
+/* How things stood at the start of an arm. */
+struct memory_mark {
+    uint32_t edge_count, last_buffer_write;
+};
+
 /* The pointer that an access chain, or a series of them, starts from. */
 static inline ir_value memory_root(const struct ir_body *body, ir_value pointer) {
     while (!ir_is_global(pointer) && ir_is_chain(body->insts.items[pointer].op))
@@ -45,6 +50,10 @@ void memory_reset(struct optimizer *opt);
 /* Notes a write at the end of the stream. A loop's writes count from its head. */
 void memory_note_write(struct optimizer *opt, regions written);
 void memory_note_effects(struct optimizer *opt, uint32_t effects);
+
+/* An arm without an exit can only return, so what follows it does not see its stores to buffers. */
+struct memory_mark memory_mark_arm(const struct optimizer *opt);
+void memory_leave_arm(struct optimizer *opt, struct memory_mark mark);
 
 /* Whether a load of the stream being built may be made again at its end, and gives the same value there. */
 bool memory_may_reload(const struct optimizer *opt, ir_value load);

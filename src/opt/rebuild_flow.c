@@ -116,6 +116,7 @@ static void open_if(struct optimizer *opt, uint32_t opener) {
     struct construct *construct = walk_push(opt, condition ? CONSTRUCT_COPIED : CONSTRUCT_FOLDED, opener);
     construct->dissolves = notes_at(opt, opener) & NOTE_GUARD &&
                            construct_at(walk, opt->shape.details.items[opener].block)->dissolves;
+    construct->first_arm = memory_mark_arm(opt);
     if (!condition && negated)
         walk->position = inst->link + 1;
     opt->rewrites[PASS_FOLD] += !condition;
@@ -272,13 +273,15 @@ void walk_advance(struct optimizer *opt) {
         close_construct(opt, marker);
         return;
     }
-    if (inst->op == IR_ELSE)
+    if (inst->op == IR_ELSE) {
+        memory_leave_arm(opt, construct->first_arm);
         ir_else(opt->builder);
-    else if (inst->op == IR_CASE)
+    } else if (inst->op == IR_CASE) {
         ir_case(opt->builder, inst->operands, inst->count);
-    else if (construct->kind == CONSTRUCT_UNROLLED)
+    } else if (construct->kind == CONSTRUCT_UNROLLED) {
         ir_end(opt->builder);
-    else
+    } else {
         ir_continuing(opt->builder);
+    }
     walk_arrive(opt, marker);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "opt/memory.h"
 
 struct optimizer;
 
@@ -14,14 +15,15 @@ struct construct {
         CONSTRUCT_SPLIT,    /* a switch; a block in the new stream, with a guard clause for each case */
         CONSTRUCT_CALL,     /* a block in the new stream */
     } kind;
-    uint32_t opener, marker; /* in the old stream; `marker` starts the part in progress */
-    uint32_t scope;          /* the builder's, where exits to its end go */
-    bool dissolves;          /* a block that is left only by reaching its end, or a guard within one */
-    uint32_t rounds_left;    /* CONSTRUCT_UNROLLED */
-    ir_value selector;       /* CONSTRUCT_SPLIT */
-    ir_slot result;          /* CONSTRUCT_CALL */
-    ir_slot flags[2];        /* legalize: "is being exited", by enum ir_exit_kind, counted from 1 */
-    uint32_t first_detour;   /* legalize: the exits that go on after this scope, counted from 1 */
+    uint32_t opener, marker;      /* in the old stream; `marker` starts the part in progress */
+    uint32_t scope;               /* the builder's, where exits to its end go */
+    bool dissolves;               /* a block that is left only by reaching its end, or a guard within one */
+    struct memory_mark first_arm; /* an `if` */
+    uint32_t rounds_left;         /* CONSTRUCT_UNROLLED */
+    ir_value selector;            /* CONSTRUCT_SPLIT */
+    ir_slot result;               /* CONSTRUCT_CALL */
+    ir_slot flags[2];             /* legalize: "is being exited", by enum ir_exit_kind, counted from 1 */
+    uint32_t first_detour;        /* legalize: the exits that go on after this scope, counted from 1 */
 };
 
 /* A function that is being copied: the one being rebuilt, or one that is being inlined into it. */

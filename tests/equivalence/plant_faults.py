@@ -120,6 +120,11 @@ FAULTS = {
         "i ? emit_binary(opt, SpvOpLogicalOr",
         "false ? emit_binary(opt, SpvOpLogicalOr",
     ),
+    "the stores of every first arm are forgotten": (
+        "opt/memory.c",
+        "opt->builder->edges.count == mark.edge_count",
+        "opt->builder->edges.count >= mark.edge_count",
+    ),
     "unrolling drops the test at a loop's end": ("opt/unroll.c", "if (condition) {", "if (false) {"),
     "a call that kills is inlined into a continue construct": (
         "opt/inline.c",
