@@ -20,7 +20,7 @@ struct node {
 struct liveness {
     struct job *job;
     VECTOR(struct node) nodes;
-    VECTOR(uint8_t) live;
+    VECTOR(bool) live;
     u32_vector private_stores; /* `dependents` for owned variables, by index; all 0 between uses */
     u32_vector stored_privates;
     u32_vector revisit; /* what came alive behind the sweep */
@@ -53,10 +53,12 @@ static bool defer_store(const struct optimizer *opt, const struct ir_body *body,
 static void find_effects(const struct optimizer *opt, const struct ir_body *body) {
     struct liveness *liveness = opt->liveness;
     struct node *nodes = liveness->nodes.items;
+    bool *live = liveness->live.items;
+    const struct ir_inst *insts = body->insts.items;
     uint32_t scope = 0;
     uint32_t phi_scope = 0;
-    for (uint32_t i = 1; i < body->insts.count; i++) {
-        const struct ir_inst *inst = &body->insts.items[i];
+    for (uint32_t i = 1, count = body->insts.count; i < count; i++) {
+        const struct ir_inst *inst = &insts[i];
         bool is_effect = !(inst->flags & SPV_REMOVABLE);
         nodes[i] = (struct node){.parent = inst->op == SpvOpPhi ? phi_scope : scope};
         if (ir_is_control(inst->op)) {
@@ -73,7 +75,7 @@ static void find_effects(const struct optimizer *opt, const struct ir_body *body
         } else if (inst->op == SpvOpStore && !inst->flags) {
             is_effect = !defer_store(opt, body, i);
         }
-        liveness->live.items[i] = is_effect;
+        live[i] = is_effect;
     }
 }
 
@@ -133,7 +135,7 @@ static void mark_all(struct optimizer *opt, const struct ir_body *body) {
 }
 
 static void sweep(struct optimizer *opt, struct ir_body *body) {
-    const uint8_t *live = opt->liveness->live.items;
+    const bool *live = opt->liveness->live.items;
     uint32_t contents = 0;
     uint32_t removed = 0;
     for (uint32_t i = 1; i < body->insts.count; i++) {
