@@ -32,9 +32,12 @@ static void one_block_serves_each_job_in_turn(void **unused) {
     assert_true(workspace.is_lent);
     allocator.release(allocator.user, first);
 
-    void *next = take(&allocator, 2 * (size_t)LARGE);
+    void *next = take(&allocator, LARGE - SMALL);
     assert_ptr_equal(next, first);
     allocator.release(allocator.user, next);
+
+    allocator.release(allocator.user, take(&allocator, LARGE + SMALL));
+    assert_int_equal(workspace.size, 2 * LARGE);
     workspace_finish(&workspace);
 }
 
