@@ -238,6 +238,26 @@ static inline bool ir_is_chain(uint32_t op) {
     return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain;
 }
 
+/* Where the indices into a composite start, for any kind of access chain; otherwise 0. */
+static inline uint32_t ir_first_index(uint32_t op) {
+    switch (op) {
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        return SPV_CHAIN_INDICES;
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+        return SPV_PTR_CHAIN_INDICES;
+    case SpvOpUntypedAccessChainKHR:
+    case SpvOpUntypedInBoundsAccessChainKHR:
+        return SPV_UNTYPED_CHAIN_INDICES;
+    case SpvOpUntypedPtrAccessChainKHR:
+    case SpvOpUntypedInBoundsPtrAccessChainKHR:
+        return SPV_UNTYPED_PTR_CHAIN_INDICES;
+    default:
+        return 0;
+    }
+}
+
 /* The memory operands of a load or a store. */
 static inline uint32_t ir_access_mask(const struct ir_inst *access) {
     uint32_t index = access->op == SpvOpLoad ? SPV_LOAD_ACCESS : SPV_STORE_ACCESS;

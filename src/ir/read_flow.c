@@ -343,10 +343,28 @@ static void open_loop(struct flow_reader *flow, uint32_t header, const struct sp
     block_at(flow, loop->next)->state.role = (struct block_role){ROLE_NEXT, scope};
 }
 
+/* A phi whose operands all agree leaves no trace, but its NonUniform must. */
+static ir_value receive_phi(struct flow_reader *flow, uint32_t phi) {
+    const struct ir_module *module = flow->reader->module;
+    ir_value value = ir_receive(flow->builder, phi);
+    uint16_t attrs = flow->builder->slots.items[phi].attrs;
+    const struct ir_inst *def = ir_def(module, &flow->builder->body, value);
+    if (ir_is_global(value) ||
+        !(ir_attr_flags(module, attrs) & ~ir_attr_flags(module, def->attrs) & IR_ATTR_NON_UNIFORM))
+        return value;
+    return ir_append(flow->builder, &(struct ir_inst){.op = SpvOpCopyObject,
+                                                      .type = def->type,
+                                                      .count = 1,
+                                                      .operands = &value,
+                                                      .ids = IR_ALL_IDS,
+                                                      .attrs = attrs,
+                                                      .flags = spv_effects(SpvOpCopyObject)});
+}
+
 static void receive_phis(struct flow_reader *flow, const struct block *block) {
     for (uint32_t phi = block->first_phi; phi < block->first_phi + block->phi_count; phi++) {
         struct spv_inst inst = inst_at(flow, flow->blocks.phis.items[phi]);
-        reader_define_local(flow->reader, &inst, ir_receive(flow->builder, phi));
+        reader_define_local(flow->reader, &inst, receive_phi(flow, phi));
     }
 }
 

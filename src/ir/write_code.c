@@ -118,7 +118,7 @@ uint32_t writer_use(struct writer *writer, ir_value value) {
 
 /* SPIR-V forbids a negative constant as an index, even where no invocation goes. The bits stay the same. */
 static void unsign_indices(struct writer *writer, const struct ir_inst *chain) {
-    for (uint32_t i = SPV_CHAIN_INDICES + (chain->op == SpvOpPtrAccessChain); i < chain->count; i++)
+    for (uint32_t i = ir_first_index(chain->op); i < chain->count; i++)
         if (ir_is_negative(writer->module, chain->operands[i]))
             chain->operands[i] = ir_unsigned(writer->module, chain->operands[i]);
 }
@@ -126,12 +126,13 @@ static void unsign_indices(struct writer *writer, const struct ir_inst *chain) {
 /* Arithmetic takes no handle. If a malformed module gives it one, that has no block and dominates nothing. */
 void write_operation(struct writer *writer, uint32_t position) {
     const struct ir_inst *inst = &writer->body->insts.items[position];
-    if (ir_is_chain(inst->op) || inst->op == SpvOpPtrAccessChain) {
-        unsign_indices(writer, inst);
-    } else if (!(inst->flags & SPV_NUMERIC)) {
+    if (!(inst->flags & SPV_NUMERIC)) {
         if (ir_is_block_local(writer->module, writer->body, inst))
             return;
-        bring_operands(writer, inst, 0);
+        if (ir_first_index(inst->op))
+            unsign_indices(writer, inst);
+        else
+            bring_operands(writer, inst, 0);
     }
     write_ready(writer, position);
 }

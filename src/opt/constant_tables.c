@@ -52,7 +52,7 @@ static ir_value constant_for(struct optimizer *opt, ir_value aggregate) {
 
 static ir_value read_table(struct optimizer *opt, ir_value constant, struct indices indices) {
     opt->rewrites[PASS_CONSTANT_TABLES]++;
-    return forward_load(opt, table_of(opt, constant), indices, SpvMemoryAccessNoneMask);
+    return forward_load(opt, table_of(opt, constant), indices, (struct load_options){0});
 }
 
 /* `if (c) t = A; else t = B;  x = t[i];` reads both tables, and chooses between the results. */

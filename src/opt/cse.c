@@ -73,10 +73,17 @@ static uint32_t hash_unordered(const struct ir_inst *inst) {
                                      .operands = (uint32_t[]){a < b ? a : b, a < b ? b : a}});
 }
 
+/* A value that no phi may merge is not shared across control flow, which a later walk may give new edges. */
+uint32_t cse_oldest(const struct optimizer *opt, const struct ir_inst *inst) {
+    bool stays_in_run = inst->flags & SPV_DERIVATIVE || (ir_global(opt->module, inst->type)->flags &
+                                                         (IR_MEMORY_ONLY | IR_HANDLE)) == IR_MEMORY_ONLY;
+    return stays_in_run ? opt->builder->run_start : 0;
+}
+
 ir_value cse_emit(struct optimizer *opt, const struct ir_inst *inst) {
     bool swaps = may_swap(inst);
     uint32_t hash = swaps ? hash_unordered(inst) : ir_hash(inst);
-    uint32_t oldest = inst->flags & SPV_DERIVATIVE ? opt->builder->run_start : 0;
+    uint32_t oldest = cse_oldest(opt, inst);
 
     forget_hidden(opt);
     for (uint32_t next = *bucket_of(&opt->cse, hash); next; next = opt->cse.entries.items[next - 1].next) {

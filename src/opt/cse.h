@@ -18,6 +18,9 @@ struct cse {
 
 void cse_reset(struct optimizer *opt, uint32_t expected_count);
 
+/* The first position whose value may stand in for an instruction's. */
+uint32_t cse_oldest(const struct optimizer *opt, const struct ir_inst *inst);
+
 /* Appends a pure instruction or a derivative, unless an equal one will do. */
 ir_value cse_emit(struct optimizer *opt, const struct ir_inst *inst);
 

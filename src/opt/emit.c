@@ -71,5 +71,8 @@ ir_value keep_non_uniform(struct optimizer *opt, ir_value value, uint16_t attrs)
     if (!has_attr(opt, attrs, IR_ATTR_NON_UNIFORM) || ir_is_global(value) ||
         has_attr(opt, def_of(opt, value).attrs, IR_ATTR_NON_UNIFORM))
         return value;
+    /* It says nothing of a local's address, and a call takes no copy of one. */
+    if (ir_storage_class(opt->module, type_of(opt, value)) == SpvStorageClassFunction)
+        return value;
     return emit_new(opt, SpvOpCopyObject, type_of(opt, value), attrs, &value, 1, 1);
 }

@@ -25,7 +25,7 @@ enum {
  */
 struct source {
     ir_value variable;
-    uint32_t access; /* the memory operands that its loads need */
+    struct load_options options;
     uint32_t count;
     ir_value path[MAX_PATH];
 };
@@ -64,6 +64,12 @@ static bool is_physical(const struct optimizer *opt, ir_value pointer) {
 /* At the top of a buffer variable, an array is one of descriptors. */
 static bool has_descriptors(uint32_t storage_class) {
     return storage_class == SpvStorageClassUniform || storage_class == SpvStorageClassStorageBuffer;
+}
+
+static struct load_options options_of(const struct ir_inst *load) {
+    uint32_t mask = ir_access_mask(load);
+    return (struct load_options){mask & SpvMemoryAccessNonPrivatePointerMask,
+                                 mask & SpvMemoryAccessAlignedMask ? load->operands[SPV_LOAD_ACCESS + 1] : 1};
 }
 
 /* NOLINTBEGIN(misc-no-recursion): bounded by `depth`, by MAX_PATH and by `steps` */
@@ -106,10 +112,12 @@ static bool trace_parts(struct optimizer *opt, const struct ir_inst *construct, 
             return false;
         if (i == 0)
             *source = part;
-        else if (part.variable != source->variable || part.access != source->access ||
-                 part.count != source->count ||
+        else if (part.variable != source->variable || part.count != source->count ||
                  memcmp(part.path, source->path, part.count * sizeof *part.path) != 0)
             return false;
+        source->options.is_non_private |= part.options.is_non_private;
+        if (part.options.alignment < source->options.alignment)
+            source->options.alignment = part.options.alignment;
     }
     return construct->count && has_same_kind(opt, source, construct->type);
 }
@@ -122,7 +130,7 @@ static bool trace(struct optimizer *opt, ir_value value, struct source *source, 
         return false;
     switch (def.op) {
     case SpvOpLoad:
-        source->access = ir_access_mask(&def) & SpvMemoryAccessNonPrivatePointerMask;
+        source->options = options_of(&def);
         return !ir_has(opt->module, def.type, IR_HANDLE) && memory_may_reload(opt, value) &&
                trace_pointer(opt, def.operands[SPV_POINTER], source, 0);
     case SpvOpCopyLogical:
@@ -162,7 +170,7 @@ static ir_value load_as(struct optimizer *opt, struct source *source, ir_value t
     uint32_t count = ir_is_aggregate(opt->module, type) ? ir_part_count(opt->module, type) : 0;
     if (type_at(opt, source->variable, path_of(source)) == type &&
         !(count && is_physical(opt, source->variable)))
-        return forward_load(opt, source->variable, path_of(source), source->access);
+        return forward_load(opt, source->variable, path_of(source), source->options);
     if (!count || ir_global(opt->module, type)->leaves > MAX_CONVERTED_LEAVES)
         return 0;
     ir_value *parts = job_alloc_words(opt->job, count);
@@ -179,7 +187,8 @@ static ir_value load_as(struct optimizer *opt, struct source *source, ir_value t
 
 /* NOLINTEND(misc-no-recursion) */
 
-ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices, uint32_t access) {
+ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices,
+                      struct load_options options) {
     ir_value type = type_at(opt, variable, indices);
     ir_value operands[SPV_CHAIN_INDICES + MAX_PATH] = {variable};
     uint32_t count = SPV_CHAIN_INDICES + indices.count;
@@ -188,6 +197,7 @@ ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices i
     memcpy(operands + SPV_CHAIN_INDICES, indices.values, indices.count * sizeof *operands);
     ir_value pointer_type = ir_pointer_type(opt->module, class_of(opt, variable), type);
     ir_value pointer = emit_new(opt, SpvOpAccessChain, pointer_type, 0, operands, count, count);
+    uint32_t access = options.is_non_private ? SpvMemoryAccessNonPrivatePointerMask : 0;
     if (!is_physical(opt, variable))
         return emit_new(opt, SpvOpLoad, type, 0, (uint32_t[]){pointer, access}, access ? 2 : 1, 1);
 
@@ -197,8 +207,9 @@ ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices i
                          : ir_scalar_width(opt->module, ir_lane_type(opt->module, type));
     if (width < 8)
         return 0;
+    uint32_t alignment = width / 8 < options.alignment ? width / 8 : options.alignment;
     return emit_new(opt, SpvOpLoad, type, 0,
-                    (uint32_t[]){pointer, access | SpvMemoryAccessAlignedMask, width / 8}, 3, 1);
+                    (uint32_t[]){pointer, access | SpvMemoryAccessAlignedMask, alignment}, 3, 1);
 }
 
 bool forward_may_index(const struct optimizer *opt, uint32_t storage_class, bool is_outermost,

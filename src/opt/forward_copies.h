@@ -8,8 +8,15 @@ ir_value forward_read(struct optimizer *opt, ir_value aggregate, struct indices 
 /* Likewise for an OpCompositeExtract from an array or a struct that was loaded whole. */
 ir_value forward_extract(struct optimizer *opt, const struct ir_inst *extract);
 
-/* Loads a part of a variable. `access` holds memory operands that take no parameters. */
-ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices, uint32_t access);
+/* The memory operands that a new load takes over from those it replaces. */
+struct load_options {
+    bool is_non_private;
+    uint32_t alignment; /* through a physical pointer: the most that it may claim */
+};
+
+/* Loads a part of a variable. */
+ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices,
+                      struct load_options options);
 
 /* Whether a new access to memory of a class may have a dynamic index, as its outermost or as a later one. */
 bool forward_may_index(const struct optimizer *opt, uint32_t storage_class, bool is_outermost,

@@ -22,6 +22,7 @@ struct formula {
     uint32_t last;  /* the index of the last element */
     ir_value index; /* of the element to emit */
     uint32_t size;
+    bool is_trial; /* its index is one of the constants */
 };
 
 bool forward_may_repeat(const struct ir_module *module, const struct ir_inst *inst) {
@@ -118,15 +119,18 @@ static ir_value emit_alike(struct formula *formula, ir_value previous, ir_value 
     }
     if (ir_is_chain(inst.op) && !may_change_indices(opt, &inst, operands, &other))
         return 0;
+    /* A load whose result folds away, as in `x * 0`, would otherwise pass wherever it points. */
+    if (formula->is_trial && inst.op == SpvOpLoad && !cse_latest_access(opt, operands[SPV_POINTER]))
+        return 0;
     inst.operands = operands;
     return emit_inst(opt, &inst);
 }
 
 /* NOLINTEND(misc-no-recursion) */
 
-static ir_value emit_formula(struct optimizer *opt, const ir_value samples[2], uint32_t count,
-                             ir_value index) {
-    return emit_alike(&(struct formula){opt, count - 1, index, 0}, samples[0], samples[1], 0);
+static ir_value emit_formula(struct optimizer *opt, const ir_value samples[2], uint32_t count, ir_value index,
+                             bool is_trial) {
+    return emit_alike(&(struct formula){opt, count - 1, index, 0, is_trial}, samples[0], samples[1], 0);
 }
 
 /* The part of one element that the known indices lead to. Takes those off the front. */
@@ -161,10 +165,11 @@ ir_value forward_elements_read(struct optimizer *opt, ir_value array, struct ind
             return 0;
         opt->formula_room--;
         ir_value member = member_of(opt, def.operands[i], &rest);
-        if (emit_formula(opt, samples, def.count, ir_uint(opt->module, i)) != member)
+        if (emit_formula(opt, samples, def.count, ir_uint(opt->module, i), true) != member)
             return 0;
     }
-    ir_value value = emit_formula(opt, samples, def.count, forward_clamp(opt, indices.values[0], def.count));
+    ir_value value =
+        emit_formula(opt, samples, def.count, forward_clamp(opt, indices.values[0], def.count), false);
     if (!value)
         return 0;
     if (rest.count && ir_is_aggregate(opt->module, type_of(opt, value)))

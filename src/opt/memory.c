@@ -171,7 +171,7 @@ static ir_value emit_volatile(struct optimizer *opt, struct ir_inst *access, reg
  */
 static ir_value known_value(struct optimizer *opt, const struct ir_inst *load, regions read) {
     ir_value position = cse_latest_access(opt, load->operands[SPV_POINTER]);
-    if (!position || !is_unwritten_after(&opt->memory, read, position))
+    if (!position || position < cse_oldest(opt, load) || !is_unwritten_after(&opt->memory, read, position))
         return 0;
     struct ir_inst earlier = def_of(opt, position);
     if (earlier.op == SpvOpLoad)

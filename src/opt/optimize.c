@@ -140,6 +140,7 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     opt->rewrites = request->rewrites;
     opt->unroll_room =
         UNROLL_ROOM + module->input.word_count + request->passes->arguments[PASS_UNROLL].number;
+    opt->reserved_fuel = module->job->fuel / 2;
     opt->formula_room = FORMULA_ROOM + module->input.word_count;
     bool keeps_all = !runs(opt, PASS_DCE);
     u32_vector functions = {0};

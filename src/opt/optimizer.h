@@ -33,6 +33,7 @@ struct optimizer {
     struct inline_plan *inline_plan;
     u32_vector tables;     /* constant-tables: the variable for each constant, by index */
     uint32_t unroll_room;  /* how many more instructions unrolling may add to the module */
+    int64_t reserved_fuel; /* what the unroller must leave for the rest, however many loops it could try */
     uint32_t formula_room; /* how many more steps forward-copies may spend on trying formulas */
 };
 

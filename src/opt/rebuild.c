@@ -17,7 +17,12 @@ enum {
     MAX_REMAKE_DEPTH = 16
 };
 
+/* A physical pointer may pass through a phi, but would lose its member's matrix layout and decorations there.
+ */
 bool walk_remakes(const struct ir_module *module, const struct ir_body *body, const struct ir_inst *inst) {
+    uint32_t first_index = ir_first_index(inst->op);
+    if (first_index && inst->count > first_index)
+        return true;
     return ir_has(module, inst->type, IR_HANDLE) &&
            (inst->flags & SPV_PURE || ir_is_block_local(module, body, inst));
 }

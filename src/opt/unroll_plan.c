@@ -129,6 +129,10 @@ static void try_array(struct planner *planner, const struct local *local, struct
         set_refuse(planner, &trial);
 }
 
+static bool may_go_on(const struct optimizer *opt) {
+    return opt->job->fuel > opt->reserved_fuel;
+}
+
 static void try_arrays(struct planner *planner) {
     const struct scan *scan = &planner->opt->scan;
     uint32_t *ends = JOB_NEW(planner->opt->job, uint32_t, scan->locals.count + 1);
@@ -140,7 +144,7 @@ static void try_arrays(struct planner *planner) {
         if (place->is_dynamic)
             uses[ends[place->local]++].access = &scan->accesses.items[i];
     }
-    for (uint32_t i = 1; i < scan->locals.count; i++) {
+    for (uint32_t i = 1; i < scan->locals.count && may_go_on(planner->opt); i++) {
         const struct local *local = &scan->locals.items[i];
         if (local->dynamic_count && local->store_count && !local->escapes)
             try_array(planner, local, uses + ends[i] - local->dynamic_count);
@@ -158,7 +162,7 @@ static bool needs_only_chosen(const struct planner *planner) {
 /* Outer loops come first, since an inner one may end only once its parent is unrolled. */
 static void try_each_loop(struct planner *planner) {
     uint32_t allowance = planner->opt->passes->arguments[PASS_UNROLL].number;
-    for (uint32_t loop = 1; loop < planner->opt->scan.loops.count; loop++) {
+    for (uint32_t loop = 1; loop < planner->opt->scan.loops.count && may_go_on(planner->opt); loop++) {
         bool is_hinted = planner_control(planner, loop) & SpvLoopControlUnrollMask;
         uint32_t limit = is_hinted && allowance < MAX_SET_SIZE ? MAX_SET_SIZE : allowance;
         struct trial trial;

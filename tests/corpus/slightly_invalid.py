@@ -66,6 +66,30 @@ FAULTS = {
 }
 
 
+MISALIGNED = """#version 460
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_scalar_block_layout : require
+layout(local_size_x = 1) in;
+layout(buffer_reference, scalar, buffer_reference_align = 1) buffer Words { uint words[80]; };
+layout(push_constant) uniform Constants { Words source; };
+layout(set = 0, binding = 0) buffer Data { uint data[]; };
+void main() {
+    uint copy[80] = source.words;
+    data[0] = copy[data[1] % 80u];
+}
+"""
+
+
+def check_misaligned():
+    """The forwarded load must not promise more than the one that it replaces."""
+    with scratch() as folder:
+        source = folder / "given.comp"
+        source.write_text(MISALIGNED)
+        optimized = optimize(compile_shader(source, folder / "given.spv"), folder / "optimized.spv")
+        rules = ["n('OpVariable .* Function') == 0", "n('Aligned') == 1", "n('Aligned 1$') == 1"]
+        check_shape(optimized, rules)
+
+
 def check(right, wrong):
     with scratch() as folder:
         source = folder / "given.spvasm"
@@ -80,4 +104,5 @@ def check(right, wrong):
         run(INTERPRETER, "compare", given, optimized)
 
 
-check_all({name: partial(check, *fault) for name, fault in FAULTS.items()})
+cases = {name: partial(check, *fault) for name, fault in FAULTS.items()}
+check_all(cases | {"a word that is aligned to a byte": check_misaligned})

@@ -75,6 +75,19 @@ def breaks_times_variables(count, folder):
     return assembled(folder, body, ["%local = OpTypePointer Function %uint"])
 
 
+def hinted_loops(count, folder):
+    """Finding out that each has too many rounds would use up all the work."""
+    body, previous = [], "%entry"
+    for i in range(count):
+        body += [
+            f"OpBranch %h{i}\n%h{i} = OpLabel\n%i{i} = OpPhi %uint %one {previous} %n{i} %h{i}",
+            f"OpStore %sink %i{i}\n%n{i} = OpIAdd %uint %i{i} %one\n%c{i} = OpULessThan %bool %n{i} %many",
+            f"OpLoopMerge %m{i} %h{i} Unroll\nOpBranchConditional %c{i} %h{i} %m{i}\n%m{i} = OpLabel",
+        ]
+        previous = f"%m{i}"
+    return assembled(folder, body, ["%many = OpConstant %uint 5000"])
+
+
 def claimed_bound(bound, folder):
     module = nested_branches(1, folder)
     words = bytearray(module.read_bytes())
@@ -119,6 +132,7 @@ CASES = {
     "loops and branches 1,000 deep": (partial(grow, "nest", 1000), OPTIMIZED),
     "2^40 calls": (partial(grow, "dag", 40), OPTIMIZED),
     "2^31 rounds to unroll": (partial(grow, "unroll", 2**31), OPTIMIZED),
+    "3,000 hinted loops of 5,000 rounds": (partial(hinted_loops, 3000), OPTIMIZED),
     "5,000 live values": (partial(grow, "live", 5000), OPTIMIZED),
 }
 check_all({name: partial(check, *arguments) for name, arguments in CASES.items()})

@@ -71,6 +71,11 @@ class Shape:
             home.get(word, block) != block for line, block in self._placed for word in line.split()[1:]
         )
 
+    def phis_of(self, pattern):
+        """Operands of phis that are the results of matches."""
+        results = {hit.split()[0] for hit in matching(pattern, self._lines)}
+        return sum(word in results for phi in matching("OpPhi", self._lines) for word in phi.split()[4:])
+
     def in_loop_merge_block(self, pattern):
         """Matches in a loop's merge block."""
         merges = {hit.split()[1] for hit in matching("^OpLoopMerge", self._lines)}
