@@ -44,7 +44,6 @@ class Switches(LayerTest):
         done = self.launch(*named, LD_LIBRARY_PATH=self.folder, ENABLE_VKHONE=None)
         self.assertEqual((done.stdout, self.field("result")), ("VK_EXT_layer_settings\n", ["skipped"]))
 
-
     def test_a_moved_tree_works(self):
         self.launch(XDG_DATA_DIRS=self.install_and_move())
         self.assertEqual(self.field("result"), ["optimized"])
