@@ -35,7 +35,7 @@ ir_value ir_bool(struct ir_module *module, bool value) {
 }
 
 ir_value ir_uint(struct ir_module *module, uint32_t value) {
-    return ir_scalar(module, ir_uint_type(module, 32), value);
+    return ir_scalar(module, ir_uint_type(module), value);
 }
 
 ir_value ir_composite(struct ir_module *module, ir_value type, ir_value *parts, uint32_t count) {
@@ -66,14 +66,6 @@ bool ir_scalar_bits(const struct ir_module *module, ir_value value, uint64_t *bi
         *bits = low_bits(
             constant->operands[0] | (constant->count > 1 ? (uint64_t)constant->operands[1] << 32 : 0), width);
     return width != 0;
-}
-
-ir_value ir_unsigned(struct ir_module *module, ir_value constant) {
-    uint64_t bits;
-    if (!ir_scalar_bits(module, constant, &bits))
-        return constant;
-    return ir_scalar(module, ir_uint_type(module, ir_scalar_width(module, ir_global(module, constant)->type)),
-                     bits);
 }
 
 bool ir_constant_index(const struct ir_module *module, ir_value value, uint32_t *index) {

@@ -40,7 +40,7 @@ ir_value ir_intern(struct ir_module *module, const struct ir_inst *inst);
 /* ---- Types ---- */
 
 ir_value ir_bool_type(struct ir_module *module);
-ir_value ir_uint_type(struct ir_module *module, uint32_t width);
+ir_value ir_uint_type(struct ir_module *module);
 ir_value ir_vector_type(struct ir_module *module, ir_value lane_type, uint32_t lane_count);
 ir_value ir_pointer_type(struct ir_module *module, uint32_t storage_class, ir_value pointee);
 
@@ -132,9 +132,6 @@ static inline bool ir_is_negative(const struct ir_module *module, ir_value value
     const struct ir_inst *type = ir_global(module, constant->type);
     return type->op == SpvOpTypeInt && type->operands[SPV_INT_SIGNED];
 }
-
-/* The unsigned constant with the bits of an integer constant. */
-ir_value ir_unsigned(struct ir_module *module, ir_value constant);
 
 /* A scalar constant as an index; one that is negative or huge gives UINT32_MAX. */
 bool ir_constant_index(const struct ir_module *module, ir_value value, uint32_t *index);

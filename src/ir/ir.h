@@ -178,8 +178,9 @@ struct ir_module {
     u32_vector names; /* and OpModuleProcessed */
     uint32_t memory_model;
 
-    bool has_volatile;       /* something is decorated Volatile or Coherent */
-    bool has_float_controls; /* an execution mode governs denormals */
+    uint32_t max_vertices, max_primitives; /* the least that any entry point may put out */
+    bool has_volatile;                     /* something is decorated Volatile or Coherent */
+    bool has_float_controls;               /* an execution mode governs denormals */
     bool rounds_to_zero;
     bool lost_entry_points; /* so variables that the others do not use can go */
 };

@@ -22,6 +22,10 @@ static void read_extension(struct reader *reader, const struct spv_inst *inst) {
     VECTOR_PUSH(reader->job, reader->module->requirements, inst->offset);
 }
 
+static void lower(uint32_t *limit, uint32_t value) {
+    *limit = value < *limit ? value : *limit;
+}
+
 static void read_mode(struct reader *reader, const struct spv_inst *inst) {
     spv_check_operands(reader->job, inst);
     uint32_t mode = inst->operands[SPV_MODE_KIND];
@@ -31,6 +35,10 @@ static void read_mode(struct reader *reader, const struct spv_inst *inst) {
     reader->module->has_float_controls |=
         mode == SpvExecutionModeDenormFlushToZero || mode == SpvExecutionModeDenormPreserve;
     reader->module->rounds_to_zero |= mode == SpvExecutionModeRoundingModeRTZ;
+    if (mode == SpvExecutionModeOutputVertices)
+        lower(&reader->module->max_vertices, inst->operands[SPV_MODE_KIND + 1]);
+    if (mode == SpvExecutionModeOutputPrimitivesEXT)
+        lower(&reader->module->max_primitives, inst->operands[SPV_MODE_KIND + 1]);
     VECTOR_PUSH(reader->job, reader->module->modes, inst->offset);
 }
 
@@ -320,7 +328,8 @@ static void check_complete(const struct reader *reader) {
 
 void ir_read(struct job *job, const struct spv_module *input, struct ir_builder *builder,
              struct ir_module *module) {
-    *module = (struct ir_module){.job = job, .input = *input};
+    *module = (struct ir_module){
+        .job = job, .input = *input, .max_vertices = UINT32_MAX, .max_primitives = UINT32_MAX};
     module->value_of_id = JOB_NEW(job, ir_value, input->bound);
     ir_init_globals(module);
     VECTOR_PUSH(job, module->attrs, (struct ir_attrs){0});

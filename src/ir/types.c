@@ -11,8 +11,8 @@ ir_value ir_bool_type(struct ir_module *module) {
     return intern_type(module, SpvOpTypeBool, NULL, 0, 0);
 }
 
-ir_value ir_uint_type(struct ir_module *module, uint32_t width) {
-    return intern_type(module, SpvOpTypeInt, (uint32_t[]){width, false}, 2, 0);
+ir_value ir_uint_type(struct ir_module *module) {
+    return intern_type(module, SpvOpTypeInt, (uint32_t[]){32, false}, 2, 0);
 }
 
 ir_value ir_vector_type(struct ir_module *module, ir_value lane_type, uint32_t lane_count) {

@@ -7,7 +7,9 @@
 #include "ir/writer.h"
 
 enum {
-    MAX_HANDLE_DEPTH = 16
+    MAX_HANDLE_DEPTH = 16,
+    COPY_WORDS = 4,
+    COPY_RESULT = 2,
 };
 
 void writer_broken(const struct writer *writer, const char *fault) {
@@ -116,23 +118,50 @@ uint32_t writer_use(struct writer *writer, ir_value value) {
     return ir_is_global(value) ? writer_global(writer, value) : local_id(writer, value);
 }
 
-/* SPIR-V forbids a negative constant as an index, even where no invocation goes. The bits stay the same. */
-static void unsign_indices(struct writer *writer, const struct ir_inst *chain) {
-    for (uint32_t i = ir_first_index(chain->op); i < chain->count; i++)
-        if (ir_is_negative(writer->module, chain->operands[i]))
-            chain->operands[i] = ir_unsigned(writer->module, chain->operands[i]);
+static bool limits_constants(uint32_t op) {
+    return ir_first_index(op) || op == SpvOpSetMeshOutputsEXT;
+}
+
+/* SPIR-V forbids these constants even where no invocation goes. */
+static bool is_forbidden(const struct ir_module *module, const struct ir_inst *inst, uint32_t index) {
+    uint32_t count;
+    if (inst->op != SpvOpSetMeshOutputsEXT)
+        return index >= ir_first_index(inst->op) && ir_is_negative(module, inst->operands[index]);
+    return ir_constant_index(module, inst->operands[index], &count) &&
+           count > (index ? module->max_primitives : module->max_vertices);
+}
+
+/* Each forbidden constant is passed through a copy. */
+static void write_disguised(struct writer *writer, uint32_t position) {
+    const struct ir_inst *inst = &writer->body->insts.items[position];
+    uint32_t copy = writer->words.count;
+    for (uint32_t i = 0; i < inst->count; i++) {
+        if (!is_forbidden(writer->module, inst, i))
+            continue;
+        uint32_t type = writer_global(writer, ir_global(writer->module, inst->operands[i])->type);
+        uint32_t constant = writer_global(writer, inst->operands[i]);
+        WRITE(writer, SpvOpCopyObject, type, writer->next_id++, constant);
+    }
+    uint32_t copies_end = writer->words.count;
+    write_ready(writer, position);
+    uint32_t *operands = writer->words.items + writer->words.count - inst->count;
+    for (uint32_t i = 0; copy < copies_end; i++) {
+        if (is_forbidden(writer->module, inst, i)) {
+            operands[i] = writer->words.items[copy + COPY_RESULT];
+            copy += COPY_WORDS;
+        }
+    }
 }
 
 /* Arithmetic takes no handle. If a malformed module gives it one, that has no block and dominates nothing. */
 void write_operation(struct writer *writer, uint32_t position) {
     const struct ir_inst *inst = &writer->body->insts.items[position];
-    if (!(inst->flags & SPV_NUMERIC)) {
-        if (ir_is_block_local(writer->module, writer->body, inst))
-            return;
-        if (ir_first_index(inst->op))
-            unsign_indices(writer, inst);
-        else
-            bring_operands(writer, inst, 0);
+    if (inst->flags & SPV_NUMERIC) {
+        write_ready(writer, position);
+    } else if (limits_constants(inst->op)) {
+        write_disguised(writer, position);
+    } else if (!ir_is_block_local(writer->module, writer->body, inst)) {
+        bring_operands(writer, inst, 0);
+        write_ready(writer, position);
     }
-    write_ready(writer, position);
 }

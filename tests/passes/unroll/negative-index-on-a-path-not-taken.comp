@@ -1,5 +1,5 @@
-// The first round has the index -1, which must not be written as a negative constant.
-// MUST: n("OpLoopMerge") == 0 and n("OpConstant .* -1") == 0
+// The first round has the index -1, which a chain may not take as a constant.
+// MUST: n("OpLoopMerge") == 0 and n("OpCopyObject") == 1
 #version 450
 layout(local_size_x = 1) in;
 layout(set = 0, binding = 0) buffer Data { uint data[]; };
