@@ -17,6 +17,7 @@ enum {
     MAX_TINY_LEAVES = 4, /* selects are as good as constant indices into such an array */
     /* In instructions, once unrolled. */
     MAX_SET_SIZE = 8192,
+    MAX_HINTED_SIZE = 4096, /* less, since the gain is unknown and the driver must compile it all */
     FREE_SIZE = 256,
     SIZE_PER_ACCESS = 48, /* what taking one access out of memory is worth */
 };
@@ -164,7 +165,7 @@ static void try_each_loop(struct planner *planner) {
     uint32_t allowance = planner->opt->passes->arguments[PASS_UNROLL].number;
     for (uint32_t loop = 1; loop < planner->opt->scan.loops.count && may_go_on(planner->opt); loop++) {
         bool is_hinted = planner_control(planner, loop) & SpvLoopControlUnrollMask;
-        uint32_t limit = is_hinted && allowance < MAX_SET_SIZE ? MAX_SET_SIZE : allowance;
+        uint32_t limit = is_hinted && allowance < MAX_HINTED_SIZE ? MAX_HINTED_SIZE : allowance;
         struct trial trial;
         planner->set_count = 0;
         if (limit && !planner->candidates[loop].is_chosen && set_add_loop(planner, loop) &&
