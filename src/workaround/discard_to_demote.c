@@ -6,7 +6,8 @@
  *
  * Control goes on after the innermost construct, or returns. What only a discard kept it from, such as the
  * OpUnreachable after an `if` whose arms both discard, leads onward in the same way. A helper has no effects,
- * but must still finish: so a loop that may count on a discard to end it lets helpers go after a while.
+ * but must still finish: so a loop that may count on a discard to end it lets helpers go after a while. If a
+ * helper may pass by code that stores to variables, those start at zero.
  */
 #include "spv/edit_entry.h"
 #include "spv/edit_flow.h"
@@ -19,8 +20,9 @@ enum {
 struct demotion {
     struct workaround *workaround;
     struct flow flow;
-    bool *discards; /* for each function and each loop header's label, whether it can discard */
-    uint32_t age;   /* a variable: 0 until the fragment is discarded, and then it counts iterations */
+    bool *discards;  /* for each function and each loop header's label, whether it can discard */
+    uint32_t age;    /* a variable: 0 until the fragment is discarded, and then it counts iterations */
+    bool skips_code; /* some helper goes past code that every live fragment runs */
 };
 
 static bool is_discard(const struct edit_node *node) {
@@ -97,8 +99,22 @@ static void demote(struct demotion *demotion, const struct flow_block *block) {
     demotion->workaround->rewrites++;
 }
 
-static void go_on(struct flow *flow, struct flow_block *block) {
+/* `if (c) discard;` with nothing else in either arm. */
+static bool is_lone_arm(const struct edit *edit, const struct flow_block *block) {
+    const struct flow_block *header = block->construct;
+    if (!header || flow_is_loop(header) || header->terminator->opcode != SpvOpBranchConditional)
+        return false;
+    bool is_first = edit_word(edit, header->terminator, SPV_BRANCH_TRUE) == block->label->result;
+    return edit_word(edit, header->terminator, is_first ? SPV_BRANCH_TRUE : SPV_BRANCH_FALSE) ==
+               block->label->result &&
+           edit_word(edit, header->terminator, is_first ? SPV_BRANCH_FALSE : SPV_BRANCH_TRUE) ==
+               header->merge->label->result;
+}
+
+static void go_on(struct demotion *demotion, struct flow_block *block) {
+    struct flow *flow = &demotion->flow;
     struct edit *edit = flow->edit;
+    demotion->skips_code |= !is_lone_arm(edit, block);
     if (block->continuing)
         return;
     if (block->construct)
@@ -153,7 +169,9 @@ static void limit_back_edge(struct demotion *demotion, const struct flow_block *
 
 void workaround_discard_to_demote(struct workaround *workaround) {
     struct edit *edit = workaround->edit;
-    struct demotion demotion = {workaround, {.edit = edit}, JOB_NEW(edit->job, bool, edit->ids.count), 0};
+    struct demotion demotion = {.workaround = workaround,
+                                .flow = {.edit = edit},
+                                .discards = JOB_NEW(edit->job, bool, edit->ids.count)};
     if (!find_discarding_functions(&demotion))
         return;
     if (workaround->missing_features & VKHONE_FEATURE_DEMOTE_TO_HELPER)
@@ -172,7 +190,9 @@ void workaround_discard_to_demote(struct workaround *workaround) {
             if (is_discard(block->terminator))
                 demote(&demotion, block);
             if (is_discard(block->terminator) || block->terminator->opcode == SpvOpUnreachable)
-                go_on(flow, block);
+                go_on(&demotion, block);
         }
     }
+    if (demotion.skips_code || demotion.age)
+        workaround_zero_variables(workaround);
 }

@@ -7,7 +7,7 @@ run that. The comment lines that open it may hold:
     PASSES: list         in place of "default". With several such lines, each list is checked.
     OPTIONS: arguments   more for `vkhone opt`
     TARGET: vulkan1.0    in place of vulkan1.2
-    TOOLS: current       Debian 12's cannot compile it
+    NEEDS: new tools     Debian 12's cannot compile it
 
 A compute shader with a file NAME.expect must leave those words in a buffer that starts as data[i] = i.
 With the specialization values in NAME.spec, it must leave those in NAME.spec.expect.
@@ -85,7 +85,7 @@ def check_expectations(source, given, optimized, execute):
 def check_case(source, execute):
     rules = directives(source, "MUST")
     require(rules or source.with_suffix(".expect").exists(), "it has no MUST line and no .expect file")
-    if directives(source, "TOOLS") and not NEW_TOOLS:
+    if directives(source, "NEEDS") and not NEW_TOOLS:
         raise Skip("it needs current tools, and VKHONE_NEW_TOOLS is not set")
     (target,) = directives(source, "TARGET") or [TARGET]
     options = " ".join(directives(source, "OPTIONS"))

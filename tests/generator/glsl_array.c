@@ -38,7 +38,9 @@ void print_refill(struct printer *printer, uint32_t id, const struct type *type,
     if (type->opcode != SpvOpTypeArray || model->repeats * type->length >= MAX_COST / 8)
         return;
     model->cost += model->repeats * type->length;
-    if (kind < 2 && (source || type->element->scalar)) {
+    /* glslang 12 makes an invalid f16mat2(k). */
+    bool has_constructor = type->element->scalar && type->element->opcode != SpvOpTypeMatrix;
+    if (kind < 2 && (source || has_constructor)) {
         fill_by_loop(printer, id, type, source);
     } else if (kind == 2 && type->number <= printer->helped_types) {
         fill_by_search(printer, id, type);

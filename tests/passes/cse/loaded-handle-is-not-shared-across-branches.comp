@@ -1,5 +1,5 @@
 // A tensor layout can neither pass through a phi, which the return would need, nor be loaded again.
-// TOOLS: current
+// NEEDS: new tools
 // TARGET: vulkan1.3
 // MUST: n("OpFunctionCall") == 0
 #version 460

@@ -5,7 +5,7 @@
 // TARGET: vulkan1.1
 // SAME: --seeds 8
 // DRAW: -1 -1 -1 -1 / 6 0 0 1
-// MUST: n("OpKill") == 0 and n("OpDemoteToHelperInvocation") == 1
+// MUST: n("OpKill") == 0 and n("OpDemoteToHelperInvocation") == 1 and n("OpConstantNull") == 0
 layout(location = 0) out vec4 colour;
 void main() {
     float value = 0;
