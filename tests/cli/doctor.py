@@ -64,7 +64,9 @@ class Doctor(CommandTest):
     def test_a_library_that_was_cut_short(self):
         copy = self.copy_installation()
         (copy / LIBRARY).write_bytes((BUILD / LIBRARY).read_bytes()[:8192])
-        self.assertIn("fix: install vkhone", self.run_program(copy / "bin/vkhone", "doctor", status=1).stdout)
+        signalled = {"ASAN_OPTIONS": "detect_leaks=0:handle_sigbus=0"}  # or the probe would only exit
+        said = self.run_program(copy / "bin/vkhone", "doctor", status=1, variables=signalled).stdout
+        self.assertIn("fix: install vkhone", said)
 
     def test_what_hinders_only_programs_without_vkhone_run(self):
         notes = {
