@@ -7,4 +7,7 @@ target_link_libraries(test_process PRIVATE vkhone_test_support ${CMOCKA_LIBRARY}
 add_dependencies(test_process vkhone_case_modules vkhone_kernels)
 
 vkhone_test(process test_process ${VKHONE_CASE_MODULES} ${PROJECT_BINARY_DIR}/kernels)
+if(VKHONE_SANITIZE) # refusing each allocation in turn is quadratic, and takes minutes there
+    set_tests_properties(robustness.process PROPERTIES TIMEOUT 1800)
+endif()
 vkhone_python_test(limits limits.py)
