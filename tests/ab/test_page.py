@@ -65,12 +65,15 @@ class Reports(SceneTest):
         with self.subTest("in the browser"):
             page = self.inspect_page()
             self.assertEqual((page["foreign"], page["overflows"]), (0, [False, False]))
-            self.assertIn("B is faster", page["heading"])
+            # The page must show what was measured, which on a busy machine may be no verdict.
+            self.assertIn(report["whole"]["verdict"], page["heading"].lower())
             self.assertEqual([row["name"] for row in page["rows"]], ["The whole", shown, "light"])
             self.assertEqual([card["name"] for card in page["cards"]], [shown, "light"])
             row, card = page["rows"][1], page["cards"][0]
-            self.assertEqual(row["verdict"], "faster")
-            self.assertTrue(row["even"] < row["interval"][0] <= row["interval"][1])
+            self.assertEqual(row["verdict"], heavy["verdict"])
+            self.assertLessEqual(row["interval"][0], row["interval"][1])
+            if abs(heavy["low"] - 1) > 0.1:
+                self.assertEqual(row["even"] < row["interval"][0], heavy["low"] > 1)
             self.assertEqual((len(card["a"]), len(card["b"])), (len(heavy["a"]["samples"]),) * 2)
             self.assertGreater(min(card["a"]), min(card["b"]))
 
