@@ -11,6 +11,7 @@ enum {
     TIME_LIMIT_SECONDS = 30,
     STEP_LIMIT = 3000000,
     STEP_MARGIN = 20, /* how many times the original's steps an output may take before it counts as endless */
+    HELPER_STEPS = 200000, /* a demoted fragment runs on where the original stopped */
     SEEDS_TO_TRY = 6,
 };
 
@@ -64,7 +65,7 @@ static bool run_original(struct subject *subject, uint32_t set) {
         struct run *run = run_module(subject->words, subject->size, inputs);
         if (run_status(run) == RUN_FINISHED) {
             subject->runs[set] = run;
-            inputs->step_limit = (run_steps(run) + 1000) * STEP_MARGIN;
+            inputs->step_limit = run_steps(run) * STEP_MARGIN + HELPER_STEPS;
             return true;
         }
         (void)snprintf(subject->note, sizeof subject->note, "%s", run_reason(run));
