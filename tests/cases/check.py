@@ -24,7 +24,6 @@ from support.commands import WORKLOAD
 from support.drivers import lavapipe
 from support.harness import (
     INTERPRETER,
-    NEW_TOOLS,
     Failure,
     Skip,
     check_all,
@@ -34,7 +33,7 @@ from support.harness import (
     scratch,
 )
 from support.shape import Shape, check_shape
-from support.spirv import TARGET, compile_shader, directives, optimize, validate
+from support.spirv import TARGET, compile_shader, directives, optimize, skip_unless_tools_suffice, validate
 
 DEBUG_OPTIONS = {"lines": "-g", "full": "-gVS"}
 GLSL = (".comp", ".frag", ".vert", ".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen", ".rchit")
@@ -85,8 +84,7 @@ def check_expectations(source, given, optimized, execute):
 def check_case(source, execute):
     rules = directives(source, "MUST")
     require(rules or source.with_suffix(".expect").exists(), "it has no MUST line and no .expect file")
-    if directives(source, "NEEDS") and not NEW_TOOLS:
-        raise Skip("it needs current tools, and VKHONE_NEW_TOOLS is not set")
+    skip_unless_tools_suffice(source)
     (target,) = directives(source, "TARGET") or [TARGET]
     options = " ".join(directives(source, "OPTIONS"))
     with scratch() as folder:

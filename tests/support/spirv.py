@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from support.harness import VKHONE, Failure, in_parallel, require, run, shader_records, tool
+from support.harness import NEW_TOOLS, VKHONE, Failure, Skip, in_parallel, require, run, shader_records, tool
 
 TARGET = "vulkan1.2"
 
@@ -39,6 +39,12 @@ def directives(source, key):
     """The values of the "KEY: value" lines among the comments that open a shader."""
     head = re.match(r"(?:\s*(?://|;|#version).*\n)*", source.read_text()).group()
     return re.findall(rf"^(?://|;)\s*{key}:\s*(.*?)\s*$", head, re.MULTILINE)
+
+
+def skip_unless_tools_suffice(source):
+    """For a shader with a NEEDS line, which Debian 12's tools cannot compile."""
+    if directives(source, "NEEDS") and not NEW_TOOLS:
+        raise Skip("it needs current tools, and VKHONE_NEW_TOOLS is not set")
 
 
 def module_sets(folders, assembled):

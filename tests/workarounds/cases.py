@@ -24,7 +24,6 @@ from support.harness import (
     NEW_TOOLS,
     SOURCE,
     VKHONE,
-    Skip,
     check_all,
     environment,
     require,
@@ -32,7 +31,7 @@ from support.harness import (
     scratch,
 )
 from support.shape import check_shape
-from support.spirv import TARGET, compile_shader, directives, validate
+from support.spirv import TARGET, compile_shader, directives, skip_unless_tools_suffice, validate
 
 HERE = Path(__file__).parent
 DRAW = BUILD / "tests/workarounds/workaround_draw"
@@ -73,8 +72,7 @@ def check_results(source, original, changed, driver=None):
 
 
 def check(source, work):
-    if directives(source, "NEEDS") and not NEW_TOOLS:
-        raise Skip("VKHONE_NEW_TOOLS is not set")
+    skip_unless_tools_suffice(source)
     (passes,) = directives(source, "PASSES")
     (target,) = directives(source, "TARGET") or [TARGET]
     original = compile_shader(source, work / f"{source.name}.spv", target)
