@@ -67,9 +67,14 @@ enum ir_trait {
     IR_HAS_ARRAY = 1 << 10,
     IR_EMPTIED = 1 << 11, /* an array that specialization has left without elements, so it must go unused */
 
-    IR_UNCHANGING = 1 << 12, /* NonWritable and Restrict: nothing writes it under any name */
+    IR_UNCHANGING = 1 << 12, /* nothing writes it under any name: NonWritable and Restrict, or a table */
 
     IR_INHERITED = IR_HANDLE | IR_MEMORY_ONLY | IR_VOLATILE | IR_BUFFER_BLOCK | IR_HAS_ARRAY,
+};
+
+/* Among the `flags` of a phi whose loop is being built, so that its back edge cannot show this yet. */
+enum {
+    IR_TAKES_EQUAL_STEPS = 1 << 15
 };
 
 struct ir_inst {

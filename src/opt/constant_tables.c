@@ -18,7 +18,8 @@ static ir_value table_of(struct optimizer *opt, ir_value constant) {
             .type = ir_pointer_type(opt->module, SpvStorageClassPrivate, type_of(opt, constant)),
             .count = 2,
             .operands = (uint32_t[]){SpvStorageClassPrivate, constant},
-            .ids = 1 << SPV_VARIABLE_INITIALIZER};
+            .ids = 1 << SPV_VARIABLE_INITIALIZER,
+            .flags = IR_UNCHANGING};
         *known = ir_add_global(opt->module, &table);
         VECTOR_PUSH(opt->job, opt->module->variables, *known);
     }
@@ -50,30 +51,35 @@ static ir_value constant_for(struct optimizer *opt, ir_value aggregate) {
     return ir_composite(module, def.type, parts, def.count);
 }
 
-static ir_value read_table(struct optimizer *opt, ir_value constant, struct indices indices) {
+ir_value constant_table_read(struct optimizer *opt, ir_value aggregate, struct indices indices) {
+    ir_value constant = constant_for(opt, aggregate);
+    if (!constant)
+        return 0;
     opt->rewrites[PASS_CONSTANT_TABLES]++;
     return forward_load(opt, table_of(opt, constant), indices, (struct load_options){0});
 }
 
-/* `if (c) t = A; else t = B;  x = t[i];` reads both tables, and chooses between the results. */
-static ir_value read_either(struct optimizer *opt, ir_value phi, struct indices indices, ir_value type) {
-    const struct ir_inst *insts = opt->builder->body.insts.items;
-    const ir_value *tables = insts[phi].operands;
-    const struct ir_inst *label = &insts[ir_label_of(insts, phi)];
-    struct ir_inst branch = insts[label->scope];
-    if (branch.op != IR_IF || insts[phi].count != 2 || !ir_is_constant(opt->module, tables[0]) ||
-        !ir_is_constant(opt->module, tables[1]) || !can_select(opt, type))
-        return 0;
-    bool negated = branch.operands[IR_NEGATED];
-    ir_value if_true = read_table(opt, tables[negated], indices);
-    ir_value if_false = read_table(opt, tables[!negated], indices);
-    return if_true && if_false ? emit_select(opt, branch.operands[IR_CONDITION], if_true, if_false, 0) : 0;
+void constant_tables_find(struct optimizer *opt) {
+    struct ir_module *module = opt->module;
+    for (uint32_t i = 1; module->entry_points.count == 1 && i < opt->scan.locals.count; i++) {
+        const struct local *local = &opt->scan.locals.items[i];
+        if (!ir_is_global(local->variable) || local->escapes || local->store_count)
+            continue;
+        struct ir_inst *variable = ir_global(module, local->variable);
+        if (variable->count > SPV_VARIABLE_INITIALIZER &&
+            ir_is_constant(module, variable->operands[SPV_VARIABLE_INITIALIZER]))
+            variable->flags |= IR_UNCHANGING;
+    }
 }
 
-ir_value constant_table_read(struct optimizer *opt, ir_value aggregate, struct indices indices,
-                             ir_value type) {
-    if (def_of(opt, aggregate).op == SpvOpPhi)
-        return read_either(opt, aggregate, indices, type);
-    ir_value constant = constant_for(opt, aggregate);
-    return constant ? read_table(opt, constant, indices) : 0;
+ir_value constant_table_entry(struct optimizer *opt, const struct ir_inst *load) {
+    struct ir_inst chain = def_of(opt, load->operands[SPV_POINTER]);
+    if (!ir_is_chain(chain.op) || !constant_table_is(opt->module, chain.operands[SPV_POINTER]))
+        return 0;
+    ir_value entry = def_of(opt, chain.operands[SPV_POINTER]).operands[SPV_VARIABLE_INITIALIZER];
+    for (uint32_t i = SPV_CHAIN_INDICES, index; entry && i < chain.count; i++)
+        entry = ir_constant_index(opt->module, chain.operands[i], &index)
+                    ? ir_constant_part(opt->module, entry, index)
+                    : 0;
+    return entry && type_of(opt, entry) == load->type ? entry : 0;
 }

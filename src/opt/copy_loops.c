@@ -9,6 +9,7 @@
 #include "opt/copy_loops.h"
 
 #include "opt/forward_elements.h"
+#include "opt/trip_count.h"
 
 enum {
     MAX_COPY_STEPS = 128,
@@ -40,16 +41,6 @@ static bool indexes_target(const struct forecast *forecast, ir_value value) {
     return false;
 }
 
-static bool takes_equal_steps(const struct forecast *forecast, uint32_t phi) {
-    const struct ir_module *module = forecast->opt->module;
-    const struct ir_inst *insts = forecast->body->insts.items;
-    if (insts[ir_label_of(insts, phi)].op != IR_LOOP)
-        return false;
-    const struct ir_inst *step = ir_def(module, forecast->body, insts[phi].operands[IR_EDGE_BACK]);
-    return (step->op == SpvOpIAdd || step->op == SpvOpISub) && step->operands[0] == phi &&
-           ir_is_constant(module, step->operands[1]);
-}
-
 /* (i * 48 + 16) / 16, which is how Tint finds an element of a uniform buffer. */
 static bool divides_evenly(const struct forecast *forecast, const struct ir_inst *division) {
     const struct ir_module *module = forecast->opt->module;
@@ -64,6 +55,33 @@ static bool divides_evenly(const struct forecast *forecast, const struct ir_inst
            factor % divisor == 0;
 }
 
+/* i / 4 and i % 4, which unpack an array of vectors. */
+static bool has_short_period(const struct forecast *forecast, const struct ir_inst *inst) {
+    uint64_t bits;
+    if (inst->count != 2 || !ir_operand_is_value(inst, 1) ||
+        !ir_scalar_bits(forecast->opt->module, inst->operands[1], &bits))
+        return false;
+    switch (inst->op) {
+    case SpvOpUDiv:
+    case SpvOpSDiv:
+    case SpvOpUMod:
+    case SpvOpSMod:
+    case SpvOpSRem:
+        return bits <= FORWARD_MAX_PERIOD;
+    case SpvOpBitwiseAnd:
+        return bits < FORWARD_MAX_PERIOD;
+    case SpvOpShiftRightArithmetic:
+        return bits < FORWARD_MAX_PERIOD && 1 << bits <= FORWARD_MAX_PERIOD;
+    default:
+        return false;
+    }
+}
+
+static bool keeps_course(const struct forecast *forecast, const struct ir_inst *inst) {
+    return forward_may_repeat(forecast->opt->module, inst) || inst->op == SpvOpVectorExtractDynamic ||
+           divides_evenly(forecast, inst) || has_short_period(forecast, inst);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
 static enum course course_of(struct forecast *forecast, ir_value value, uint32_t depth) {
     const struct ir_module *module = forecast->opt->module;
@@ -73,7 +91,7 @@ static enum course course_of(struct forecast *forecast, ir_value value, uint32_t
         return REGULAR;
     const struct ir_inst *inst = &forecast->body->insts.items[value];
     if (inst->op == SpvOpPhi)
-        return takes_equal_steps(forecast, value) ? REGULAR : IRREGULAR;
+        return phi_takes_equal_steps(module, forecast->body, value) ? REGULAR : IRREGULAR;
     if (++forecast->steps > MAX_COPY_STEPS || depth == MAX_COPY_DEPTH)
         return IRREGULAR;
     if (inst->op == SpvOpLoad && !memory_is_volatile(module, forecast->body, inst))
@@ -86,8 +104,7 @@ static enum course course_of(struct forecast *forecast, ir_value value, uint32_t
         enum course course = course_of(forecast, inst->operands[i], depth + 1);
         worst = course > worst ? course : worst;
     }
-    return worst != REGULAR || forward_may_repeat(module, inst) || divides_evenly(forecast, inst) ? worst
-                                                                                                  : IRREGULAR;
+    return worst != REGULAR || keeps_course(forecast, inst) ? worst : IRREGULAR;
 }
 
 bool copy_loop_stores_copy(const struct optimizer *opt, const struct ir_body *body, uint32_t store,

@@ -78,6 +78,25 @@ static ir_value fold_sum(struct optimizer *opt, const struct ir_inst *inst, cons
     return constant ? replace(opt, inst, SpvOpIAdd, b->left, constant) : regroup(opt, inst, b);
 }
 
+/* (x * 48 + 8) & 15  =>  8, as Tint finds a component within a uniform buffer's vector. */
+static ir_value fold_low_bits(struct optimizer *opt, const struct ir_inst *inst, const struct binary *mask) {
+    struct binary sum = {.left = mask->left, .is_constant = true};
+    struct binary product;
+    struct ir_inst def;
+    if (mask->is_constant && made_by(opt, mask->left, SpvOpIAdd, &def))
+        read_binary(opt, &def, &sum);
+    if (!mask->is_constant || !sum.is_constant || !made_by(opt, sum.left, SpvOpIMul, &def))
+        return 0;
+    read_binary(opt, &def, &product);
+    bool is_below_factor = product.is_constant && mask->bits < (product.bits & -product.bits);
+    return is_below_factor ? fold_splat(opt->module, inst->type, sum.bits & mask->bits) : 0;
+}
+
+static ir_value fold_conjunction(struct optimizer *opt, const struct ir_inst *inst, const struct binary *b) {
+    ir_value constant = fold_low_bits(opt, inst, b);
+    return constant ? constant : regroup(opt, inst, b);
+}
+
 static ir_value fold_integer(struct optimizer *opt, const struct ir_inst *inst) {
     struct binary b;
     read_binary(opt, inst, &b);
@@ -102,7 +121,7 @@ static ir_value fold_integer(struct optimizer *opt, const struct ir_inst *inst) 
     case SpvOpLogicalAnd:
         return same || is(&b, b.all_ones) ? b.left
                : is(&b, 0)                ? fold_splat(opt->module, inst->type, 0)
-                                          : regroup(opt, inst, &b);
+                                          : fold_conjunction(opt, inst, &b);
     case SpvOpBitwiseOr:
     case SpvOpLogicalOr:
         return same || is(&b, 0)    ? b.left

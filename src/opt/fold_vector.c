@@ -6,92 +6,26 @@
  */
 #include "opt/fold.h"
 
-enum {
-    MAX_STEPS = 8
-};
-
-#define WHOLE UINT32_MAX
-
-/* One component of a vector or, if the index is WHOLE, a scalar. A value of 0 is undefined. */
-struct lane {
-    ir_value value;
-    uint32_t index;
-};
+#include "ir/lanes.h"
 
 static uint32_t lanes_in(const struct optimizer *opt, ir_value value) {
-    return ir_lane_count(opt->module, type_of(opt, value));
+    return ir_lanes_in(opt->module, &opt->builder->body, value);
 }
 
-/* Where an instruction takes one lane from. Returns false unless it makes its vector out of others' lanes. */
-static inline bool source_of(const struct optimizer *opt, const struct ir_inst *inst, uint32_t index,
-                             struct lane *lane) {
-    const uint32_t *operands = inst->operands;
-    if (inst->op == SpvOpVectorShuffle) {
-        if (index >= inst->count - (uint32_t)SPV_SHUFFLE_COMPONENTS)
-            return false;
-        uint32_t component = operands[SPV_SHUFFLE_COMPONENTS + index];
-        uint32_t first_count = lanes_in(opt, operands[0]);
-        bool is_second = component >= first_count;
-        *lane = component == SPV_NO_COMPONENT
-                    ? (struct lane){0, WHOLE}
-                    : (struct lane){operands[is_second], component - (is_second ? first_count : 0)};
-        return !lane->value || !is_second || lane->index < lanes_in(opt, lane->value);
-    }
-    if (inst->op == SpvOpCompositeInsert && inst->count == SPV_INSERT_INDICES + 1) {
-        *lane = operands[SPV_INSERT_INDICES] == index ? (struct lane){operands[SPV_INSERT_OBJECT], WHOLE}
-                                                      : (struct lane){operands[SPV_INSERT_COMPOSITE], index};
-        return true;
-    }
-    for (uint32_t i = 0; inst->op == SpvOpCompositeConstruct && i < inst->count && i < MAX_LANES; i++) {
-        uint32_t count = lanes_in(opt, operands[i]);
-        if (index < (count ? count : 1)) {
-            *lane = (struct lane){operands[i], count ? index : WHOLE};
-            return true;
-        }
-        index -= count ? count : 1;
-    }
-    return false;
-}
-
-static inline struct lane trace(struct optimizer *opt, struct lane lane) {
-    for (uint32_t steps = 0; steps < MAX_STEPS && lane.index != WHOLE; steps++) {
-        if (ir_is_global(lane.value)) {
-            ir_value part = ir_constant_part(opt->module, lane.value, lane.index);
-            lane = part ? (struct lane){part, WHOLE} : lane;
-            break;
-        }
-        const struct ir_inst *def = &opt->builder->body.insts.items[lane.value];
-        struct lane source;
-        if (!source_of(opt, def, lane.index, &source) || has_attr(opt, def->attrs, ~IR_ATTR_RELAXED) ||
-            lane.index >= ir_lane_count(opt->module, def->type))
-            return lane;
-        lane = source;
-    }
-    return ir_is_undef(opt->module, lane.value) ? (struct lane){0, WHOLE} : lane;
+static inline struct ir_lane trace(struct optimizer *opt, struct ir_lane lane) {
+    return ir_trace_lane(opt->module, &opt->builder->body, lane);
 }
 
 ir_value fold_lane(struct optimizer *opt, const struct ir_inst *extract, ir_value vector, uint32_t index) {
-    if (index == WHOLE)
+    if (index == IR_WHOLE)
         return 0;
-    struct lane lane = trace(opt, (struct lane){vector, index});
-    if (lane.index == WHOLE)
+    struct ir_lane lane = trace(opt, (struct ir_lane){vector, index});
+    if (lane.index == IR_WHOLE)
         return lane.value ? lane.value : ir_undef(opt->module, extract->type);
     if (lane.value == vector)
         return 0;
     return emit_new(opt, SpvOpCompositeExtract, extract->type, extract->attrs,
                     (uint32_t[]){lane.value, lane.index}, 2, 1);
-}
-
-/* A scalar that was taken from a vector is that vector's lane. */
-static struct lane as_component(const struct optimizer *opt, struct lane lane) {
-    if (lane.index != WHOLE)
-        return lane;
-    struct ir_inst def = def_of(opt, lane.value);
-    if (def.op == SpvOpCompositeExtract && def.count == SPV_EXTRACT_INDICES + 1 &&
-        !has_attr(opt, def.attrs, ~IR_ATTR_RELAXED) &&
-        def.operands[SPV_EXTRACT_INDICES] < lanes_in(opt, def.operands[SPV_EXTRACT_COMPOSITE]))
-        return (struct lane){def.operands[SPV_EXTRACT_COMPOSITE], def.operands[SPV_EXTRACT_INDICES]};
-    return lane;
 }
 
 /* Emits a replacement that is made of traced lanes, unless it is the instruction itself. */
@@ -102,33 +36,33 @@ static ir_value replace(struct optimizer *opt, const struct ir_inst *inst, uint3
 }
 
 /* The constants among the lanes, as a vector with zeros elsewhere. */
-static ir_value constant_lanes(struct optimizer *opt, ir_value type, const struct lane *lanes,
+static ir_value constant_lanes(struct optimizer *opt, ir_value type, const struct ir_lane *lanes,
                                uint32_t count) {
     ir_value parts[MAX_LANES];
     for (uint32_t i = 0; i < count; i++)
-        parts[i] = lanes[i].index == WHOLE && ir_is_constant(opt->module, lanes[i].value)
+        parts[i] = lanes[i].index == IR_WHOLE && ir_is_constant(opt->module, lanes[i].value)
                        ? lanes[i].value
                        : ir_null(opt->module, ir_lane_type(opt->module, type));
     return ir_composite(opt->module, type, parts, count);
 }
 
 /* Works if the lanes come from at most two vectors, all constants counting as one. */
-static bool as_shuffle(struct optimizer *opt, const struct ir_inst *inst, const struct lane *traced,
+static bool as_shuffle(struct optimizer *opt, const struct ir_inst *inst, const struct ir_lane *traced,
                        uint32_t count, ir_value *result) {
     uint32_t operands[SPV_SHUFFLE_COMPONENTS + MAX_LANES] = {0};
-    struct lane lanes[MAX_LANES];
+    struct ir_lane lanes[MAX_LANES];
     for (uint32_t i = 0; i < count; i++) {
-        lanes[i] = as_component(opt, traced[i]);
-        if (lanes[i].index == WHOLE && lanes[i].value && !ir_is_constant(opt->module, lanes[i].value))
+        lanes[i] = ir_as_component(opt->module, &opt->builder->body, traced[i]);
+        if (lanes[i].index == IR_WHOLE && lanes[i].value && !ir_is_constant(opt->module, lanes[i].value))
             return false;
     }
     bool is_identity = true;
     for (uint32_t i = 0; i < count; i++) {
         if (!lanes[i].value)
             continue;
-        struct lane lane = lanes[i];
-        if (lane.index == WHOLE)
-            lane = (struct lane){constant_lanes(opt, inst->type, lanes, count), i};
+        struct ir_lane lane = lanes[i];
+        if (lane.index == IR_WHOLE)
+            lane = (struct ir_lane){constant_lanes(opt, inst->type, lanes, count), i};
         bool is_second = operands[0] && operands[0] != lane.value;
         if (is_second && operands[1] && operands[1] != lane.value)
             return false;
@@ -148,16 +82,16 @@ static bool as_shuffle(struct optimizer *opt, const struct ir_inst *inst, const 
 }
 
 /* Works if every lane is a scalar or part of a vector that is taken whole. */
-static ir_value as_construct(struct optimizer *opt, const struct ir_inst *inst, const struct lane *lanes,
+static ir_value as_construct(struct optimizer *opt, const struct ir_inst *inst, const struct ir_lane *lanes,
                              uint32_t count) {
     ir_value parts[MAX_LANES];
     uint32_t part_count = 0;
     for (uint32_t i = 0; i < count;) {
-        struct lane first = lanes[i];
-        uint32_t run = first.index == WHOLE ? 1 : lanes_in(opt, first.value);
+        struct ir_lane first = lanes[i];
+        uint32_t run = first.index == IR_WHOLE ? 1 : lanes_in(opt, first.value);
         if (!run)
             return 0;
-        for (uint32_t j = 0; first.index != WHOLE && j < run; j++)
+        for (uint32_t j = 0; first.index != IR_WHOLE && j < run; j++)
             if (i + j >= count || lanes[i + j].value != first.value || lanes[i + j].index != j)
                 return 0;
         parts[part_count++] =
@@ -183,9 +117,9 @@ ir_value fold_vector(struct optimizer *opt, const struct ir_inst *inst) {
     uint32_t count = ir_lane_count(opt->module, inst->type);
     if (!count || !can_select(opt, inst->type))
         return 0;
-    struct lane lanes[MAX_LANES];
+    struct ir_lane lanes[MAX_LANES];
     for (uint32_t i = 0; i < count; i++) {
-        if (!source_of(opt, inst, i, &lanes[i]))
+        if (!ir_lane_source(opt->module, &opt->builder->body, inst, i, &lanes[i]))
             return 0;
         lanes[i] = trace(opt, lanes[i]);
     }

@@ -149,15 +149,22 @@ static bool trace(struct optimizer *opt, ir_value value, struct source *source, 
     }
 }
 
-/* Whether all invocations surely agree on a value. */
-static bool is_uniform(const struct optimizer *opt, ir_value value, uint32_t *steps) {
+/* Whether all invocations surely agree on a value. They do on a counter, while they are in its loop. */
+static bool is_uniform(struct optimizer *opt, ir_value value, uint32_t *steps) {
     struct ir_inst def = def_of(opt, value);
     if (def.op == SpvOpVariable)
         return class_of(opt, value) == SpvStorageClassPushConstant ||
                (class_of(opt, value) == SpvStorageClassUniform && !(def.flags & IR_BUFFER_BLOCK));
     if (ir_is_global(value))
         return def.op != SpvOpUndef;
-    if (++*steps > MAX_UNIFORM_STEPS || !(def.flags & SPV_PURE || def.op == SpvOpLoad))
+    if (++*steps > MAX_UNIFORM_STEPS)
+        return false;
+    if (def.op == SpvOpPhi) {
+        opt->awaits_counters = true;
+        return def.flags & IR_TAKES_EQUAL_STEPS && !ir_is_in_closed_loop(opt->builder, value) &&
+               is_uniform(opt, def.operands[IR_EDGE_ENTRY], steps);
+    }
+    if (!(def.flags & SPV_PURE || def.op == SpvOpLoad))
         return false;
     IR_FOR_VALUES (i, &def)
         if (!is_uniform(opt, def.operands[i], steps))
@@ -212,8 +219,7 @@ ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices i
                     (uint32_t[]){pointer, access | SpvMemoryAccessAlignedMask, alignment}, 3, 1);
 }
 
-bool forward_may_index(const struct optimizer *opt, uint32_t storage_class, bool is_outermost,
-                       ir_value index) {
+bool forward_may_index(struct optimizer *opt, uint32_t storage_class, bool is_outermost, ir_value index) {
     /* Vulkan allows only dynamically uniform indices into push constants. */
     uint32_t steps = 0;
     if (storage_class == SpvStorageClassPushConstant)

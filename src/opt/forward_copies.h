@@ -19,8 +19,7 @@ ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices i
                       struct load_options options);
 
 /* Whether a new access to memory of a class may have a dynamic index, as its outermost or as a later one. */
-bool forward_may_index(const struct optimizer *opt, uint32_t storage_class, bool is_outermost,
-                       ir_value index);
+bool forward_may_index(struct optimizer *opt, uint32_t storage_class, bool is_outermost, ir_value index);
 
 /* The index if it is below `count`, or else 0. A stray read of a local must not become one that faults. */
 ir_value forward_clamp(struct optimizer *opt, ir_value index, uint32_t count);

@@ -15,6 +15,7 @@ enum {
     MAX_OPERANDS = 16,
     MAX_DEPTH = 12,
     MAX_FORMULA_SIZE = 96,
+    MIN_INTERLEAVED = 3, /* elements for each formula; any two fit one */
 };
 
 struct formula {
@@ -56,8 +57,8 @@ bool forward_may_repeat(const struct ir_module *module, const struct ir_inst *in
 }
 
 /* Whether a chain may take its indices from `changed` wherever they differ from the other's. */
-static bool may_change_indices(const struct optimizer *opt, const struct ir_inst *chain,
-                               const ir_value *changed, const struct ir_inst *other) {
+static bool may_change_indices(struct optimizer *opt, const struct ir_inst *chain, const ir_value *changed,
+                               const struct ir_inst *other) {
     struct ir_inst base = def_of(opt, chain->operands[SPV_POINTER]);
     ir_value type = ir_pointee(opt->module, base.type);
     for (uint32_t i = SPV_CHAIN_INDICES; i < chain->count; i++) {
@@ -142,6 +143,59 @@ static ir_value member_of(struct optimizer *opt, ir_value element, struct indice
     return element;
 }
 
+/* Every `period`th element of an array. */
+struct series {
+    const ir_value *elements;
+    uint32_t count, period;
+};
+
+/* Reads the part that `inner` leads to, of the element that `index` counts to within the series. */
+static ir_value read_series(struct optimizer *opt, struct series series, ir_value index, struct indices inner,
+                            ir_value type) {
+    struct indices rest;
+    ir_value samples[2];
+    for (size_t i = 0; i < 2; i++) {
+        rest = inner;
+        samples[i] = member_of(opt, series.elements[(series.count - 2 + i) * series.period], &rest);
+    }
+    for (size_t i = series.count; i--;) {
+        rest = inner;
+        if (!opt->formula_room)
+            return 0;
+        opt->formula_room--;
+        ir_value member = member_of(opt, series.elements[i * series.period], &rest);
+        if (emit_formula(opt, samples, series.count, ir_uint(opt->module, (uint32_t)i), true) != member)
+            return 0;
+    }
+    ir_value value = emit_formula(opt, samples, series.count, forward_clamp(opt, index, series.count), false);
+    if (!value)
+        return 0;
+    if (rest.count && ir_is_aggregate(opt->module, type_of(opt, value)))
+        return forward_read(opt, value, rest, type);
+    opt->rewrites[PASS_FORWARD_COPIES]++;
+    return promote_read(opt, (struct part){.type = type_of(opt, value), .value = value}, rest, type);
+}
+
+/* Scalars that were packed into vectors have a formula for each component. */
+static ir_value read_interleaved(struct optimizer *opt, const struct ir_inst *array, uint32_t period,
+                                 struct indices indices, ir_value type) {
+    struct ir_module *module = opt->module;
+    ir_value word = ir_uint_type(module);
+    ir_value index = emit_unary(opt, SpvOpBitcast, word, indices.values[0]);
+    ir_value group = emit_binary(opt, SpvOpUDiv, word, index, ir_uint(module, period));
+    ir_value phase = emit_binary(opt, SpvOpUMod, word, index, ir_uint(module, period));
+    ir_value result = 0;
+    for (uint32_t i = 0; i < period; i++) {
+        struct series series = {array->operands + i, (array->count - i + period - 1) / period, period};
+        ir_value value = read_series(opt, series, group, indices_after_first(indices), type);
+        if (!value)
+            return 0;
+        ir_value is_chosen = emit_binary(opt, SpvOpIEqual, ir_bool_type(module), phase, ir_uint(module, i));
+        result = i ? emit_select(opt, is_chosen, value, result, 0) : value;
+    }
+    return result;
+}
+
 ir_value forward_elements_read(struct optimizer *opt, ir_value array, struct indices indices, ir_value type) {
     struct ir_inst def = def_of(opt, array);
     if (!opt->folds || !opt->numbers || !runs(opt, PASS_DCE) || def.op != SpvOpCompositeConstruct ||
@@ -153,27 +207,10 @@ ir_value forward_elements_read(struct optimizer *opt, ir_value array, struct ind
         def.count--;
     if (def.count < 2)
         return 0;
-    struct indices rest;
-    ir_value samples[2];
-    for (uint32_t i = 0; i < 2; i++) {
-        rest = indices_after_first(indices);
-        samples[i] = member_of(opt, def.operands[def.count - 2 + i], &rest);
-    }
-    for (uint32_t i = def.count; i--;) {
-        rest = indices_after_first(indices);
-        if (!opt->formula_room)
-            return 0;
-        opt->formula_room--;
-        ir_value member = member_of(opt, def.operands[i], &rest);
-        if (emit_formula(opt, samples, def.count, ir_uint(opt->module, i), true) != member)
-            return 0;
-    }
-    ir_value value =
-        emit_formula(opt, samples, def.count, forward_clamp(opt, indices.values[0], def.count), false);
-    if (!value)
-        return 0;
-    if (rest.count && ir_is_aggregate(opt->module, type_of(opt, value)))
-        return forward_read(opt, value, rest, type);
-    opt->rewrites[PASS_FORWARD_COPIES]++;
-    return promote_read(opt, (struct part){.type = type_of(opt, value), .value = value}, rest, type);
+    ir_value value = read_series(opt, (struct series){def.operands, def.count, 1}, indices.values[0],
+                                 indices_after_first(indices), type);
+    for (uint32_t period = 2; !value && period <= FORWARD_MAX_PERIOD; period++)
+        if (def.count >= MIN_INTERLEAVED * period && can_select(opt, type))
+            value = read_interleaved(opt, &def, period, indices, type);
+    return value;
 }

@@ -4,15 +4,16 @@
  *     a[i] = x;    =>    a0 = i == 0 ? x : a0;  a1 = i == 1 ? x : a1;  a2 = i == 2 ? x : a2;
  *
  * One dynamic index makes a driver keep the whole array in scratch memory. Each access costs a select for
- * every element that it may touch, so this is for a few accesses to a few elements.
+ * every element that it may touch, so this is for small arrays, or for those whose busiest accesses are
+ * constant.
  */
 #include "opt/index_to_select.h"
 
 enum {
     MAX_ARRAY_LEAVES = 64,
     MAX_RANGE = 32,
-    MAX_UPDATED_RANGE = 16, /* where there are several accesses, and a store among them */
-    MAX_SELECTS = 96,
+    SELECTS_PER_ACCESS = 8, /* what an access to scratch memory is worth */
+    MAX_SELECTS = 96,       /* for one array, besides those that `unroll` has made room for */
 };
 
 /* NOLINTBEGIN(misc-no-recursion): it follows a type, of at most MAX_ARRAY_LEAVES leaves and MAX_INDICES
@@ -41,12 +42,18 @@ static ir_value choose(struct optimizer *opt, ir_value condition, ir_value if_tr
     return emit_new(opt, SpvOpCompositeConstruct, type, 0, parts, count, count);
 }
 
-bool index_to_select_fits(const struct optimizer *opt, const struct local *local, uint32_t dynamic_count) {
+bool index_to_select_is_faster(const struct optimizer *opt, const struct local *local,
+                               struct frequency frequency) {
     const struct ir_inst *type = ir_global(opt->module, local->type);
-    return type->leaves <= MAX_ARRAY_LEAVES && type->nesting <= MAX_INDICES &&
-           local->widest_dynamic <=
-               (local->has_dynamic_store && dynamic_count > 1 ? MAX_UPDATED_RANGE : MAX_RANGE) &&
-           dynamic_count <= MAX_SELECTS / local->widest_dynamic && has_selectable_leaves(opt, local->type);
+    return runs(opt, PASS_INDEX_TO_SELECT) && type->leaves <= MAX_ARRAY_LEAVES &&
+           type->nesting <= MAX_INDICES && local->widest_dynamic <= MAX_RANGE &&
+           frequency.selects <= (frequency.constant + frequency.dynamic) * SELECTS_PER_ACCESS &&
+           has_selectable_leaves(opt, local->type);
+}
+
+bool index_to_select_pays(const struct optimizer *opt, const struct local *local) {
+    return (uint64_t)local->dynamic_count * local->widest_dynamic <= MAX_SELECTS + opt->planned_selects &&
+           index_to_select_is_faster(opt, local, local->frequency);
 }
 
 static ir_value index_is(struct optimizer *opt, ir_value index, uint32_t number) {

@@ -2,12 +2,12 @@
 
 #include "opt/promote.h"
 
-/* Whether a local, with this many of its dynamic accesses left, is better off as selects than in memory. */
-bool index_to_select_fits(const struct optimizer *opt, const struct local *local, uint32_t dynamic_count);
+/* Whether a local that is accessed this often runs faster as selects than in memory. */
+bool index_to_select_is_faster(const struct optimizer *opt, const struct local *local,
+                               struct frequency frequency);
 
-static inline bool index_to_select_pays(const struct optimizer *opt, const struct local *local) {
-    return index_to_select_fits(opt, local, local->dynamic_count);
-}
+/* Whether it does so as it was scanned, and takes little enough code. */
+bool index_to_select_pays(const struct optimizer *opt, const struct local *local);
 
 /* As promote_read and promote_write, for an aggregate whose first index is dynamic. */
 ir_value index_to_select_read(struct optimizer *opt, struct part array, struct indices indices,

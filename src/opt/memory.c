@@ -8,7 +8,7 @@
  * Each holds while nothing in between may touch the region. Positions in the stream serve as the clock: a
  * write in an earlier arm counts too, which is safe, and a loop's writes are noted at its head.
  */
-#include "opt/optimizer.h"
+#include "opt/constant_tables.h"
 
 /* All buffers and images may alias. Variables of the other classes are spread by their ids. */
 enum {
@@ -37,6 +37,8 @@ regions memory_regions(const struct ir_module *module, const struct ir_body *bod
     switch (ir_storage_class(module, root->type)) {
     case SpvStorageClassFunction:
     case SpvStorageClassPrivate:
+        if (is_unchanging)
+            return 0;
         return is_variable ? REGION(REGION_FIRST_OWN + root->origin % (REGION_COUNT - REGION_FIRST_OWN))
                            : OWN_REGIONS;
     case SpvStorageClassOutput:
@@ -194,7 +196,12 @@ ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
         return emit_volatile(opt, load, read);
     load->flags = spv_effects(SpvOpLoad);
 
-    ir_value value = opt->numbers ? known_value(opt, load, read) : 0;
+    ir_value value = !read && opt->folds ? constant_table_entry(opt, load) : 0;
+    if (value) {
+        opt->rewrites[PASS_FOLD]++;
+        return value;
+    }
+    value = opt->numbers ? known_value(opt, load, read) : 0;
     if (value) {
         opt->rewrites[PASS_CSE]++;
         return value;

@@ -3,6 +3,7 @@
 
 #include "ir/write.h"
 #include "opt/calls.h"
+#include "opt/constant_tables.h"
 #include "opt/dce.h"
 #include "opt/inline.h"
 #include "opt/promote.h"
@@ -36,22 +37,24 @@ static bool has_locals_left(const struct optimizer *opt, const struct ir_body *b
  */
 static void simplify(struct optimizer *opt, struct ir_body *body) {
     bool may_unroll = runs(opt, PASS_UNROLL);
-    bool has_unrolled = false;
+    bool may_forward_more = false;
     for (uint32_t round = 0; round < MAX_SIMPLIFICATIONS; round++) {
         bool is_needed = round == 0 || opt->shape.can_simplify;
         bool wants_unrolling = opt->shape.has_unroll_hints || opt->passes->arguments[PASS_UNROLL].number;
         if (!is_needed && !wants_unrolling && !has_locals_left(opt, body))
             return;
         scan_body(opt, body);
+        constant_tables_find(opt);
         bool unrolls = may_unroll && unroll_plan(opt, body);
         enum promotion promotion = promote_plan(opt, body, round > 0 && !unrolls);
-        if (!is_needed && !unrolls && promotion < (has_unrolled ? MAY_FORWARD : WILL_PROMOTE))
+        if (!is_needed && !unrolls && promotion < (may_forward_more ? MAY_FORWARD : WILL_PROMOTE))
             return;
         if (unrolls)
             shape_find_escapes(opt, body);
+        opt->awaits_counters = false;
         run_walk(opt, body, WALK_SIMPLIFY);
         shape_body(opt, body);
-        has_unrolled = unrolls;
+        may_forward_more = unrolls || (round == 0 && opt->awaits_counters);
     }
 }
 
@@ -68,6 +71,7 @@ static bool legalize(struct optimizer *opt, struct ir_body *body) {
 /* The legalizer's tests are guard clauses. Dissolving their block spares the driver a switch with breaks. */
 static void optimize_function(struct optimizer *opt, struct ir_function *function) {
     struct ir_body *body = &function->body;
+    opt->planned_selects = 0;
     shape_body(opt, body);
     simplify(opt, body);
     if (legalize(opt, body)) {

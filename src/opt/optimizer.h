@@ -22,7 +22,7 @@ struct optimizer {
     bool forwards;
     bool drops_stores;
     uint32_t line;
-    uint32_t fold_depth;
+    uint32_t fold_depth, choice_depth;
 
     struct walk walk;
     struct scan scan;
@@ -31,9 +31,11 @@ struct optimizer {
     struct memory memory;
     struct liveness *liveness;
     struct inline_plan *inline_plan;
-    u32_vector tables;     /* constant-tables: the variable for each constant, by index */
-    uint32_t unroll_room;  /* how many more instructions unrolling may add to the module */
-    int64_t reserved_fuel; /* what the unroller must leave for the rest, however many loops it could try */
+    u32_vector tables;        /* constant-tables: the variable for each constant, by index */
+    uint32_t unroll_room;     /* how many more instructions unrolling may add to the module */
+    uint32_t planned_selects; /* the most that it has counted on for one array of this function */
+    int64_t reserved_fuel;    /* what the unroller must leave for the rest, however many loops it could try */
+    bool awaits_counters; /* forward-copies has met a phi, and may see that it counts once the walk is over */
     uint32_t formula_room; /* how many more steps forward-copies may spend on trying formulas */
 };
 

@@ -10,6 +10,7 @@
 #include "opt/promote.h"
 
 #include "opt/constant_tables.h"
+#include "opt/forward_choices.h"
 #include "opt/forward_copies.h"
 #include "opt/index_to_select.h"
 
@@ -31,7 +32,7 @@ static enum treatment choose(const struct optimizer *opt, const struct local *lo
         return runs(opt, PASS_PROMOTE) ? PROMOTED : KEPT;
     if (!local->store_count)
         return KEPT;
-    if (may_select && runs(opt, PASS_INDEX_TO_SELECT) && index_to_select_pays(opt, local))
+    if (may_select && index_to_select_pays(opt, local))
         return SELECTED;
     bool may_forward = runs(opt, PASS_FORWARD_COPIES) || runs(opt, PASS_CONSTANT_TABLES);
     return may_forward && !local->has_dynamic_store ? SHADOWED : KEPT;
@@ -251,6 +252,18 @@ static bool has_dynamic_index(const struct optimizer *opt, struct indices indice
     return false;
 }
 
+ir_value promote_read_elsewhere(struct optimizer *opt, ir_value aggregate, struct indices indices,
+                                ir_value type) {
+    if (ir_is_undef(opt->module, aggregate))
+        return ir_undef(opt->module, type);
+    if (def_of(opt, aggregate).op == SpvOpConstantNull && can_select(opt, type))
+        return ir_null(opt->module, type);
+    ir_value value = runs(opt, PASS_CONSTANT_TABLES) ? constant_table_read(opt, aggregate, indices) : 0;
+    if (!value && runs(opt, PASS_FORWARD_COPIES))
+        value = forward_read(opt, aggregate, indices, type);
+    return value ? value : forward_choices_read(opt, aggregate, indices, type);
+}
+
 /* Returns 0 if the variable's memory must be read after all. */
 static ir_value read_local(struct optimizer *opt, const struct local *local, struct indices indices,
                            ir_value type) {
@@ -260,10 +273,7 @@ static ir_value read_local(struct optimizer *opt, const struct local *local, str
     if (local->treatment == PROMOTED || !has_dynamic_index(opt, indices) || !descend(opt, &part, &indices))
         return promote_read(opt, part, indices, type);
 
-    ir_value aggregate = gather(opt, part);
-    ir_value value = runs(opt, PASS_CONSTANT_TABLES) ? constant_table_read(opt, aggregate, indices, type) : 0;
-    if (!value && runs(opt, PASS_FORWARD_COPIES))
-        value = forward_read(opt, aggregate, indices, type);
+    ir_value value = promote_read_elsewhere(opt, gather(opt, part), indices, type);
     return value || local->treatment == SHADOWED ? value : promote_read(opt, part, indices, type);
 }
 

@@ -21,7 +21,7 @@ bool promote_store(struct optimizer *opt, uint32_t position, const struct local 
 /* Right after a loop has opened: carries the slots that it stores, and notes what it writes in memory. */
 void promote_enter_loop(struct optimizer *opt, uint32_t opener);
 
-/* ---- For index-to-select ---- */
+/* ---- For the passes that deal with dynamic indices ---- */
 
 /* A part of a promoted variable: a run of slots or, if `value` is set, a value that was read from them. */
 struct part {
@@ -43,6 +43,11 @@ struct part promote_subpart(struct optimizer *opt, struct part part, uint32_t in
 
 /* The type that the indices lead to is `type`. Dynamic indices into aggregates become selects. */
 ir_value promote_read(struct optimizer *opt, struct part part, struct indices indices, ir_value type);
+
+/* Reads a part of a value from a table, or from the memory that it is a copy of. Returns 0 if there is none.
+ */
+ir_value promote_read_elsewhere(struct optimizer *opt, ir_value aggregate, struct indices indices,
+                                ir_value type);
 
 /* Writes only where `condition` holds, if there is one. */
 void promote_write(struct optimizer *opt, struct part part, struct indices indices, ir_value value,

@@ -11,6 +11,7 @@
 #include "opt/inline.h"
 #include "opt/legalize.h"
 #include "opt/promote.h"
+#include "opt/trip_count.h"
 #include "opt/unroll.h"
 
 /* ---- Phis ---- */
@@ -129,6 +130,14 @@ static void open_block(struct optimizer *opt, uint32_t opener) {
                                                           shape_has_room_for_guards(opt->walk.body, depth);
 }
 
+static void carry_phi(struct optimizer *opt, uint32_t phi) {
+    struct ir_builder *builder = opt->builder;
+    ir_slot slot = slot_of(opt, phi);
+    ir_carry(builder, slot);
+    if (opt->forwards && phi_takes_equal_steps(opt->module, opt->walk.body, phi))
+        builder->body.insts.items[ir_get(builder, slot)].flags |= IR_TAKES_EQUAL_STEPS;
+}
+
 static void open_loop(struct optimizer *opt, uint32_t opener) {
     struct walk *walk = &opt->walk;
     const struct ir_inst *inst = &walk->insts[opener];
@@ -137,7 +146,7 @@ static void open_loop(struct optimizer *opt, uint32_t opener) {
     ir_open_loop(opt->builder, inst->operands, inst->count);
     for (uint32_t phi = opener + 1; phi < end; phi++)
         if (!ir_is_removed(&walk->insts[phi]) && !ir_is_invariant_phi(walk->insts, phi))
-            ir_carry(opt->builder, slot_of(opt, phi));
+            carry_phi(opt, phi);
     if (walk->scanned)
         promote_enter_loop(opt, opener);
     walk_arrive(opt, opener);

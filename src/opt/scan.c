@@ -70,6 +70,16 @@ static void scan_chain(struct scanner *scanner, uint32_t position, uint32_t base
     VECTOR_PUSH(scanner->job, scan->places, place);
 }
 
+/*
+ * glslang copies an `inout` argument back whole. Only part by part can a loop be seen to leave an array in it
+ * alone.
+ */
+static bool is_copied_back(const struct scanner *scanner, const struct ir_inst *object) {
+    return scanner->loop && object->op == SpvOpLoad && ir_has(scanner->module, object->type, IR_HAS_ARRAY) &&
+           ir_op_of(scanner->module, object->type) == SpvOpTypeStruct &&
+           scan_local(scanner->scan, scan_place(scanner->scan, object->operands[SPV_POINTER]))->is_split;
+}
+
 static void scan_access(struct scanner *scanner, uint32_t position, uint32_t place_index) {
     struct scan *scan = scanner->scan;
     const struct ir_inst *inst = &scanner->body->insts.items[position];
@@ -92,7 +102,7 @@ static void scan_access(struct scanner *scanner, uint32_t position, uint32_t pla
     local->traffic = add_saturating(local->traffic, leaves);
     if (is_store) {
         local->store_count++;
-        local->is_split |= place->type != local->type || place->is_dynamic;
+        local->is_split |= place->type != local->type || place->is_dynamic || is_copied_back(scanner, object);
         local->has_dynamic_store |= place->is_dynamic;
         local->is_patched |= !place->is_dynamic && place->depth &&
                              !ir_is_constant(scanner->module, inst->operands[SPV_STORE_OBJECT]);
@@ -100,9 +110,14 @@ static void scan_access(struct scanner *scanner, uint32_t position, uint32_t pla
         local->last_load = position;
         local->last_load_loop = scanner->loop;
     }
+    uint64_t weight = loop_weight(scan->loops.items[scanner->loop].depth);
     if (place->is_dynamic) {
+        local->frequency.dynamic += weight;
+        local->frequency.selects += weight * leaves;
         local->dynamic_count++;
         local->widest_dynamic = leaves > local->widest_dynamic ? leaves : local->widest_dynamic;
+    } else {
+        local->frequency.constant += weight * leaves;
     }
     if (place->is_dynamic || (is_store && scanner->loop))
         VECTOR_PUSH(scanner->job, scan->accesses, (struct access){position, place_index, scanner->loop});
@@ -119,8 +134,10 @@ static void scan_control(struct scanner *scanner, uint32_t position) {
         VECTOR_LAST(scan->arm_ends) = inst->link;
 
     if (inst->op == IR_LOOP) {
-        struct loop loop = {
-            .opener = position, .parent = scanner->loop, .first_access = scan->accesses.count};
+        struct loop loop = {.opener = position,
+                            .parent = scanner->loop,
+                            .depth = scan->loops.items[scanner->loop].depth + 1,
+                            .first_access = scan->accesses.count};
         scanner->loop = scan->loops.count;
         VECTOR_PUSH(scanner->job, scan->loops, loop);
     } else if (inst->op == IR_END && inst->scope == scan->loops.items[scanner->loop].opener) {

@@ -16,6 +16,20 @@ enum treatment {
     SELECTED, /* it becomes slots, and its dynamic indices become selects */
 };
 
+/* How often a local is accessed, and how many selects would take the place of that. See loop_weight. */
+struct frequency {
+    uint64_t constant, dynamic, selects;
+};
+
+/* How often code within this many loops is taken to run. */
+static inline uint64_t loop_weight(uint32_t depth) {
+    enum {
+        LOG_ROUNDS = 5,
+        MAX_DEPTH = 4
+    };
+    return UINT64_C(1) << LOG_ROUNDS * (depth < MAX_DEPTH ? depth : MAX_DEPTH);
+}
+
 /* A Function variable, or a Private one that is IR_OWNED. */
 struct local {
     ir_value variable;
@@ -26,6 +40,7 @@ struct local {
     uint32_t traffic; /* the leaves of all its accesses */
     uint32_t dynamic_count,
         widest_dynamic; /* accesses with an unknown index, and the leaves they range over */
+    struct frequency frequency;
     bool escapes;
     bool is_split; /* some store covers only a part, so each leaf gets a slot; otherwise the whole has one */
     bool has_dynamic_store;
@@ -60,7 +75,7 @@ struct access {
 /* Loops are counted from 1, in the order of their openers. */
 struct loop {
     uint32_t opener, end;
-    uint32_t parent;
+    uint32_t parent, depth;
     uint32_t end_loop; /* the first loop after it */
     uint32_t first_access, end_access;
     regions written; /* the scan leaves out the stores to locals, and promote_plan adds those that stay */

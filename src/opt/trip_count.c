@@ -4,53 +4,82 @@
 
 enum {
     MAX_EXPRESSION_SIZE = 32,
+    MAX_OPERANDS = 3,
+    MAX_MOVES = 2, /* of a lane, from one vector into another */
     MAX_FINITE_ROUNDS = 64,
 };
 
+/* Whether each lane of a result depends on the same lane of the operands, and on no other. */
+static bool keeps_lanes_apart(const struct simulation *simulation, const struct ir_inst *inst) {
+    uint32_t lanes = ir_lane_count(simulation->module, inst->type);
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (!ir_operand_is_value(inst, i) ||
+            (ir_lanes_in(simulation->module, simulation->body, inst->operands[i]) != lanes &&
+             (inst->op != SpvOpSelect || i != SPV_SELECT_CONDITION)))
+            return false;
+    return !lanes || inst->op < SPV_GLSL_BASE;
+}
+
+struct ir_lane simulation_origin(const struct simulation *simulation, ir_value value, uint32_t index) {
+    struct ir_module *module = simulation->module;
+    struct ir_lane lane = {value, ir_lanes_in(module, simulation->body, value) ? index : IR_WHOLE};
+    for (uint32_t moves = 0; moves < MAX_MOVES; moves++)
+        lane = ir_trace_lane(module, simulation->body, ir_as_component(module, simulation->body, lane));
+    const struct ir_inst *inst = ir_def(module, simulation->body, lane.value);
+    bool is_runnable =
+        ir_is_global(lane.value) || inst->op == SpvOpPhi ||
+        (evaluate_knows(inst->op) && inst->count <= MAX_OPERANDS &&
+         !(ir_attr_flags(module, inst->attrs) & IR_ATTR_OTHER) && keeps_lanes_apart(simulation, inst));
+    return is_runnable ? lane : (struct ir_lane){0, IR_WHOLE};
+}
+
 /* NOLINTBEGIN(misc-no-recursion): bounded by `steps_left` */
 
-static bool compute(struct simulation *simulation, ir_value value, struct number *result);
+static bool compute(struct simulation *simulation, ir_value value, uint32_t index, struct number *result);
 
 /* The phi of a running loop is a counter; one that ends an `if` is known when the condition is. */
-static bool compute_phi(struct simulation *simulation, uint32_t phi, struct number *result) {
+static bool compute_phi(struct simulation *simulation, struct ir_lane phi, struct number *result) {
     const struct ir_inst *insts = simulation->body->insts.items;
     for (uint32_t i = simulation->counter_count; i--;) {
-        if (simulation->counters[i].phi == phi) {
-            result->lanes[0] = simulation->counters[i].bits;
-            return simulation->counters[i].is_known;
+        const struct counter *counter = &simulation->counters[i];
+        if (ir_same_lane(counter->phi, phi)) {
+            result->lanes[0] = counter->bits;
+            return counter->is_known;
         }
     }
-    const struct ir_inst *label = &insts[ir_label_of(insts, phi)];
+    const struct ir_inst *label = &insts[ir_label_of(insts, phi.value)];
     const struct ir_inst *branch = &insts[label->scope];
     struct number condition;
     if (label->op != IR_END || branch->op != IR_IF ||
-        !compute(simulation, branch->operands[IR_CONDITION], &condition))
+        !compute(simulation, branch->operands[IR_CONDITION], IR_WHOLE, &condition))
         return false;
-    return compute(simulation, insts[phi].operands[condition.lanes[0] == branch->operands[IR_NEGATED]],
-                   result);
+    return compute(simulation, insts[phi.value].operands[condition.lanes[0] == branch->operands[IR_NEGATED]],
+                   phi.index, result);
 }
 
-static bool compute(struct simulation *simulation, ir_value value, struct number *result) {
+/* Computes a scalar, or the lane of a vector that `index` names. */
+static bool compute(struct simulation *simulation, ir_value value, uint32_t index, struct number *result) {
     struct ir_module *module = simulation->module;
-    const struct ir_inst *inst = ir_def(module, simulation->body, value);
-    if (!simulation->steps_left || !fold_shape_of(module, inst->type, result) || result->lane_count != 1)
+    struct ir_lane lane = simulation_origin(simulation, value, index);
+    const struct ir_inst *inst = ir_def(module, simulation->body, lane.value);
+    if (!simulation->steps_left || !lane.value ||
+        !fold_shape_of(module, ir_lane_type(module, inst->type), result))
         return false;
     simulation->steps_left--;
-    if (ir_is_global(value))
-        return ir_scalar_bits(module, value, &result->lanes[0]);
+    if (ir_is_global(lane.value))
+        return ir_scalar_bits(module, lane.value, &result->lanes[0]);
     if (inst->op == SpvOpPhi)
-        return compute_phi(simulation, value, result);
-    if (!evaluate_knows(inst->op) || inst->count > 3 || ir_attr_flags(module, inst->attrs) & IR_ATTR_OTHER)
-        return false;
+        return compute_phi(simulation, lane, result);
 
-    struct number operands[3];
+    struct number operands[MAX_OPERANDS];
     bool is_logical = inst->op == SpvOpLogicalAnd || inst->op == SpvOpLogicalOr;
     bool all_known = true;
     for (uint32_t i = 0; i < inst->count; i++) {
-        bool is_known = ir_operand_is_value(inst, i) && compute(simulation, inst->operands[i], &operands[i]);
+        bool is_known = compute(simulation, inst->operands[i], lane.index, &operands[i]);
         if (is_known && inst->op == SpvOpSelect)
             return compute(simulation,
-                           inst->operands[operands[i].lanes[0] ? SPV_SELECT_TRUE : SPV_SELECT_FALSE], result);
+                           inst->operands[operands[i].lanes[0] ? SPV_SELECT_TRUE : SPV_SELECT_FALSE],
+                           lane.index, result);
         if (is_known && is_logical && operands[i].lanes[0] == (inst->op == SpvOpLogicalOr)) {
             *result = operands[i];
             return true;
@@ -65,10 +94,10 @@ static bool compute(struct simulation *simulation, ir_value value, struct number
 
 /* NOLINTEND(misc-no-recursion) */
 
-static bool known_bits(struct simulation *simulation, ir_value value, uint64_t *bits) {
+static bool known_bits(struct simulation *simulation, ir_value value, uint32_t index, uint64_t *bits) {
     struct number number;
     simulation->steps_left = MAX_EXPRESSION_SIZE;
-    bool is_known = compute(simulation, value, &number);
+    bool is_known = compute(simulation, value, index, &number);
     job_spend(simulation->module->job, MAX_EXPRESSION_SIZE - simulation->steps_left);
     *bits = is_known ? number.lanes[0] : 0;
     return is_known;
@@ -112,17 +141,23 @@ static void find_tests(const struct simulation *simulation, uint32_t opener, str
         run->tests[run->test_count++] = (struct exit_test){last, 0, insts[last].operands[IR_NEGATED]};
 }
 
-void simulation_start(struct simulation *simulation, uint32_t opener, struct loop_run *run) {
-    const struct ir_inst *insts = simulation->body->insts.items;
-    *run = (struct loop_run){.first_counter = simulation->counter_count};
-    find_tests(simulation, opener, run);
-    for (uint32_t phi = opener + 1, end = ir_phis_end(simulation->body, opener); phi < end; phi++) {
-        struct counter counter = {.phi = phi, .is_known = true};
-        if (!ir_is_removed(&insts[phi]) && simulation->counter_count < MAX_COUNTERS &&
-            ir_op_of(simulation->module, insts[phi].type) != SpvOpTypeVector &&
-            known_bits(simulation, insts[phi].operands[IR_EDGE_ENTRY], &counter.bits))
+static void start_counters(struct simulation *simulation, uint32_t phi) {
+    const struct ir_inst *inst = &simulation->body->insts.items[phi];
+    uint32_t lanes = ir_lane_count(simulation->module, inst->type);
+    for (uint32_t i = 0; i < (lanes ? lanes : 1) && i < MAX_LANES; i++) {
+        struct counter counter = {.phi = {phi, lanes ? i : IR_WHOLE}, .is_known = true};
+        if (simulation->counter_count < MAX_COUNTERS &&
+            known_bits(simulation, inst->operands[IR_EDGE_ENTRY], counter.phi.index, &counter.bits))
             simulation->counters[simulation->counter_count++] = counter;
     }
+}
+
+void simulation_start(struct simulation *simulation, uint32_t opener, struct loop_run *run) {
+    *run = (struct loop_run){.first_counter = simulation->counter_count};
+    find_tests(simulation, opener, run);
+    for (uint32_t phi = opener + 1, end = ir_phis_end(simulation->body, opener); phi < end; phi++)
+        if (!ir_is_removed(&simulation->body->insts.items[phi]))
+            start_counters(simulation, phi);
 }
 
 void simulation_stop(struct simulation *simulation, const struct loop_run *run) {
@@ -133,7 +168,8 @@ const struct exit_test *simulation_leaves(struct simulation *simulation, const s
     for (uint32_t i = 0; i < run->test_count; i++) {
         const struct ir_inst *branch = &simulation->body->insts.items[run->tests[i].position];
         uint64_t bits;
-        if (known_bits(simulation, branch->operands[IR_CONDITION], &bits) && bits == run->tests[i].leaves_on)
+        if (known_bits(simulation, branch->operands[IR_CONDITION], IR_WHOLE, &bits) &&
+            bits == run->tests[i].leaves_on)
             return &run->tests[i];
     }
     return NULL;
@@ -144,13 +180,21 @@ bool simulation_step(struct simulation *simulation, const struct loop_run *run) 
     bool has_changed = false;
     for (uint32_t i = run->first_counter; i < simulation->counter_count; i++) {
         next[i] = simulation->counters[i];
-        ir_value back = simulation->body->insts.items[next[i].phi].operands[IR_EDGE_BACK];
-        next[i].is_known = next[i].is_known && known_bits(simulation, back, &next[i].bits);
+        ir_value back = simulation->body->insts.items[next[i].phi.value].operands[IR_EDGE_BACK];
+        next[i].is_known = next[i].is_known && known_bits(simulation, back, next[i].phi.index, &next[i].bits);
         has_changed |= next[i].is_known && next[i].bits != simulation->counters[i].bits;
     }
     for (uint32_t i = run->first_counter; i < simulation->counter_count; i++)
         simulation->counters[i] = next[i];
     return has_changed && run->test_count;
+}
+
+/* Only a loop's phi can feed itself. */
+bool phi_takes_equal_steps(const struct ir_module *module, const struct ir_body *body, uint32_t phi) {
+    const struct ir_inst *inst = &body->insts.items[phi];
+    const struct ir_inst *step = ir_def(module, body, inst->count == 2 ? inst->operands[IR_EDGE_BACK] : 0);
+    return (step->op == SpvOpIAdd || step->op == SpvOpISub) && step->operands[0] == phi &&
+           ir_is_constant(module, step->operands[1]);
 }
 
 /* `for (i = a; i < n; i++)` ends whatever a and n are, and even if n changes: nothing is above the largest i.

@@ -1,15 +1,16 @@
 /* Finds out when loops end by running their counters, which is exact however a counter steps or wraps. */
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/lanes.h"
 
 enum {
-    MAX_COUNTERS = 32, /* in all the loops that run at once */
+    MAX_COUNTERS = 48, /* in all the loops that run at once */
     MAX_EXIT_TESTS = 4,
 };
 
+/* Code that was translated from registers keeps a counter in one lane of a vector. */
 struct counter {
-    uint32_t phi;
+    struct ir_lane phi;
     bool is_known;
     uint64_t bits;
 };
@@ -36,6 +37,9 @@ struct loop_run {
     struct exit_test tests[MAX_EXIT_TESTS];
 };
 
+/* Where a scalar, or one lane of a vector, is computed. Its value is 0 if a simulation could not run that. */
+struct ir_lane simulation_origin(const struct simulation *simulation, ir_value value, uint32_t index);
+
 /* Enters the first round of a loop. It must be ended with simulation_stop. */
 void simulation_start(struct simulation *simulation, uint32_t opener, struct loop_run *run);
 void simulation_stop(struct simulation *simulation, const struct loop_run *run);
@@ -45,5 +49,8 @@ const struct exit_test *simulation_leaves(struct simulation *simulation, const s
 
 /* Goes on to the next round. Returns false if nothing that is known has changed. */
 bool simulation_step(struct simulation *simulation, const struct loop_run *run);
+
+/* Whether a phi is a loop's, and gains or loses one constant in each round. */
+bool phi_takes_equal_steps(const struct ir_module *module, const struct ir_body *body, uint32_t phi);
 
 bool loop_is_finite(struct ir_module *module, const struct ir_body *body, uint32_t opener);

@@ -19,6 +19,7 @@ enum {
     MAX_SET_SIZE = 8192,
     MAX_HINTED_SIZE = 4096, /* less, since the gain is unknown and the driver must compile it all */
     FREE_SIZE = 256,
+    SIZE_PER_SELECT = 2,
     SIZE_PER_ACCESS = 48, /* what taking one access out of memory is worth */
 };
 
@@ -105,9 +106,41 @@ static void add_indexing_loops(struct planner *planner, const struct local *loca
         uses[i].is_resolved = add_loops_for(planner, uses[i].access);
 }
 
+/* What becomes of a local's accesses once the set is unrolled. */
+struct outcome {
+    uint32_t resolved; /* the accesses that become constant */
+    uint32_t selects;  /* what it takes to do without the others */
+    struct frequency frequency;
+};
+
+static uint32_t loops_left_around(const struct planner *planner, const struct access *access) {
+    uint32_t depth = 0;
+    for (uint32_t loop = access->loop; loop; loop = planner->loops[loop].parent)
+        depth += !planner->candidates[loop].is_chosen;
+    job_spend(planner->opt->job, planner->loops[access->loop].depth);
+    return depth;
+}
+
+static struct outcome outcome_of(const struct planner *planner, const struct local *local,
+                                 const struct array_use *uses) {
+    struct outcome outcome = {.frequency.constant = local->frequency.constant};
+    for (uint32_t i = 0; i < local->dynamic_count; i++) {
+        uint32_t copies = copies_of(planner, uses[i].access);
+        uint64_t times = copies * loop_weight(loops_left_around(planner, uses[i].access));
+        if (uses[i].is_resolved) {
+            outcome.resolved += copies;
+            outcome.frequency.constant += times / 2; /* `cse` takes some before they are counted again */
+        } else {
+            outcome.selects += copies * local->widest_dynamic;
+            outcome.frequency.dynamic += times;
+            outcome.frequency.selects += times * local->widest_dynamic;
+        }
+    }
+    return outcome;
+}
+
 static void try_array(struct planner *planner, const struct local *local, struct array_use *uses) {
     struct optimizer *opt = planner->opt;
-    bool may_select = runs(opt, PASS_INDEX_TO_SELECT);
     bool is_copy = add_filling_loops(planner, local, uses);
     if (!is_copy && ir_global(opt->module, local->type)->leaves > MAX_ARRAY_LEAVES)
         return;
@@ -115,19 +148,21 @@ static void try_array(struct planner *planner, const struct local *local, struct
         add_indexing_loops(planner, local, uses);
 
     struct trial trial;
-    bool is_tiny = may_select && local->widest_dynamic <= MAX_TINY_LEAVES && index_to_select_pays(opt, local);
+    bool is_tiny = local->widest_dynamic <= MAX_TINY_LEAVES && index_to_select_pays(opt, local);
     if (!planner->set_count || !set_add_bounds(planner) ||
         !set_try(planner, is_tiny ? FREE_SIZE : MAX_SET_SIZE, &trial))
         return;
-    uint32_t copies[2] = {0}; /* by is_resolved */
-    for (uint32_t i = 0; i < local->dynamic_count; i++)
-        copies[uses[i].is_resolved] += copies_of(planner, uses[i].access);
-    bool leaves_memory =
-        is_copy || !copies[false] || (may_select && index_to_select_fits(opt, local, copies[false]));
-    if (leaves_memory && trial.size <= FREE_SIZE + (int64_t)copies[true] * SIZE_PER_ACCESS)
-        set_accept(planner, &trial);
-    else
+    struct outcome outcome = outcome_of(planner, local, uses);
+    uint32_t selects = is_copy ? 0 : outcome.selects;
+    trial.size += (int64_t)selects * SIZE_PER_SELECT;
+    if ((selects && !index_to_select_is_faster(opt, local, outcome.frequency)) || trial.size > MAX_SET_SIZE ||
+        trial.size > opt->unroll_room ||
+        trial.size > FREE_SIZE + (int64_t)outcome.resolved * SIZE_PER_ACCESS) {
         set_refuse(planner, &trial);
+        return;
+    }
+    set_accept(planner, &trial);
+    opt->planned_selects = selects > opt->planned_selects ? selects : opt->planned_selects;
 }
 
 static bool may_go_on(const struct optimizer *opt) {

@@ -5,6 +5,7 @@
  */
 #include "opt/unroll_sets.h"
 
+#include "opt/constant_tables.h"
 #include "opt/evaluate.h"
 
 enum {
@@ -96,33 +97,53 @@ static bool measure(struct planner *planner, uint32_t loop, uint32_t depth) {
     return ends;
 }
 
-/* Adds the loops whose counters a value depends on. Returns false if it depends on anything else. */
-static bool add_counters(struct planner *planner, ir_value value, uint32_t use, uint32_t *steps) {
+/* Whether an instruction becomes a constant when its operands do. */
+static bool folds_away(const struct planner *planner, const struct ir_inst *inst) {
+    if (inst->op == SpvOpLoad || ir_is_chain(inst->op))
+        return constant_table_is(planner->opt->module,
+                                 memory_root(planner->body, inst->operands[SPV_POINTER]));
+    return inst->op == SpvOpPhi || inst->op == SpvOpCompositeConstruct || inst->op == SpvOpCompositeExtract ||
+           evaluate_knows(inst->op);
+}
+
+/* Returns false if the counter has been met before. */
+static bool note_traced(struct planner *planner, struct ir_lane counter) {
+    for (uint32_t i = 0; i < planner->traced_count; i++)
+        if (ir_same_lane(planner->traced[i], counter))
+            return false;
+    planner->traced[planner->traced_count++] = counter;
+    return true;
+}
+
+/* Adds the loops whose counters a value, or one lane of it, depends on. Returns false if it depends on
+ * anything else. */
+static bool add_counters(struct planner *planner, ir_value value, uint32_t index, uint32_t use,
+                         uint32_t *steps) {
+    const struct ir_module *module = planner->opt->module;
     const struct ir_inst *insts = planner->body->insts.items;
-    if (ir_is_global(value))
-        return ir_is_constant(planner->opt->module, value);
-    const struct ir_inst *inst = &insts[value];
-    if (++*steps > MAX_TRACE_STEPS ||
-        (inst->op != SpvOpPhi && inst->op != SpvOpCompositeConstruct && !evaluate_knows(inst->op)))
+    struct ir_lane lane = simulation_origin(&planner->simulation, value, index);
+    lane = lane.value ? lane : (struct ir_lane){value, IR_WHOLE};
+    if (ir_is_global(lane.value))
+        return ir_is_constant(module, lane.value) || constant_table_is(module, lane.value);
+    const struct ir_inst *inst = &insts[lane.value];
+    if (++*steps > MAX_TRACE_STEPS || !folds_away(planner, inst))
         return false;
     if (inst->op == SpvOpPhi) {
-        uint32_t label = ir_label_of(insts, value);
+        uint32_t label = ir_label_of(insts, lane.value);
         const struct ir_inst *opener = &insts[insts[label].scope];
         if (insts[label].op == IR_LOOP) {
             uint32_t loop = scan_loop_at(&planner->opt->scan, label);
             if (!loop_contains(&planner->loops[loop], use) || !set_add_loop(planner, loop))
                 return false;
-            for (uint32_t i = 0; i < planner->traced_count; i++)
-                if (planner->traced[i] == value)
-                    return true;
-            planner->traced[planner->traced_count++] = value;
+            if (!note_traced(planner, lane))
+                return true;
         } else if (opener->op != IR_IF ||
-                   !add_counters(planner, opener->operands[IR_CONDITION], use, steps)) {
+                   !add_counters(planner, opener->operands[IR_CONDITION], IR_WHOLE, use, steps)) {
             return false;
         }
     }
-    for (uint32_t i = 0; i < inst->count; i++)
-        if (!ir_operand_is_value(inst, i) || !add_counters(planner, inst->operands[i], use, steps))
+    IR_FOR_VALUES (i, inst)
+        if (!add_counters(planner, inst->operands[i], lane.index, use, steps))
             return false;
     return true;
 }
@@ -131,7 +152,7 @@ bool set_add_counters(struct planner *planner, ir_value value, uint32_t use) {
     uint32_t set_count = planner->set_count;
     uint32_t steps = 0;
     planner->traced_count = 0;
-    bool found = add_counters(planner, value, use, &steps);
+    bool found = add_counters(planner, value, IR_WHOLE, use, &steps);
     planner->set_count = found ? planner->set_count : set_count;
     job_spend(planner->opt->job, steps);
     return found;

@@ -29,7 +29,7 @@ struct planner {
     int64_t room;
 
     /* The header phis that add_counters has met for one value. */
-    uint32_t traced[MAX_TRACE_STEPS];
+    struct ir_lane traced[MAX_TRACE_STEPS];
     uint32_t traced_count;
 };
 
