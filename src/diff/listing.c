@@ -87,6 +87,10 @@ const char *line_debug_name(const struct line *line) {
     return line->inst.opcode == SpvOpName ? (const char *)&line->inst.operands[SPV_NAME_TEXT] : NULL;
 }
 
+static bool starts_with_id(const struct spv_inst *inst) {
+    return inst->info->outline.fixed && inst->info->outline.ids & 1;
+}
+
 /* The result type and a first operand that is an id. How the other operands read may depend on them. */
 static void read_leading_uses(struct reader *reader, struct line *line) {
     const struct spv_inst *inst = &line->inst;
@@ -94,7 +98,7 @@ static void read_leading_uses(struct reader *reader, struct line *line) {
     line->uses.items = JOB_NEW(reader->job, struct line *, line->uses.capacity);
     if (inst->type)
         add_use(reader, line, inst->type);
-    if (inst->info->outline.ids & 1)
+    if (starts_with_id(inst))
         add_use(reader, line, inst->operands[0]);
     if (inst->opcode == SpvOpExtInstImport)
         spv_check_operands(reader->job, inst);
@@ -108,7 +112,7 @@ static void read_operands(struct reader *reader, struct line *line) {
         if (!line_operand_is_use(line, operand)) {
             for (uint32_t i = 0; i < operand.word_count; i++)
                 line->literals = mix(line->literals, inst->operands[operand.index + i]);
-        } else if (operand.index > 0 || !(inst->info->outline.ids & 1)) {
+        } else if (operand.index > 0 || !starts_with_id(inst)) {
             add_use(reader, line, inst->operands[operand.index]);
         }
     }

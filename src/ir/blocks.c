@@ -22,13 +22,39 @@ static void list_moves(struct reader *reader, struct blocks *blocks, uint32_t ta
     }
 }
 
+/* Whether an opcode may be a phi, a merge, a label, a terminator or the edge of a function. */
+static bool may_shape_blocks(uint32_t opcode) {
+    static const bool listed[SpvOpUnreachable + 1] = {
+        [SpvOpFunction] = true,
+        [SpvOpFunctionParameter] = true,
+        [SpvOpFunctionEnd] = true,
+        [SpvOpPhi] = true,
+        [SpvOpLoopMerge] = true,
+        [SpvOpSelectionMerge] = true,
+        [SpvOpLabel] = true,
+        [SpvOpBranch] = true,
+        [SpvOpBranchConditional] = true,
+        [SpvOpSwitch] = true,
+        [SpvOpKill] = true,
+        [SpvOpReturn] = true,
+        [SpvOpReturnValue] = true,
+        [SpvOpUnreachable] = true,
+    };
+    return opcode >= COUNT_OF(listed) || listed[opcode];
+}
+
 /* Notes the merge, the phis and the terminator. Only the first word of each instruction is looked at. */
 static uint32_t scan_block(struct reader *reader, struct blocks *blocks, struct block *block) {
     const struct spv_module *input = &reader->module->input;
-    for (uint32_t offset = block->start; offset < input->word_count;) {
-        uint32_t opcode = input->words[offset] & SPV_OPCODE_MASK;
-        uint32_t length = input->words[offset] >> SPV_WORD_COUNT_SHIFT;
-        if (UNLIKELY(opcode >= SPV_OPCODE_LIMIT || length - 1 >= input->word_count - offset))
+    const uint32_t *words = input->words;
+    for (uint32_t offset = block->start, end = input->word_count, length; offset < end; offset += length) {
+        uint32_t opcode = words[offset] & SPV_OPCODE_MASK;
+        length = words[offset] >> SPV_WORD_COUNT_SHIFT;
+        if (UNLIKELY(length - 1 >= end - offset))
+            spv_reject(reader->job, input, offset);
+        if (!may_shape_blocks(opcode))
+            continue;
+        if (opcode >= SPV_OPCODE_LIMIT)
             spv_reject(reader->job, input, offset);
 
         if (spv_effects(opcode) & SPV_TERMINATES || (opcode >= SpvOpBranch && opcode <= SpvOpSwitch)) {
@@ -40,11 +66,9 @@ static uint32_t scan_block(struct reader *reader, struct blocks *blocks, struct 
             block->phi_count++;
         } else if (opcode == SpvOpLoopMerge || opcode == SpvOpSelectionMerge) {
             block->merge = offset;
-        } else if (UNLIKELY(opcode == SpvOpLabel ||
-                            (opcode >= SpvOpFunction && opcode <= SpvOpFunctionEnd))) {
+        } else if (opcode <= SpvOpLabel) {
             spv_malformed(reader->job, offset, "a block has no terminator");
         }
-        offset += length;
     }
     spv_malformed(reader->job, input->word_count, "the module ends within a function");
 }
@@ -57,7 +81,7 @@ static bool may_lie_between_blocks(const struct reader *reader, const struct spv
 void find_blocks(struct reader *reader, struct spv_inst *inst, struct blocks *blocks) {
     const struct spv_module *input = &reader->module->input;
     blocks->list.count = blocks->phis.count = blocks->moves.count = 0;
-    blocks->parameters_end = inst->end;
+    uint32_t start = blocks->parameters_end = inst->end;
     VECTOR_PUSH(reader->job, blocks->list, (struct block){0});
 
     while (inst->opcode != SpvOpFunctionEnd) {
@@ -74,6 +98,7 @@ void find_blocks(struct reader *reader, struct spv_inst *inst, struct blocks *bl
             spv_malformed(reader->job, inst->offset, "%s lies outside any block", inst->info->name);
         }
     }
+    blocks->operand_count = inst->end - start;
     blocks->inst_count = (inst->end - blocks->parameters_end) / 4 + 2 * blocks->list.count;
     for (uint32_t block = 1; blocks->phis.count && block < blocks->list.count; block++)
         list_moves(reader, blocks, block);

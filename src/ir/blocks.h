@@ -51,7 +51,8 @@ struct blocks {
     u32_vector phis; /* offsets */
     VECTOR(struct move) moves;
     uint32_t parameters_end;
-    uint32_t inst_count; /* roughly what the stream will take */
+    uint32_t inst_count;    /* roughly what the stream will take */
+    uint32_t operand_count; /* at most */
 };
 
 /* Finds the blocks of the function that starts at `inst`, and leaves `inst` at its OpFunctionEnd. */

@@ -28,7 +28,7 @@ static void read_variable(struct reader *reader, const struct spv_inst *inst, st
     variable->count = SPV_VARIABLE_INITIALIZER;
     variable->flags = SPV_REMOVABLE;
     ir_value pointer = ir_adopt(reader->builder, variable);
-    reader_define_local(reader, inst, pointer);
+    reader_define(reader, inst, pointer);
     if (has_initializer)
         append_store(reader, pointer, variable->operands[SPV_VARIABLE_INITIALIZER]);
 }
@@ -67,25 +67,18 @@ static void unwrap_glsl(const struct reader *reader, const struct spv_inst *inst
     call->flags = spv_effects(call->op);
 }
 
-static ALWAYS_INLINE struct ir_inst decode_operation(struct reader *reader, const struct spv_inst *inst) {
+/* Tint writes `None` after the pointer of every access. */
+static inline bool has_empty_mask(uint32_t opcode, const uint32_t *operands, uint32_t count) {
+    return (opcode == SpvOpLoad || opcode == SpvOpStore) &&
+           count == 1U + (opcode == SpvOpLoad ? SPV_LOAD_ACCESS : SPV_STORE_ACCESS) &&
+           operands[count - 1] == SpvMemoryAccessNoneMask;
+}
+
+static void read_operation(struct reader *reader, const struct spv_inst *inst) {
     struct ir_inst decoded = reader_decode(reader, inst);
     decoded.attrs = reader_attrs(reader, inst->result);
     decoded.flags = spv_effects(inst->opcode);
     decoded.line = reader->line;
-    return decoded;
-}
-
-static ALWAYS_INLINE void add_operation(struct reader *reader, const struct spv_inst *inst,
-                                        const struct ir_inst *decoded) {
-    if (UNLIKELY(inst->result && !inst->type))
-        spv_malformed(reader->job, inst->offset, "%s is not allowed in a function", inst->info->name);
-    ir_value value = ir_adopt(reader->builder, decoded);
-    if (inst->result)
-        reader_define_local(reader, inst, value);
-}
-
-static void read_operation(struct reader *reader, const struct spv_inst *inst) {
-    struct ir_inst decoded = decode_operation(reader, inst);
     switch (inst->opcode) {
     case SpvOpVariable:
         read_variable(reader, inst, &decoded);
@@ -116,7 +109,11 @@ static void read_operation(struct reader *reader, const struct spv_inst *inst) {
     default:
         break;
     }
-    add_operation(reader, inst, &decoded);
+    if (inst->result && !inst->type)
+        spv_malformed(reader->job, inst->offset, "%s is not allowed in a function", inst->info->name);
+    ir_value value = ir_adopt(reader->builder, &decoded);
+    if (inst->result)
+        reader_define(reader, inst, value);
 }
 
 static void read_line(struct reader *reader, const struct spv_inst *inst) {
@@ -140,7 +137,7 @@ static void declare_callbacks(struct reader *reader, const struct spv_inst *inst
     }
 }
 
-static NEVER_INLINE void read_special(struct reader *reader, uint32_t offset) {
+void read_any(struct reader *reader, uint32_t offset) {
     struct spv_inst inst = spv_inst_at(reader->job, &reader->module->input, offset);
     switch (inst.opcode) {
     case SpvOpLine:
@@ -171,12 +168,12 @@ static NEVER_INLINE void read_special(struct reader *reader, uint32_t offset) {
         job_fail(reader->job, VKHONE_UNSUPPORTED, "word %u: untyped local variables are not supported",
                  offset);
     default:
-        break;
+        inst.operand_count -= has_empty_mask(inst.opcode, inst.operands, inst.operand_count);
     }
     read_operation(reader, &inst);
 }
 
-/* Whether an opcode may have a case in read_special or read_operation. All that extensions add may. */
+/* Whether an opcode may have a case in read_any or read_operation. All that extensions add may. */
 static bool is_special(uint32_t opcode) {
     static const bool listed[] = {
         [SpvOpNop] = true,        [SpvOpUndef] = true,           [SpvOpLine] = true,
@@ -188,24 +185,67 @@ static bool is_special(uint32_t opcode) {
     return opcode >= COUNT_OF(listed) || listed[opcode];
 }
 
-/* Tint writes `None` after the pointer of every access. */
-static inline bool has_empty_mask(const struct spv_inst *inst) {
-    uint32_t index = inst->opcode == SpvOpLoad ? SPV_LOAD_ACCESS : SPV_STORE_ACCESS;
-    return inst->operand_count == index + 1 && inst->operands[index] == SpvMemoryAccessNoneMask &&
-           (inst->opcode == SpvOpLoad || inst->opcode == SpvOpStore);
+/*
+ * Most of a module passes through here, so this keeps its state in locals, and leaves all that is unusual or
+ * wrong to read_any. Returns the first word that it has not read.
+ */
+static const uint32_t *read_plain(struct reader *reader, const uint32_t *words, const uint32_t *end) {
+    const struct ir_module *module = reader->module;
+    ir_stream *stream = &reader->builder->body.insts;
+    ir_value *value_of_id = module->value_of_id;
+    const uint32_t bound = module->input.bound;
+    uint32_t *operands = reader->operands;
+    uint32_t position = stream->count;
+    for (; words < end && position < stream->capacity; words += words[0] >> SPV_WORD_COUNT_SHIFT) {
+        uint32_t opcode = words[0] & SPV_OPCODE_MASK;
+        const struct spv_opcode *info = is_special(opcode) ? NULL : spv_opcode(opcode);
+        if (UNLIKELY(!info || info->has_type != info->has_result))
+            break;
+        const uint32_t *given = words + 1 + 2 * info->has_result;
+        uint32_t count = (words[0] >> SPV_WORD_COUNT_SHIFT) - 1 - 2 * info->has_result;
+        if (UNLIKELY(count > info->outline.most) && !has_empty_mask(opcode, given, count--))
+            break;
+        if (UNLIKELY(count < info->required))
+            break;
+
+        ir_value faults = 0;
+        for (uint32_t i = 0, ids = (uint32_t)info->outline.ids; i < count; i++, ids = ir_shift_ids(ids)) {
+            operands[i] = ids & 1 ? value_of_id[given[i] < bound ? given[i] : 0] : given[i];
+            faults |= ids & 1 ? operands[i] - 1 : 0;
+        }
+        if (UNLIKELY(faults & READER_LABEL))
+            break;
+        struct ir_inst *inst = &stream->items[position];
+        *inst = (struct ir_inst){.op = (uint16_t)opcode,
+                                 .count = (uint16_t)count,
+                                 .operands = operands,
+                                 .ids = (uint32_t)info->outline.ids,
+                                 .flags = spv_effects(opcode),
+                                 .line = reader->line};
+        if (info->has_result) {
+            uint32_t result = words[2];
+            ir_value type = value_of_id[words[1] < bound ? words[1] : 0];
+            if (UNLIKELY(result - 1 >= bound - 1 || value_of_id[result] || !ir_is_global(type) ||
+                         !ir_has(module, type, IR_TYPE)))
+                break;
+            inst->type = type;
+            inst->origin = result;
+            inst->attrs = reader_attrs(reader, result);
+            value_of_id[result] = position;
+        }
+        operands += count;
+        position++;
+    }
+    stream->count = position;
+    reader->operands = operands;
+    return words;
 }
 
 /* find_blocks has checked the instructions' lengths. */
 void read_code(struct reader *reader, uint32_t offset, uint32_t end) {
-    const struct spv_module *input = &reader->module->input;
-    for (; offset < end; offset += input->words[offset] >> SPV_WORD_COUNT_SHIFT) {
-        if (is_special(input->words[offset] & SPV_OPCODE_MASK)) {
-            read_special(reader, offset);
-            continue;
-        }
-        struct spv_inst inst = spv_inst_at(reader->job, input, offset);
-        inst.operand_count -= has_empty_mask(&inst);
-        struct ir_inst decoded = decode_operation(reader, &inst);
-        add_operation(reader, &inst, &decoded);
+    const uint32_t *words = reader->module->input.words;
+    while ((offset = (uint32_t)(read_plain(reader, words + offset, words + end) - words)) < end) {
+        read_any(reader, offset);
+        offset += words[offset] >> SPV_WORD_COUNT_SHIFT;
     }
 }

@@ -399,7 +399,7 @@ static void read_block(struct flow_reader *flow, uint32_t index) {
             open_block(flow, index, merge);
         branch(flow, index, block_of(reader, &inst, inst.operands[inst.operand_count - 1]));
     } else {
-        read_code(reader, inst.offset, inst.end);
+        read_any(reader, inst.offset);
     }
 }
 
@@ -448,6 +448,9 @@ static void advance(struct flow_reader *flow) {
 }
 
 static void forget_locals(struct reader *reader, uint32_t kept) {
+    const ir_stream *stream = &reader->builder->body.insts;
+    for (const struct ir_inst *inst = stream->items, *end = inst + stream->count; inst < end; inst++)
+        reader->module->value_of_id[ir_is_control(inst->op) ? 0 : inst->origin] = 0;
     while (reader->local_ids.count > kept)
         reader->module->value_of_id[VECTOR_POP(reader->local_ids)] = 0;
 }
@@ -457,6 +460,7 @@ static uint32_t attempt(struct flow_reader *flow, uint32_t parameters_offset) {
     struct reader *reader = flow->reader;
     ir_begin(flow->builder, reader->module);
     VECTOR_RESERVE(reader->job, flow->builder->body.insts, flow->blocks.inst_count);
+    reader->operands = job_alloc_words(reader->job, flow->blocks.operand_count);
     flow->literals.count = flow->clock = reader->line = 0;
     flow->try_again = false;
     for (uint32_t i = 0; i < flow->blocks.phis.count; i++) {

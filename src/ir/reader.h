@@ -13,9 +13,10 @@ struct reader {
     struct ir_builder *builder;
     uint32_t *first_decoration; /* by id, counted from 1 */
 
-    u32_vector local_ids;                       /* those to forget when the function ends */
-    u32_vector dropped_sets;                    /* instruction sets that mean nothing and are not kept */
-    uint32_t line;                              /* the OpLine in force */
+    u32_vector local_ids;    /* those to forget when the function ends, besides the stream's */
+    uint32_t *operands;      /* room for all that the function has left */
+    u32_vector dropped_sets; /* instruction sets that mean nothing and are not kept */
+    uint32_t line;           /* the OpLine in force */
     bool has_arithmetic[SpvCapabilityInt8 + 1]; /* by capability, for the narrow types */
     bool is_library;
     bool has_groups;
@@ -59,12 +60,8 @@ static inline void reader_define_local(struct reader *reader, const struct spv_i
 /* No instruction of the grammar has a literal after 32 operands unless it has only literals from there on. */
 static inline uint32_t reader_ids(const struct reader *reader, const struct spv_inst *inst) {
     struct spv_outline outline = inst->info->outline;
-    if (outline.tail == SPV_TAIL_IDS)
-        return outline.ids | IR_ALL_IDS << outline.fixed;
-    if (outline.tail == SPV_TAIL_LITERALS ||
-        (inst->operand_count == outline.fixed && outline.tail != SPV_TAIL_REQUIRED))
-        return outline.ids;
-    return reader_irregular_ids(reader, inst->offset);
+    return inst->operand_count <= outline.most ? (uint32_t)outline.ids
+                                               : reader_irregular_ids(reader, inst->offset);
 }
 
 /* Turns ids into values. The operands live as long as the job. */
@@ -108,7 +105,10 @@ static inline uint16_t reader_attrs(struct reader *reader, uint32_t id) {
 
 /* ---- read_code.c ---- */
 
-/* Appends the instructions in the words from `offset` up to `end`, but for labels, phis and merges. */
+/* Appends the instruction at a word's offset, unless it is a label, a phi or a merge. */
+void read_any(struct reader *reader, uint32_t offset);
+
+/* Appends the instructions in the words from `offset` up to `end`, which must not terminate a block. */
 void read_code(struct reader *reader, uint32_t offset, uint32_t end);
 
 /* ---- read_flow.c ---- */

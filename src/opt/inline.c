@@ -168,10 +168,11 @@ bool inline_call(struct optimizer *opt, uint32_t position) {
 
 bool inline_return(struct optimizer *opt, uint32_t position) {
     struct walk *walk = &opt->walk;
-    if (walk->frames.count == 1)
+    uint32_t op = walk->insts[position].op;
+    if (walk->frames.count == 1 || (op != SpvOpReturn && op != SpvOpReturnValue))
         return false;
     const struct construct *call = &walk->constructs.items[VECTOR_LAST(walk->frames).construct];
-    if (walk->insts[position].op == SpvOpReturnValue)
+    if (op == SpvOpReturnValue)
         ir_send(opt->builder, call->result, walk_value(opt, walk->insts[position].operands[0]));
     ir_exit(opt->builder, call->scope, IR_TO_END);
     return true;

@@ -9,7 +9,10 @@
 #include "opt/inline.h"
 #include "opt/promote.h"
 
-/* In the map, for a value that escapes: it is in the slot that the other bits name, or it is made anew. */
+/*
+ * In the map, for a value that escapes: it is in the slot that the other bits count from 1, or it is made
+ * anew. Subtracting 1 from these entries, or from the 0 of a value not yet met, leaves MAP_SLOT set.
+ */
 #define MAP_SLOT UINT32_C(0x40000000)
 #define MAP_REMAKE UINT32_C(0x7fffffff)
 
@@ -32,11 +35,9 @@ bool walk_remakes(const struct ir_module *module, const struct ir_body *body, co
 static ir_value escaped_value(struct optimizer *opt, ir_value old, uint32_t depth);
 
 static inline ir_value map_value(struct optimizer *opt, ir_value old, uint32_t depth) {
-    if (UNLIKELY(opt->walk.substitutes) && ir_is_global(old))
-        return opt->walk.substitutes[ir_global_index(old)];
-    /* Without a branch, which would often be mispredicted: a global looks at position 0, which maps to 0. */
-    uint32_t global = ir_is_global(old) ? UINT32_MAX : 0;
-    ir_value value = opt->walk.map[old & ~global] | (old & global);
+    if (ir_is_global(old))
+        return opt->walk.substitutes ? opt->walk.substitutes[ir_global_index(old)] : old;
+    ir_value value = opt->walk.map[old];
     return UNLIKELY(!value || value & MAP_SLOT) ? escaped_value(opt, old, depth) : value;
 }
 
@@ -46,7 +47,7 @@ static ir_value escaped_value(struct optimizer *opt, ir_value old, uint32_t dept
         job_fail(opt->job, VKHONE_MALFORMED, "id %u is used where it is not defined",
                  opt->walk.insts[old].origin);
     if (entry != MAP_REMAKE)
-        return ir_get(opt->builder, entry & ~MAP_SLOT);
+        return ir_get(opt->builder, entry - MAP_SLOT - 1);
     if (depth == MAX_REMAKE_DEPTH)
         job_fail(opt->job, VKHONE_OVER_LIMIT, "a pointer exceeds the limit of %d steps", MAX_REMAKE_DEPTH);
 
@@ -80,10 +81,11 @@ void walk_bind_escaping(struct optimizer *opt, uint32_t position, ir_value value
         uint16_t attrs = ir_attr_flags(opt->module, inst->attrs) & ~(IR_ATTR_RELAXED | IR_ATTR_NON_UNIFORM)
                              ? 0
                              : inst->attrs;
-        *entry = MAP_SLOT | ir_new_slots(opt->builder, 1, inst->type,
-                                         opt->shape.details.items[position].last_use, attrs);
+        *entry =
+            MAP_SLOT + 1 +
+            ir_new_slots(opt->builder, 1, inst->type, opt->shape.details.items[position].last_use, attrs);
     }
-    ir_set(opt->builder, *entry & ~MAP_SLOT, value);
+    ir_set(opt->builder, *entry - MAP_SLOT - 1, value);
 }
 
 static void show_frame(struct walk *walk) {
@@ -115,12 +117,26 @@ uint32_t walk_leave(struct optimizer *opt) {
     return frame.call;
 }
 
+static NEVER_INLINE void map_each(struct optimizer *opt, const struct ir_inst *inst, uint32_t *operands) {
+    IR_FOR_VALUES (i, inst)
+        operands[i] = map_value(opt, inst->operands[i], 0);
+}
+
+/* The loop has no branch to mispredict: what is not a local value looks at position 0, which maps to 0. */
 static ALWAYS_INLINE uint32_t *map_operands(struct optimizer *opt, const struct ir_inst *inst) {
-    uint32_t count = inst->count;
+    const uint32_t count = inst->count;
     const uint32_t *old = inst->operands;
+    const uint32_t *map = opt->walk.map;
     uint32_t *operands = job_alloc_words(opt->job, count);
-    for (uint32_t i = 0, ids = inst->ids; i < count; i++, ids = ir_shift_ids(ids))
-        operands[i] = ids & 1 ? map_value(opt, old[i], 0) : old[i];
+    uint32_t unusual = 0;
+    for (uint32_t i = 0, ids = inst->ids; i < count; i++, ids = ir_shift_ids(ids)) {
+        uint32_t local = -(ids & !ir_is_global(old[i]));
+        ir_value value = map[old[i] & local];
+        unusual |= value + local;
+        operands[i] = value | (old[i] & ~local);
+    }
+    if (UNLIKELY(unusual & MAP_SLOT || opt->walk.substitutes))
+        map_each(opt, inst, operands);
     return operands;
 }
 
@@ -145,24 +161,45 @@ static inline bool take_over(struct optimizer *opt, const struct ir_inst *inst, 
            promote_variable(opt, local);
 }
 
-static inline void simplify_inst(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
-    if (take_over(opt, inst, position))
-        return;
-    struct ir_inst copy = *inst;
-    copy.operands = map_operands(opt, inst);
-    walk_bind(opt, position, emit_inst(opt, &copy));
+/* Each of these goes on until it is at control flow, or has ended the arm or entered a call. */
+static void simplify_run(struct optimizer *opt) {
+    const struct ir_inst *insts = opt->walk.insts;
+    uint32_t position = opt->walk.position;
+    for (; !ir_is_control(insts[position].op); position++) {
+        const struct ir_inst *inst = &insts[position];
+        opt->line = inst->line;
+        if (!(inst->flags & SPV_NUMERIC) && (inst->op == SpvOpNop || take_over(opt, inst, position)))
+            continue;
+        struct ir_inst copy = *inst;
+        copy.operands = map_operands(opt, inst);
+        walk_bind(opt, position, emit_inst(opt, &copy));
+        if (inst->flags & SPV_TERMINATES)
+            return;
+    }
+    opt->walk.position = position;
 }
 
 /* Before variables are promoted there is next to nothing to simplify, and so there is after the last round.
  */
-static inline void copy_inst(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
-    if (opt->walk.mode == WALK_INLINE) {
-        if (inst->op == SpvOpFunctionCall && inline_call(opt, position))
+static void copy_run(struct optimizer *opt) {
+    const struct ir_inst *insts = opt->walk.insts;
+    uint32_t position = opt->walk.position;
+    bool inlines = opt->walk.mode == WALK_INLINE;
+    for (; !ir_is_control(insts[position].op); position++) {
+        const struct ir_inst *inst = &insts[position];
+        if (inst->op == SpvOpNop)
+            continue;
+        opt->line = inst->line;
+        if (inst->op == SpvOpFunctionCall && inlines && inline_call(opt, position))
             return;
-        if ((inst->op == SpvOpReturn || inst->op == SpvOpReturnValue) && inline_return(opt, position))
+        bool terminates = inst->flags & SPV_TERMINATES;
+        if (terminates && inlines && inline_return(opt, position))
+            return;
+        walk_bind(opt, position, ir_adopt_with(opt->builder, inst, map_operands(opt, inst)));
+        if (terminates)
             return;
     }
-    walk_bind(opt, position, ir_adopt_with(opt->builder, inst, map_operands(opt, inst)));
+    opt->walk.position = position;
 }
 
 static void configure(struct optimizer *opt, enum walk_mode mode) {
@@ -188,28 +225,19 @@ void rebuild(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
         cse_reset(opt, body->insts.count);
     walk_enter(opt, body, 0);
     for (; walk->insts[walk->position].op == SpvOpFunctionParameter; walk->position++)
-        copy_inst(opt, &walk->insts[walk->position], walk->position);
+        walk_bind(opt, walk->position, ir_append(builder, &walk->insts[walk->position]));
     if (walk->scanned)
         promote_start(opt);
 
     while (builder->reachable || walk->constructs.count) {
-        if (!builder->reachable) {
+        if (!builder->reachable)
             walk_advance(opt);
-            continue;
-        }
-        uint32_t position = walk->position++;
-        const struct ir_inst *inst = &walk->insts[position];
-        if (ir_is_control(inst->op)) {
-            walk_control(opt, position);
-            continue;
-        }
-        if (inst->op == SpvOpNop)
-            continue;
-        opt->line = inst->line;
-        if (walk->scanned)
-            simplify_inst(opt, inst, position);
+        else if (ir_is_control(walk->insts[walk->position].op))
+            walk_control(opt, walk->position++);
+        else if (walk->scanned)
+            simplify_run(opt);
         else
-            copy_inst(opt, inst, position);
+            copy_run(opt);
     }
     ir_finish(builder, body);
     opt->shape.has_escapes = false;

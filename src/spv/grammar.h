@@ -26,20 +26,11 @@ struct spv_operand_spec {
     uint8_t quantity; /* enum spv_quantity */
 };
 
-/* What follows the fixed operands of an outline. */
-enum spv_tail {
-    SPV_TAIL_NONE,
-    SPV_TAIL_IDS,
-    SPV_TAIL_LITERALS,
-    SPV_TAIL_OPTIONAL, /* nothing, or something that takes the full grammar to read */
-    SPV_TAIL_REQUIRED, /* always something that takes the full grammar to read */
-};
-
 /* A summary of an opcode's operands that is enough to decode most instructions. */
 struct spv_outline {
-    uint16_t ids;  /* bit n is set if fixed operand n is an id */
+    int16_t ids;   /* bit n is set if operand n is an id; the sign speaks for all later ones too */
     uint8_t fixed; /* how many required one-word operands come first */
-    uint8_t tail;  /* enum spv_tail */
+    uint8_t most;  /* an instruction with more operands takes the full grammar to read */
 };
 
 struct spv_opcode {

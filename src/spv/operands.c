@@ -137,7 +137,7 @@ static bool take_word(const struct spv_inst *inst, enum spv_kind kind, uint32_t 
 static bool check_quickly(const struct spv_inst *inst, uint32_t *ids) {
     const struct spv_opcode *info = inst->info;
     uint32_t index = info->outline.fixed;
-    *ids = info->outline.ids;
+    *ids = (uint32_t)info->outline.ids & ((1U << index) - 1);
     for (uint32_t next = index; next < info->operand_count; next++) {
         struct spv_operand_spec spec = info->operands[next];
         const struct spv_enumerant *enumerant;
