@@ -279,7 +279,7 @@ static void close_loop(struct ir_builder *builder, uint32_t opener) {
     VECTOR_PUSH(builder->job, builder->closed_loops, (struct ir_range){opener, ir_position(builder)});
 }
 
-bool ir_is_in_closed_loop(const struct ir_builder *builder, uint32_t position) {
+struct ir_range ir_closed_loop_at(const struct ir_builder *builder, uint32_t position) {
     const struct ir_range *loops = builder->closed_loops.items;
     uint32_t low = 0;
     for (uint32_t high = builder->closed_loops.count; low < high;) {
@@ -289,7 +289,8 @@ bool ir_is_in_closed_loop(const struct ir_builder *builder, uint32_t position) {
         else
             high = middle;
     }
-    return low < builder->closed_loops.count && loops[low].start < position;
+    return low < builder->closed_loops.count && loops[low].start < position ? loops[low]
+                                                                            : (struct ir_range){0};
 }
 
 void ir_end(struct ir_builder *builder) {

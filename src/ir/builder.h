@@ -57,10 +57,6 @@ struct ir_edge {
     uint32_t first_change, change_count;
 };
 
-struct ir_range {
-    uint32_t start, end;
-};
-
 struct ir_builder {
     struct job *job;
     struct ir_module *module;
@@ -142,8 +138,13 @@ void ir_continuing(struct ir_builder *builder);
 /* Closes the innermost scope. A block with no exit before its last instruction leaves no trace. */
 void ir_end(struct ir_builder *builder);
 
-/* Whether a position lies in a loop that the end of the stream has left. */
-bool ir_is_in_closed_loop(const struct ir_builder *builder, uint32_t position);
+/* The outermost loop around a position that the end of the stream has left. Its start is 0 if there is none.
+ */
+struct ir_range ir_closed_loop_at(const struct ir_builder *builder, uint32_t position);
+
+static inline bool ir_is_in_closed_loop(const struct ir_builder *builder, uint32_t position) {
+    return builder->closed_loops.count && ir_closed_loop_at(builder, position).start;
+}
 
 void ir_exit(struct ir_builder *builder, uint32_t scope, enum ir_exit_kind kind);
 

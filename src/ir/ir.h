@@ -102,6 +102,10 @@ struct ir_inst {
 
 typedef VECTOR(struct ir_inst) ir_stream;
 
+struct ir_range {
+    uint32_t start, end;
+};
+
 /* What a body may hold, so that passes can skip it. A set bit promises nothing. */
 enum ir_content {
     IR_HAS_VARIABLES = 1 << 0,
@@ -234,6 +238,11 @@ static inline bool ir_is_control(uint32_t op) {
 
 static inline bool ir_opens_scope(uint32_t op) {
     return op >= IR_IF && op <= IR_BLOCK;
+}
+
+/* A marker that starts a later part of its scope, or ends it. */
+static inline bool ir_is_label(uint32_t op) {
+    return op >= IR_ELSE && op <= IR_END;
 }
 
 static inline bool ir_is_spec_scalar(uint32_t op) {

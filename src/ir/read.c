@@ -191,7 +191,8 @@ static void read_variable(struct reader *reader, const struct spv_inst *inst) {
     variable->flags |= pointee->flags & (IR_VOLATILE | IR_BUFFER_BLOCK);
     if (inst->opcode == SpvOpUntypedVariableKHR)
         variable->flags |= IR_BUFFER_BLOCK | (module->has_volatile ? IR_VOLATILE : 0);
-    if ((storage_class == SpvStorageClassStorageBuffer || variable->flags & IR_BUFFER_BLOCK) &&
+    if ((storage_class == SpvStorageClassStorageBuffer ||
+         (storage_class == SpvStorageClassUniform && variable->flags & IR_BUFFER_BLOCK)) &&
         reader_buffer_has(reader, value, SpvDecorationRestrict) &&
         reader_buffer_has(reader, value, SpvDecorationNonWritable))
         variable->flags |= IR_UNCHANGING;

@@ -41,17 +41,22 @@ static bool indexes_target(const struct forecast *forecast, ir_value value) {
     return false;
 }
 
-/* (i * 48 + 16) / 16, which is how Tint finds an element of a uniform buffer. */
+static bool is_invariant(const struct forecast *forecast, ir_value value) {
+    return ir_is_global(value) || value < forecast->start;
+}
+
+/* (i * 48 + 16) / 16, which is how Tint and Slang find an element by its bytes. */
 static bool divides_evenly(const struct forecast *forecast, const struct ir_inst *division) {
     const struct ir_module *module = forecast->opt->module;
     uint64_t divisor;
     uint64_t factor;
-    if (division->op != SpvOpUDiv || !ir_scalar_bits(module, division->operands[1], &divisor) || !divisor)
+    if (!ir_scalar_bits(module, division->operands[1], &divisor) || !divisor)
         return false;
     const struct ir_inst *term = ir_def(module, forecast->body, division->operands[0]);
-    if (term->op == SpvOpIAdd)
-        term = ir_def(module, forecast->body, term->operands[ir_is_constant(module, term->operands[0])]);
-    return term->op == SpvOpIMul && ir_scalar_bits(module, term->operands[1], &factor) &&
+    for (uint32_t depth = 0; term->op == SpvOpIAdd && depth < MAX_COPY_DEPTH; depth++)
+        term = ir_def(module, forecast->body, term->operands[is_invariant(forecast, term->operands[0])]);
+    return term->op == SpvOpIMul &&
+           ir_scalar_bits(module, term->operands[!is_invariant(forecast, term->operands[0])], &factor) &&
            factor % divisor == 0;
 }
 
@@ -78,14 +83,16 @@ static bool has_short_period(const struct forecast *forecast, const struct ir_in
 }
 
 static bool keeps_course(const struct forecast *forecast, const struct ir_inst *inst) {
-    return forward_may_repeat(forecast->opt->module, inst) || inst->op == SpvOpVectorExtractDynamic ||
-           divides_evenly(forecast, inst) || has_short_period(forecast, inst);
+    if (has_short_period(forecast, inst) || inst->op == SpvOpVectorExtractDynamic)
+        return true;
+    return inst->op == SpvOpUDiv ? divides_evenly(forecast, inst)
+                                 : forward_may_repeat(forecast->opt->module, inst);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
 static enum course course_of(struct forecast *forecast, ir_value value, uint32_t depth) {
     const struct ir_module *module = forecast->opt->module;
-    if (ir_is_global(value) || value < forecast->start)
+    if (is_invariant(forecast, value))
         return INVARIANT;
     if (indexes_target(forecast, value))
         return REGULAR;

@@ -140,8 +140,7 @@ static void sweep(struct optimizer *opt, struct ir_body *body) {
     uint32_t removed = 0;
     for (uint32_t i = 1; i < body->insts.count; i++) {
         struct ir_inst *inst = &body->insts.items[i];
-        bool is_marker = inst->op >= IR_ELSE && inst->op <= IR_END;
-        if (live[is_marker ? inst->scope : i]) {
+        if (live[ir_is_label(inst->op) ? inst->scope : i]) {
             if (!(inst->flags & SPV_PURE))
                 contents |= ir_content_of(inst->op);
             continue;

@@ -67,6 +67,25 @@ ir_value emit_select(struct optimizer *opt, ir_value condition, ir_value if_true
     return emit_new(opt, SpvOpSelect, type, attrs, (uint32_t[]){condition, if_true, if_false}, 3, 3);
 }
 
+ir_value emit_branch(struct optimizer *opt, ir_value condition, bool negated, ir_value type,
+                     ir_value (*arm)(void *context, bool is_second), void *context) {
+    struct ir_builder *builder = opt->builder;
+    if (!runs(opt, PASS_DCE) || !shape_has_room_for_guards(opt->walk.body, builder->scopes.count))
+        return 0;
+    ir_slot result = ir_new_slots(builder, 1, type, 0, 0);
+    uint32_t scope = ir_open_if(builder, condition, negated, SpvSelectionControlNoneMask);
+    ir_value first = arm(context, false);
+    ir_send(builder, result, first);
+    ir_exit(builder, scope, IR_TO_END);
+    ir_else(builder);
+    ir_value second = first ? arm(context, true) : 0;
+    ir_send(builder, result, second);
+    ir_exit(builder, scope, IR_TO_END);
+    ir_end(builder);
+    ir_value value = ir_receive(builder, result);
+    return second ? value : 0;
+}
+
 ir_value keep_non_uniform(struct optimizer *opt, ir_value value, uint16_t attrs) {
     if (!has_attr(opt, attrs, IR_ATTR_NON_UNIFORM) || ir_is_global(value) ||
         has_attr(opt, def_of(opt, value).attrs, IR_ATTR_NON_UNIFORM))

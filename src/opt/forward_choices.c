@@ -12,12 +12,15 @@
 
 enum {
     MAX_DEPTH = 12,
-    MAX_CHOICES = 3,        /* one within another */
     MAX_SELECTED_LEAVES = 8 /* an array this small is better off as selects than behind a branch */
 };
 
 struct choice {
     struct optimizer *opt;
+    ir_value aggregate;
+    struct indices indices;
+    ir_value type;
+
     ir_value condition;
     bool negated;
     uint32_t opener, end, phis_end; /* of the `if`; 0 for a select */
@@ -28,24 +31,28 @@ static bool only_rearranges(uint32_t op) {
 }
 
 /* The phi or the select that an aggregate's first leaf comes from. */
-static bool find_choice(struct optimizer *opt, ir_value value, struct choice *choice) {
+static bool find_choice(struct choice *choice) {
+    struct optimizer *opt = choice->opt;
     const struct ir_inst *insts = opt->builder->body.insts.items;
+    ir_value value = choice->aggregate;
     struct ir_inst def = def_of(opt, value);
-    for (uint32_t depth = 0; depth < MAX_DEPTH && only_rearranges(def.op) && def.count; depth++)
-        def = def_of(opt, value = def.operands[0]);
+    for (uint32_t depth = 0; depth < MAX_DEPTH && only_rearranges(def.op) && def.count; depth++) {
+        value = def.operands[0];
+        def = def_of(opt, value);
+    }
     if (def.op == SpvOpSelect) {
-        *choice = (struct choice){.opt = opt, .condition = def.operands[SPV_SELECT_CONDITION]};
+        choice->condition = def.operands[SPV_SELECT_CONDITION];
         return ir_op_of(opt->module, type_of(opt, choice->condition)) == SpvOpTypeBool;
     }
     if (def.op != SpvOpPhi || def.count != 2)
         return false;
-    uint32_t end = ir_label_of(insts, value);
-    const struct ir_inst *branch = &insts[insts[end].scope];
-    if (branch->op != IR_IF)
+    choice->end = ir_label_of(insts, value);
+    choice->phis_end = ir_phis_end(&opt->builder->body, choice->end);
+    choice->opener = insts[choice->end].scope;
+    if (!forward_spend(opt, (choice->phis_end - choice->end) / 8) || insts[choice->opener].op != IR_IF)
         return false;
-    *choice = (struct choice){
-        opt, branch->operands[IR_CONDITION],       branch->operands[IR_NEGATED], insts[end].scope,
-        end, ir_phis_end(&opt->builder->body, end)};
+    choice->condition = insts[choice->opener].operands[IR_CONDITION];
+    choice->negated = insts[choice->opener].operands[IR_NEGATED];
     return true;
 }
 
@@ -63,9 +70,8 @@ static ir_value on_side(const struct choice *choice, ir_value value, bool is_sec
     if (ir_is_global(value) || value < choice->opener)
         return value;
     struct ir_inst inst = def_of(opt, value);
-    if (depth == MAX_DEPTH || opt->formula_room <= inst.count)
+    if (depth == MAX_DEPTH || !forward_spend(opt, 1))
         return 0;
-    opt->formula_room -= inst.count;
     if (inst.op == SpvOpPhi && value > choice->end && value < choice->phis_end)
         return on_side(choice, inst.operands[is_second], is_second, depth + 1);
     if (!choice->opener && inst.op == SpvOpSelect && inst.operands[SPV_SELECT_CONDITION] == choice->condition)
@@ -85,62 +91,37 @@ static ir_value on_side(const struct choice *choice, ir_value value, bool is_sec
     return emit_inst(opt, &inst);
 }
 
-static ir_value read_side(const struct choice *choice, bool is_second, ir_value aggregate,
-                          struct indices indices, ir_value type) {
-    ir_value side = on_side(choice, aggregate, is_second, 0);
-    return side && side != aggregate ? promote_read_elsewhere(choice->opt, side, indices, type) : 0;
+static ir_value read_side(void *context, bool is_second) {
+    const struct choice *choice = context;
+    ir_value side = on_side(choice, choice->aggregate, is_second, 0);
+    return side && side != choice->aggregate
+               ? promote_read_elsewhere(choice->opt, side, choice->indices, choice->type)
+               : 0;
 }
 
-/* If a side fails, `dce` removes the branch. */
-static ir_value read_in_branch(const struct choice *choice, ir_value aggregate, struct indices indices,
-                               ir_value type) {
-    struct ir_builder *builder = choice->opt->builder;
-    ir_slot result = ir_new_slots(builder, 1, type, 0, 0);
-    uint32_t scope = ir_open_if(builder, choice->condition, choice->negated, SpvSelectionControlNoneMask);
-    ir_value first = read_side(choice, false, aggregate, indices, type);
-    ir_send(builder, result, first);
-    ir_exit(builder, scope, IR_TO_END);
-    ir_else(builder);
-    ir_value second = first ? read_side(choice, true, aggregate, indices, type) : 0;
-    ir_send(builder, result, second);
-    ir_exit(builder, scope, IR_TO_END);
-    ir_end(builder);
-    ir_value value = ir_receive(builder, result);
-    return second ? value : 0;
-}
-
-static ir_value read_both(const struct choice *choice, ir_value aggregate, struct indices indices,
-                          ir_value type) {
-    ir_value if_true = read_side(choice, choice->negated, aggregate, indices, type);
-    ir_value if_false = if_true ? read_side(choice, !choice->negated, aggregate, indices, type) : 0;
+static ir_value read_both(struct choice *choice) {
+    ir_value if_true = read_side(choice, choice->negated);
+    ir_value if_false = if_true ? read_side(choice, !choice->negated) : 0;
     return if_false ? emit_select(choice->opt, choice->condition, if_true, if_false, 0) : 0;
 }
 
-/* Tables are always there to read. */
-static bool chooses_a_table(const struct optimizer *opt, ir_value aggregate) {
-    struct ir_inst def = def_of(opt, aggregate);
-    return (def.op == SpvOpPhi || def.op == SpvOpSelect) &&
-           ir_is_constant(opt->module, def.operands[def.count - 2]) &&
-           ir_is_constant(opt->module, def.operands[def.count - 1]);
-}
-
-static bool may_branch(const struct optimizer *opt, ir_value aggregate) {
-    return runs(opt, PASS_DCE) &&
-           ir_global(opt->module, type_of(opt, aggregate))->leaves > MAX_SELECTED_LEAVES &&
-           shape_has_room_for_guards(opt->walk.body, opt->builder->scopes.count);
+/* A select has had both its sides loaded, and may have an undefined condition. Tables are always there. */
+static bool needs_branch(const struct choice *choice) {
+    struct ir_inst def = def_of(choice->opt, choice->aggregate);
+    return choice->opener && !(def.op == SpvOpPhi && ir_is_global(def.operands[0] & def.operands[1]));
 }
 
 ir_value forward_choices_read(struct optimizer *opt, ir_value aggregate, struct indices indices,
                               ir_value type) {
-    struct choice choice;
-    if (opt->choice_depth == MAX_CHOICES || !find_choice(opt, aggregate, &choice))
+    struct choice choice = {.opt = opt, .aggregate = aggregate, .indices = indices, .type = type};
+    if (opt->forward_depth == FORWARD_MAX_NESTING || !opt->formula_room || !find_choice(&choice))
         return 0;
     ir_value value = 0;
-    opt->choice_depth++;
-    if (chooses_a_table(opt, aggregate) && can_select(opt, type))
-        value = read_both(&choice, aggregate, indices, type);
-    else if (may_branch(opt, aggregate))
-        value = read_in_branch(&choice, aggregate, indices, type);
-    opt->choice_depth--;
+    opt->forward_depth++;
+    if (!needs_branch(&choice) && can_select(opt, type))
+        value = read_both(&choice);
+    else if (choice.opener && ir_global(opt->module, type_of(opt, aggregate))->leaves > MAX_SELECTED_LEAVES)
+        value = emit_branch(opt, choice.condition, choice.negated, type, read_side, &choice);
+    opt->forward_depth--;
     return value;
 }

@@ -16,6 +16,9 @@ enum {
     MAX_DEPTH = MAX_INDICES,
     MAX_CONVERTED_LEAVES = 64,
     MAX_UNIFORM_STEPS = 32,
+    /* Parts that are taken apart and put together again and again would make a trace exponential. */
+    FREE_STEPS = 4096,
+    STEPS_PER_LEAF = 8,
     ADDRESS_WIDTH = 64,
 };
 
@@ -39,7 +42,7 @@ static bool extend(struct optimizer *opt, struct source *source, ir_value index)
     return true;
 }
 
-static ir_value type_at(const struct optimizer *opt, ir_value variable, struct indices indices) {
+ir_value forward_type_at(const struct optimizer *opt, ir_value variable, struct indices indices) {
     ir_value type = ir_pointee(opt->module, type_of(opt, variable));
     for (uint32_t i = 0; i < indices.count; i++) {
         uint32_t index = UINT32_MAX;
@@ -92,7 +95,7 @@ static bool trace_pointer(struct optimizer *opt, ir_value pointer, struct source
 
 /* Whether any element of one can be named by a dynamic index into the other, or both are structs. */
 static bool has_same_kind(const struct optimizer *opt, const struct source *source, ir_value copy_type) {
-    uint32_t op = ir_op_of(opt->module, type_at(opt, source->variable, path_of(source)));
+    uint32_t op = ir_op_of(opt->module, forward_type_at(opt, source->variable, path_of(source)));
     if (ir_op_of(opt->module, copy_type) == SpvOpTypeStruct)
         return op == SpvOpTypeStruct;
     if (!source->count && has_descriptors(class_of(opt, source->variable)))
@@ -100,14 +103,15 @@ static bool has_same_kind(const struct optimizer *opt, const struct source *sour
     return op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray || op == SpvOpTypeMatrix;
 }
 
-static bool trace(struct optimizer *opt, ir_value value, struct source *source, uint32_t depth);
+static bool trace(struct optimizer *opt, ir_value value, struct source *source, uint32_t depth,
+                  uint32_t *steps);
 
 /* Part n must come from part n of one and the same source. */
 static bool trace_parts(struct optimizer *opt, const struct ir_inst *construct, struct source *source,
-                        uint32_t depth) {
+                        uint32_t depth, uint32_t *steps) {
     struct source part;
     for (uint32_t i = 0; i < construct->count; i++) {
-        if (!trace(opt, construct->operands[i], &part, depth + 1) || !part.count ||
+        if (!trace(opt, construct->operands[i], &part, depth + 1, steps) || !part.count ||
             part.path[--part.count] != ir_uint(opt->module, i))
             return false;
         if (i == 0)
@@ -122,11 +126,11 @@ static bool trace_parts(struct optimizer *opt, const struct ir_inst *construct, 
     return construct->count && has_same_kind(opt, source, construct->type);
 }
 
-/* Finds the memory that holds the same as a value, at the end of the stream. */
-static bool trace(struct optimizer *opt, ir_value value, struct source *source, uint32_t depth) {
+static bool trace(struct optimizer *opt, ir_value value, struct source *source, uint32_t depth,
+                  uint32_t *steps) {
     struct ir_inst def = def_of(opt, value);
     job_spend(opt->job, 1);
-    if (depth == MAX_DEPTH || has_attr(opt, def.attrs, ~IR_ATTR_RELAXED))
+    if (depth == MAX_DEPTH || !(*steps)-- || has_attr(opt, def.attrs, ~IR_ATTR_RELAXED))
         return false;
     switch (def.op) {
     case SpvOpLoad:
@@ -134,19 +138,25 @@ static bool trace(struct optimizer *opt, ir_value value, struct source *source, 
         return !ir_has(opt->module, def.type, IR_HANDLE) && memory_may_reload(opt, value) &&
                trace_pointer(opt, def.operands[SPV_POINTER], source, 0);
     case SpvOpCopyLogical:
-        return trace(opt, def.operands[0], source, depth + 1);
+        return trace(opt, def.operands[0], source, depth + 1, steps);
     case SpvOpCompositeExtract:
-        if (!trace(opt, def.operands[SPV_EXTRACT_COMPOSITE], source, depth + 1))
+        if (!trace(opt, def.operands[SPV_EXTRACT_COMPOSITE], source, depth + 1, steps))
             return false;
         for (uint32_t i = SPV_EXTRACT_INDICES; i < def.count; i++)
             if (!extend(opt, source, ir_uint(opt->module, def.operands[i])))
                 return false;
         return true;
     case SpvOpCompositeConstruct:
-        return ir_is_aggregate(opt->module, def.type) && trace_parts(opt, &def, source, depth);
+        return ir_is_aggregate(opt->module, def.type) && trace_parts(opt, &def, source, depth, steps);
     default:
         return false;
     }
+}
+
+/* Finds the memory that holds the same as a value, at the end of the stream. */
+static bool find_source(struct optimizer *opt, ir_value value, struct source *source) {
+    uint32_t steps = FREE_STEPS + ir_global(opt->module, type_of(opt, value))->leaves * STEPS_PER_LEAF;
+    return trace(opt, value, source, 0, &steps);
 }
 
 /* Whether all invocations surely agree on a value. They do on a counter, while they are in its loop. */
@@ -175,7 +185,7 @@ static bool is_uniform(struct optimizer *opt, ir_value value, uint32_t *steps) {
 /* Types that differ in their layout alone are converted member by member; `dce` keeps those in use. */
 static ir_value load_as(struct optimizer *opt, struct source *source, ir_value type) {
     uint32_t count = ir_is_aggregate(opt->module, type) ? ir_part_count(opt->module, type) : 0;
-    if (type_at(opt, source->variable, path_of(source)) == type &&
+    if (forward_type_at(opt, source->variable, path_of(source)) == type &&
         !(count && is_physical(opt, source->variable)))
         return forward_load(opt, source->variable, path_of(source), source->options);
     if (!count || ir_global(opt->module, type)->leaves > MAX_CONVERTED_LEAVES)
@@ -196,7 +206,7 @@ static ir_value load_as(struct optimizer *opt, struct source *source, ir_value t
 
 ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices,
                       struct load_options options) {
-    ir_value type = type_at(opt, variable, indices);
+    ir_value type = forward_type_at(opt, variable, indices);
     ir_value operands[SPV_CHAIN_INDICES + MAX_PATH] = {variable};
     uint32_t count = SPV_CHAIN_INDICES + indices.count;
     if (!type)
@@ -247,7 +257,7 @@ static ir_value read_from(struct optimizer *opt, struct source *source, ir_value
 
 ir_value forward_read(struct optimizer *opt, ir_value aggregate, struct indices indices, ir_value type) {
     struct source source;
-    if (!trace(opt, aggregate, &source, 0))
+    if (!find_source(opt, aggregate, &source))
         return forward_elements_read(opt, aggregate, indices, type);
     ir_value indexed = type_of(opt, aggregate);
     for (uint32_t i = 0; i < indices.count; i++) {
@@ -269,7 +279,7 @@ ir_value forward_extract(struct optimizer *opt, const struct ir_inst *extract) {
     uint32_t op = ir_op_of(opt->module, type);
     struct source source;
     /* Through a physical pointer, the whole load knows more about alignment than its parts would. */
-    if ((op != SpvOpTypeStruct && op != SpvOpTypeArray) || !trace(opt, composite, &source, 0) ||
+    if ((op != SpvOpTypeStruct && op != SpvOpTypeArray) || !find_source(opt, composite, &source) ||
         is_physical(opt, source.variable))
         return 0;
     /* Drivers split a small local struct themselves, and its loads would sink into branches that diverge. */

@@ -14,6 +14,9 @@ struct load_options {
     uint32_t alignment; /* through a physical pointer: the most that it may claim */
 };
 
+/* The type of a part of a variable, or 0. */
+ir_value forward_type_at(const struct optimizer *opt, ir_value variable, struct indices indices);
+
 /* Loads a part of a variable. */
 ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices,
                       struct load_options options);

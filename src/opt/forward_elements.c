@@ -15,18 +15,19 @@ enum {
     MAX_OPERANDS = 16,
     MAX_DEPTH = 12,
     MAX_FORMULA_SIZE = 96,
-    MIN_INTERLEAVED = 3, /* elements for each formula; any two fit one */
+    MAX_AGGREGATE_FORMULA_SIZE = 1024, /* most of which a further index makes dead */
+    MIN_INTERLEAVED = 3,               /* elements for each formula; any two fit one */
 };
 
 struct formula {
     struct optimizer *opt;
     uint32_t last;  /* the index of the last element */
     ir_value index; /* of the element to emit */
-    uint32_t size;
+    uint32_t room;
     bool is_trial; /* its index is one of the constants */
 };
 
-bool forward_may_repeat(const struct ir_module *module, const struct ir_inst *inst) {
+bool forward_only_copies(const struct ir_module *module, const struct ir_inst *inst) {
     switch (inst->op) {
     case SpvOpLoad:
         return inst->flags & SPV_REMOVABLE && !ir_has(module, inst->type, IR_HANDLE);
@@ -44,6 +45,14 @@ bool forward_may_repeat(const struct ir_module *module, const struct ir_inst *in
     case SpvOpConvertUToF:
     case SpvOpConvertSToF:
     case SpvOpINotEqual:
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool forward_may_repeat(const struct ir_module *module, const struct ir_inst *inst) {
+    switch (inst->op) {
     case SpvOpIAdd:
     case SpvOpISub:
     case SpvOpIMul:
@@ -51,14 +60,15 @@ bool forward_may_repeat(const struct ir_module *module, const struct ir_inst *in
     case SpvOpShiftRightLogical:
     case SPV_GLSL(UMin): /* how WebGPU's compilers keep an index in range */
         return true;
+    case SpvOpUDiv: /* how Slang finds a word in a buffer of bytes */
+        return ir_is_constant(module, inst->operands[1]);
     default:
-        return false;
+        return forward_only_copies(module, inst);
     }
 }
 
-/* Whether a chain may take its indices from `changed` wherever they differ from the other's. */
-static bool may_change_indices(struct optimizer *opt, const struct ir_inst *chain, const ir_value *changed,
-                               const struct ir_inst *other) {
+bool forward_may_change_indices(struct optimizer *opt, const struct ir_inst *chain, const ir_value *changed,
+                                const struct ir_inst *other) {
     struct ir_inst base = def_of(opt, chain->operands[SPV_POINTER]);
     ir_value type = ir_pointee(opt->module, base.type);
     for (uint32_t i = SPV_CHAIN_INDICES; i < chain->count; i++) {
@@ -74,17 +84,13 @@ static bool may_change_indices(struct optimizer *opt, const struct ir_inst *chai
     return true;
 }
 
-static bool is_word(const struct optimizer *opt, ir_value type) {
-    return ir_op_of(opt->module, type) == SpvOpTypeInt && ir_scalar_width(opt->module, type) == 32;
-}
-
 /* Constants that differ are taken to go on in equal steps. */
 static ir_value emit_progression(const struct formula *formula, ir_value previous, ir_value last) {
     struct optimizer *opt = formula->opt;
     ir_value type = type_of(opt, last);
     uint64_t from;
     uint64_t to;
-    if (!is_word(opt, type) || !ir_scalar_bits(opt->module, previous, &from) ||
+    if (!forward_is_word(opt, type) || !ir_scalar_bits(opt->module, previous, &from) ||
         !ir_scalar_bits(opt->module, last, &to))
         return 0;
     ir_value step = ir_scalar(opt->module, type, to - from);
@@ -101,10 +107,8 @@ static ir_value emit_alike(struct formula *formula, ir_value previous, ir_value 
         return last;
     struct ir_inst other = def_of(opt, previous);
     struct ir_inst inst = def_of(opt, last);
-    if (!opt->formula_room || ++formula->size > MAX_FORMULA_SIZE || depth == MAX_DEPTH ||
-        other.type != inst.type)
+    if (!forward_spend(opt, 1) || !formula->room-- || depth == MAX_DEPTH || other.type != inst.type)
         return 0;
-    opt->formula_room--;
     if (ir_is_global(previous | last))
         return emit_progression(formula, previous, last);
     if (has_attr(opt, inst.attrs, IR_ATTR_OTHER) || !forward_may_repeat(opt->module, &inst) ||
@@ -118,7 +122,7 @@ static ir_value emit_alike(struct formula *formula, ir_value previous, ir_value 
         if (!operands[i])
             return 0;
     }
-    if (ir_is_chain(inst.op) && !may_change_indices(opt, &inst, operands, &other))
+    if (ir_is_chain(inst.op) && !forward_may_change_indices(opt, &inst, operands, &other))
         return 0;
     /* A load whose result folds away, as in `x * 0`, would otherwise pass wherever it points. */
     if (formula->is_trial && inst.op == SpvOpLoad && !cse_latest_access(opt, operands[SPV_POINTER]))
@@ -131,7 +135,9 @@ static ir_value emit_alike(struct formula *formula, ir_value previous, ir_value 
 
 static ir_value emit_formula(struct optimizer *opt, const ir_value samples[2], uint32_t count, ir_value index,
                              bool is_trial) {
-    return emit_alike(&(struct formula){opt, count - 1, index, 0, is_trial}, samples[0], samples[1], 0);
+    uint32_t room = ir_has(opt->module, type_of(opt, samples[1]), IR_HAS_ARRAY) ? MAX_AGGREGATE_FORMULA_SIZE
+                                                                                : MAX_FORMULA_SIZE;
+    return emit_alike(&(struct formula){opt, count - 1, index, room, is_trial}, samples[0], samples[1], 0);
 }
 
 /* The part of one element that the known indices lead to. Takes those off the front. */
@@ -160,9 +166,8 @@ static ir_value read_series(struct optimizer *opt, struct series series, ir_valu
     }
     for (size_t i = series.count; i--;) {
         rest = inner;
-        if (!opt->formula_room)
+        if (!forward_spend(opt, 1))
             return 0;
-        opt->formula_room--;
         ir_value member = member_of(opt, series.elements[i * series.period], &rest);
         if (emit_formula(opt, samples, series.count, ir_uint(opt->module, (uint32_t)i), true) != member)
             return 0;
@@ -199,7 +204,8 @@ static ir_value read_interleaved(struct optimizer *opt, const struct ir_inst *ar
 ir_value forward_elements_read(struct optimizer *opt, ir_value array, struct indices indices, ir_value type) {
     struct ir_inst def = def_of(opt, array);
     if (!opt->folds || !opt->numbers || !runs(opt, PASS_DCE) || def.op != SpvOpCompositeConstruct ||
-        def.count != ir_part_count(opt->module, def.type) || !is_word(opt, type_of(opt, indices.values[0])))
+        def.count != ir_part_count(opt->module, def.type) ||
+        !forward_is_word(opt, type_of(opt, indices.values[0])))
         return 0;
     /* Any value will do for the elements at the end that were never stored. */
     job_spend(opt->job, def.count / 8);

@@ -9,6 +9,7 @@
  * write in an earlier arm counts too, which is safe, and a loop's writes are noted at its head.
  */
 #include "opt/constant_tables.h"
+#include "opt/forward_fills.h"
 
 /* All buffers and images may alias. Variables of the other classes are spread by their ids. */
 enum {
@@ -148,6 +149,10 @@ static bool is_unwritten_after(const struct memory *memory, regions read, uint32
     return true;
 }
 
+bool memory_is_unwritten(const struct optimizer *opt, ir_value pointer, uint32_t since) {
+    return is_unwritten_after(&opt->memory, memory_regions(opt->module, &opt->builder->body, pointer), since);
+}
+
 /*
  * Invocations leave a loop in different rounds. An index that was uniform within it is not so afterwards, and
  * a variable that it declares is gone.
@@ -155,9 +160,7 @@ static bool is_unwritten_after(const struct memory *memory, regions read, uint32
 bool memory_may_reload(const struct optimizer *opt, ir_value load) {
     const struct ir_inst *inst = &opt->builder->body.insts.items[load];
     return inst->flags & SPV_REMOVABLE && !ir_is_in_closed_loop(opt->builder, load) &&
-           is_unwritten_after(&opt->memory,
-                              memory_regions(opt->module, &opt->builder->body, inst->operands[SPV_POINTER]),
-                              load);
+           memory_is_unwritten(opt, inst->operands[SPV_POINTER], load);
 }
 
 static ir_value emit_volatile(struct optimizer *opt, struct ir_inst *access, regions touched) {
@@ -187,15 +190,15 @@ static ir_value known_value(struct optimizer *opt, const struct ir_inst *load, r
     return keep_non_uniform(opt, stored, load->attrs);
 }
 
-ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
-    if (!opt->walk.scanned)
-        return ir_adopt(opt->builder, load);
-    ir_value pointer = load->operands[SPV_POINTER];
-    regions read = memory_regions(opt->module, &opt->builder->body, pointer);
-    if (memory_is_volatile(opt->module, &opt->builder->body, load))
-        return emit_volatile(opt, load, read);
-    load->flags = spv_effects(SpvOpLoad);
+static ir_value filled_value(struct optimizer *opt, const struct ir_inst *load, regions read) {
+    uint32_t store = opt->memory.last_write[__builtin_ctzll(read)];
+    return ir_is_in_closed_loop(opt->builder, store) && is_unwritten_after(&opt->memory, read, store)
+               ? forward_fills_read(opt, load, store)
+               : 0;
+}
 
+/* What the load would give, if that can be had without it. */
+static ir_value spare_load(struct optimizer *opt, const struct ir_inst *load, regions read) {
     ir_value value = !read && opt->folds ? constant_table_entry(opt, load) : 0;
     if (value) {
         opt->rewrites[PASS_FOLD]++;
@@ -206,6 +209,21 @@ ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
         opt->rewrites[PASS_CSE]++;
         return value;
     }
+    return read & OWN_REGIONS && opt->forwards ? filled_value(opt, load, read) : 0;
+}
+
+ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
+    if (!opt->walk.scanned)
+        return ir_adopt(opt->builder, load);
+    ir_value pointer = load->operands[SPV_POINTER];
+    regions read = memory_regions(opt->module, &opt->builder->body, pointer);
+    if (memory_is_volatile(opt->module, &opt->builder->body, load))
+        return emit_volatile(opt, load, read);
+    load->flags = spv_effects(SpvOpLoad);
+
+    ir_value value = spare_load(opt, load, read);
+    if (value)
+        return value;
     opt->memory.unread &= ~read;
     value = ir_adopt(opt->builder, load);
     if (opt->numbers)

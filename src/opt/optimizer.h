@@ -22,7 +22,7 @@ struct optimizer {
     bool forwards;
     bool drops_stores;
     uint32_t line;
-    uint32_t fold_depth, choice_depth;
+    uint32_t fold_depth, forward_depth;
 
     struct walk walk;
     struct scan scan;
@@ -96,6 +96,13 @@ bool can_select(const struct optimizer *opt, ir_value type);
 /* Chooses between two scalars or vectors on a scalar condition, in any version of SPIR-V. */
 ir_value emit_select(struct optimizer *opt, ir_value condition, ir_value if_true, ir_value if_false,
                      uint16_t attrs);
+
+/*
+ * Chooses between two values by a new `if`. `arm` emits the code of each, and returns its value or else 0, as
+ * this does then; `dce` removes what is left of the attempt.
+ */
+ir_value emit_branch(struct optimizer *opt, ir_value condition, bool negated, ir_value type,
+                     ir_value (*arm)(void *context, bool is_second), void *context);
 
 /* `value` stands in for an instruction with these attrs. NonUniform must not be lost with it. */
 ir_value keep_non_uniform(struct optimizer *opt, ir_value value, uint16_t attrs);

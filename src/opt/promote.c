@@ -264,6 +264,12 @@ ir_value promote_read_elsewhere(struct optimizer *opt, ir_value aggregate, struc
     return value ? value : forward_choices_read(opt, aggregate, indices, type);
 }
 
+ir_value promote_read_value(struct optimizer *opt, ir_value value, struct indices indices, ir_value type) {
+    struct part part = {.type = type_of(opt, value), .value = value};
+    return descend(opt, &part, &indices) ? promote_read_elsewhere(opt, part.value, indices, type)
+                                         : promote_read(opt, part, indices, type);
+}
+
 /* Returns 0 if the variable's memory must be read after all. */
 static ir_value read_local(struct optimizer *opt, const struct local *local, struct indices indices,
                            ir_value type) {

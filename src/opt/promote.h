@@ -49,6 +49,9 @@ ir_value promote_read(struct optimizer *opt, struct part part, struct indices in
 ir_value promote_read_elsewhere(struct optimizer *opt, ir_value aggregate, struct indices indices,
                                 ir_value type);
 
+/* The same where the first indices, or all of them, may be known. */
+ir_value promote_read_value(struct optimizer *opt, ir_value value, struct indices indices, ir_value type);
+
 /* Writes only where `condition` holds, if there is one. */
 void promote_write(struct optimizer *opt, struct part part, struct indices indices, ir_value value,
                    ir_value condition);

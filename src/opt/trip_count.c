@@ -112,12 +112,22 @@ static bool has_exit_to(const struct simulation *simulation, uint32_t start, uin
     return false;
 }
 
-/* For an `if` at the top of a loop's body: whether an arm can neither go on after it nor continue. */
+static bool reaches_end(const struct ir_inst *insts, uint32_t marker) {
+    const struct ir_inst *last = &insts[insts[marker].link - 1];
+    return last->op == IR_EXIT && last->scope == insts[marker].scope;
+}
+
+/* For an `if` at the top of a loop's body: whether an arm must leave the loop, itself or right after the
+ * `if`. */
 static bool arm_leaves(const struct simulation *simulation, uint32_t marker, uint32_t continuing) {
     const struct ir_inst *insts = simulation->body->insts.items;
-    const struct ir_inst *last = &insts[insts[marker].link - 1];
-    return (last->op != IR_EXIT || last->scope != insts[marker].scope) &&
-           !has_exit_to(simulation, marker, insts[marker].link, continuing);
+    if (reaches_end(insts, marker)) {
+        const struct ir_inst *next =
+            &insts[ir_skip_nops(insts, ir_phis_end(simulation->body, ir_scope_end(insts, marker)))];
+        if (next->op != IR_EXIT || next->link == continuing)
+            return false;
+    }
+    return !has_exit_to(simulation, marker, insts[marker].link, continuing);
 }
 
 static void find_tests(const struct simulation *simulation, uint32_t opener, struct loop_run *run) {
@@ -216,6 +226,36 @@ static bool counts_up(const struct simulation *simulation, uint32_t opener, stru
     uint64_t bits;
     return step->op == SpvOpIAdd && step->operands[0] == phi &&
            ir_scalar_bits(module, step->operands[1], &bits) && bits == 1;
+}
+
+bool loop_counts_from_zero(struct ir_module *module, const struct ir_body *body, uint32_t opener,
+                           struct counted_loop *loop) {
+    const struct ir_inst *insts = body->insts.items;
+    struct simulation simulation = {.module = module, .body = body};
+    struct loop_run run = {0};
+    find_tests(&simulation, opener, &run);
+    struct exit_test test = run.tests[0];
+    if (run.test_count != 1 || !test.arm || !counts_up(&simulation, opener, test))
+        return false;
+    const struct ir_inst *compare = &insts[insts[test.position].operands[IR_CONDITION]];
+    uint32_t staying = test.arm == test.position ? insts[test.position].link : test.position;
+    uint32_t continuing = insts[opener].link;
+    *loop = (struct counted_loop){
+        .opener = opener,
+        .end = ir_scope_end(insts, opener),
+        .body = staying,
+        .gap = {insts[staying].link, reaches_end(insts, staying) ? ir_scope_end(insts, staying) : continuing},
+        .counter = compare->operands[0],
+        .limit = compare->operands[1],
+        .is_signed = compare->op == SpvOpSLessThan || compare->op == SpvOpSGreaterThanEqual};
+    for (uint32_t i = opener + 1; i < loop->end; i++) {
+        bool leaves =
+            insts[i].op == IR_EXIT && insts[i].link != continuing && insts[i].scope != test.position;
+        if ((ir_opens_scope(insts[i].op) && i != test.position) || (leaves && loop_always_runs(loop, i)))
+            return false;
+    }
+    uint64_t first;
+    return ir_scalar_bits(module, insts[loop->counter].operands[IR_EDGE_ENTRY], &first) && first == 0;
 }
 
 bool loop_is_finite(struct ir_module *module, const struct ir_body *body, uint32_t opener) {

@@ -53,4 +53,21 @@ bool simulation_step(struct simulation *simulation, const struct loop_run *run);
 /* Whether a phi is a loop's, and gains or loses one constant in each round. */
 bool phi_takes_equal_steps(const struct ir_module *module, const struct ir_body *body, uint32_t phi);
 
+/* for (counter = 0; counter < limit; counter++), with no other branch in it. */
+struct counted_loop {
+    uint32_t opener, end;
+    uint32_t body;       /* the marker of the arm that passes the test */
+    struct ir_range gap; /* what lies after that, but runs only when the test fails */
+    ir_value counter, limit;
+    bool is_signed;
+};
+
+/* Whether a position in the loop is reached in just the rounds that pass the test. */
+static inline bool loop_always_runs(const struct counted_loop *loop, uint32_t position) {
+    return position > loop->body && (position < loop->gap.start || position > loop->gap.end);
+}
+
+bool loop_counts_from_zero(struct ir_module *module, const struct ir_body *body, uint32_t opener,
+                           struct counted_loop *loop);
+
 bool loop_is_finite(struct ir_module *module, const struct ir_body *body, uint32_t opener);

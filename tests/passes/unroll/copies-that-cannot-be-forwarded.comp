@@ -14,7 +14,7 @@ void main() {
     board[x] = x;
     for (int i = 0; i < 200; i++) ordered[i] = board[i];
     barrier();
-    for (int i = 0; i < 200; i++) unpacked[i] = quads[i * i % 50].x;
+    for (int i = 0; i < 200; i++) unpacked[i] = quads[i * i % 50].x + 1u;
     for (int i = 0; i < 200; i++) patched[i] = 0u;
     patched[3] = x;
     data[0] = overwritten[x] + unordered[x] + ordered[x] + unpacked[x] + patched[x];
