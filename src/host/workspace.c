@@ -9,22 +9,13 @@ enum {
     MAX_LOAN = 4 << 20,
 };
 
-/* Doubling keeps a series of growing jobs from moving the block each time. */
-static void grow(struct workspace *workspace, size_t size) {
-    free(atomic_exchange(&workspace->block, NULL));
-    size_t doubled = 2 * workspace->size < MAX_LOAN ? 2 * workspace->size : MAX_LOAN;
-    size = size > doubled ? size : doubled;
-    void *block = malloc(size);
-    workspace->size = block ? size : 0;
-    workspace->block = block;
-}
-
 static void *allocate(void *user, size_t size) {
     struct workspace *workspace = user;
     if (size < MIN_LOAN || size > MAX_LOAN || atomic_exchange(&workspace->is_lent, true))
         return malloc(size);
-    if (size > workspace->size)
-        grow(workspace, size);
+    /* Pages that no job reaches cost nothing, where a block that grew would move to fresh ones. */
+    if (!workspace->block)
+        workspace->block = malloc(MAX_LOAN);
     void *block = workspace->block;
     if (!block)
         workspace->is_lent = false;

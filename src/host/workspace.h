@@ -12,7 +12,6 @@
 struct workspace {
     atomic_bool is_lent;
     void *_Atomic block;
-    size_t size; /* only its borrower may look */
 };
 
 vkhone_allocator workspace_allocator(struct workspace *workspace);

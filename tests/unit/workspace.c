@@ -36,8 +36,9 @@ static void one_block_serves_each_job_in_turn(void **unused) {
     assert_ptr_equal(next, first);
     allocator.release(allocator.user, next);
 
-    allocator.release(allocator.user, take(&allocator, LARGE + SMALL));
-    assert_int_equal(workspace.size, 2 * LARGE);
+    void *larger = take(&allocator, 3 * (size_t)LARGE);
+    assert_ptr_equal(larger, first);
+    allocator.release(allocator.user, larger);
     workspace_finish(&workspace);
 }
 
