@@ -47,10 +47,12 @@ PRINTF_LIKE(2) static void say(struct message *message, const char *format, ...)
     message->length += length > 0 ? (size_t)length : 0;
 }
 
-static uint64_t passes_with(uint32_t flag) {
+static inline uint64_t passes_with(uint32_t flag) {
     uint64_t set = 0;
-    for (size_t i = 0; i < PASS_COUNT; i++)
-        set |= (uint64_t)((passes[i].flags & flag) != 0) << i;
+#define PASS(identifier, name, argument, flags, summary)                                                     \
+    set |= (uint64_t)(((flags)&flag) != 0) << PASS_##identifier;
+#include "passes.def"
+#undef PASS
     return set;
 }
 
@@ -166,8 +168,8 @@ bool pass_set_parse(struct pass_set *set, const char *list, char *message, size_
     struct message fault = {message, capacity, 0};
     if (capacity)
         message[0] = '\0';
-    *set = (struct pass_set){0};
-    for (const char *next = list ? list : "default"; *next;) {
+    *set = (struct pass_set){.enabled = list ? 0 : passes_with(DEFAULT)};
+    for (const char *next = list; next && *next;) {
         const char *end = next + strcspn(next, ",");
         struct text item = trimmed(next, end);
         if (item.length && !apply_item(set, item, &fault))

@@ -148,6 +148,7 @@ static void *take_spare(struct job *job, size_t size) {
 /* Joins the spares that touch the block, and keeps the result in place of the smallest. */
 static void add_spare(struct job *job, char *start, size_t size) {
     struct job_spare *smallest = job->spares;
+    job->has_spares = true;
     for (struct job_spare *spare = job->spares; spare < job->spares + JOB_SPARE_COUNT; spare++) {
         if (spare->size && (spare->start + spare->size == start || start + size == spare->start)) {
             start = spare->start < start ? spare->start : start;
@@ -164,23 +165,34 @@ static size_t aligned_size(size_t size) {
     return (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 }
 
-void *job_alloc(struct job *job, size_t count, size_t item_size) {
-    size_t size;
-    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2)
-        job_fail(job, VKHONE_NO_MEMORY, "out of memory");
-    size_t aligned = aligned_size(size);
-    void *spare = size >= MIN_SPARE ? take_spare(job, aligned) : NULL;
+static bool fits_chunk(const struct job *job, size_t size) {
+    return size + ALIGNMENT < (size_t)(job->chunk_end - job->unused) * sizeof *job->unused;
+}
+
+static void *cut_from_chunk(struct job *job, size_t size) {
+    uint32_t *memory = job->unused + ((uintptr_t)job->unused % ALIGNMENT != 0);
+    job->unused = memory + aligned_size(size) / sizeof *memory;
+    return memory;
+}
+
+static NEVER_INLINE void *place(struct job *job, size_t size) {
+    void *spare = size >= MIN_SPARE && job->has_spares ? take_spare(job, aligned_size(size)) : NULL;
     if (spare)
         return spare;
-    size_t word_count = aligned / sizeof *job->unused;
-    bool fits = word_count + 1 < (size_t)(job->chunk_end - job->unused);
+    bool fits = fits_chunk(job, aligned_size(size));
     if (size >= large_size && !(fits && is_reserved(job, job->unused)))
         return new_block(job, size);
     if (!fits)
         start_chunk(job, CHUNK_SIZE);
-    uint32_t *memory = job->unused + ((uintptr_t)job->unused % ALIGNMENT != 0);
-    job->unused = memory + word_count;
-    return memory;
+    return cut_from_chunk(job, size);
+}
+
+void *job_alloc(struct job *job, size_t count, size_t item_size) {
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2)
+        job_fail(job, VKHONE_NO_MEMORY, "out of memory");
+    bool is_small = large_size && size < MIN_SPARE && fits_chunk(job, MIN_SPARE);
+    return is_small ? cut_from_chunk(job, size) : place(job, size);
 }
 
 void *job_alloc_zero(struct job *job, size_t count, size_t item_size) {

@@ -93,7 +93,7 @@ static inline uint32_t ir_position(const struct ir_builder *builder) {
 
 /* Appends an instruction whose operands already live as long as the job. */
 static inline ir_value ir_adopt(struct ir_builder *builder, const struct ir_inst *inst) {
-    VECTOR_PUSH(builder->job, builder->body.insts, *inst);
+    ir_push(builder->job, &builder->body.insts, inst);
     if (!(inst->flags & SPV_PURE)) {
         builder->body.contents |= (inst->op == SpvOpVariable ? IR_HAS_VARIABLES : 0) |
                                   (inst->op == SpvOpFunctionCall ? IR_HAS_CALLS : 0);

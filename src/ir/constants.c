@@ -68,14 +68,6 @@ bool ir_scalar_bits(const struct ir_module *module, ir_value value, uint64_t *bi
     return width != 0;
 }
 
-bool ir_constant_index(const struct ir_module *module, ir_value value, uint32_t *index) {
-    uint64_t bits;
-    if (!ir_scalar_bits(module, value, &bits))
-        return false;
-    *index = bits < UINT32_MAX ? (uint32_t)bits : UINT32_MAX;
-    return true;
-}
-
 ir_value ir_constant_part(struct ir_module *module, ir_value composite, uint32_t index) {
     const struct ir_inst *constant = ir_global(module, composite);
     if (index >= ir_part_count(module, constant->type))

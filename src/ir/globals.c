@@ -95,18 +95,10 @@ void ir_derive_traits(struct ir_module *module, ir_value global) {
         inst->flags |= IR_CONSTANT;
 }
 
-ir_value ir_adopt_global(struct ir_module *module, const struct ir_inst *inst) {
-    ir_value value = IR_GLOBAL | module->globals.count;
-    VECTOR_PUSH(module->job, module->globals, *inst);
-    ir_derive_traits(module, value);
-    return value;
-}
-
 ir_value ir_add_global(struct ir_module *module, const struct ir_inst *inst) {
-    uint32_t *operands = job_copy_words(module->job, inst->operands, inst->count);
-    ir_value value = ir_adopt_global(module, inst);
-    ir_global(module, value)->operands = operands;
-    return value;
+    struct ir_inst copy = *inst;
+    copy.operands = job_copy_words(module->job, inst->operands, inst->count);
+    return ir_adopt_global(module, &copy);
 }
 
 /* The entry that holds a twin of `inst`, or the empty one where it belongs. */

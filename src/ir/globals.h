@@ -22,14 +22,19 @@ static inline bool ir_equal(const struct ir_inst *a, const struct ir_inst *b) {
 
 void ir_init_globals(struct ir_module *module);
 
+/* Works out a global's traits anew, after it or one of its operands has changed. */
+void ir_derive_traits(struct ir_module *module, ir_value global);
+
 /* Appends a global whose operands already live as long as the job, and works out its traits. */
-ir_value ir_adopt_global(struct ir_module *module, const struct ir_inst *inst);
+static inline ir_value ir_adopt_global(struct ir_module *module, const struct ir_inst *inst) {
+    ir_value value = IR_GLOBAL | module->globals.count;
+    ir_push(module->job, &module->globals, inst);
+    ir_derive_traits(module, value);
+    return value;
+}
 
 /* The same, but it copies the operands. */
 ir_value ir_add_global(struct ir_module *module, const struct ir_inst *inst);
-
-/* Works out a global's traits anew, after it or one of its operands has changed. */
-void ir_derive_traits(struct ir_module *module, ir_value global);
 
 /* Lets ir_intern find a global, unless it has an earlier twin. Returns whichever it will find. */
 ir_value ir_register(struct ir_module *module, ir_value global);
@@ -134,7 +139,13 @@ static inline bool ir_is_negative(const struct ir_module *module, ir_value value
 }
 
 /* A scalar constant as an index; one that is negative or huge gives UINT32_MAX. */
-bool ir_constant_index(const struct ir_module *module, ir_value value, uint32_t *index);
+static inline bool ir_constant_index(const struct ir_module *module, ir_value value, uint32_t *index) {
+    uint64_t bits;
+    if (!ir_is_global(value) || !ir_scalar_bits(module, value, &bits))
+        return false;
+    *index = bits < UINT32_MAX ? (uint32_t)bits : UINT32_MAX;
+    return true;
+}
 
 /* A part of a composite constant or of an undefined value. */
 ir_value ir_constant_part(struct ir_module *module, ir_value composite, uint32_t index);

@@ -102,6 +102,24 @@ struct ir_inst {
 
 typedef VECTOR(struct ir_inst) ir_stream;
 
+/*
+ * Field by field, since the instruction has usually just been made so: a processor stalls on a wide load of
+ * narrow stores, and a compiler can leave such an instruction in registers.
+ */
+static ALWAYS_INLINE void ir_push(struct job *job, ir_stream *stream, const struct ir_inst *inst) {
+    VECTOR_RESERVE(job, *stream, (size_t)stream->count + 1);
+    struct ir_inst *last = &stream->items[stream->count++];
+    last->op = inst->op;
+    last->count = inst->count;
+    last->type = inst->type;
+    last->operands = inst->operands;
+    last->ids = inst->ids;
+    last->attrs = inst->attrs;
+    last->flags = inst->flags;
+    last->origin = inst->origin;
+    last->line = inst->line;
+}
+
 struct ir_range {
     uint32_t start, end;
 };

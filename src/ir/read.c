@@ -44,7 +44,8 @@ static void read_mode(struct reader *reader, const struct spv_inst *inst) {
 
 static ir_value add_global(struct reader *reader, const struct spv_inst *inst, uint16_t traits) {
     struct ir_inst global = reader_decode(reader, inst);
-    global.flags = traits | reader_traits(reader, inst->result);
+    global.flags =
+        traits | (reader->first_decoration[inst->result] ? reader_traits(reader, inst->result) : 0);
     ir_value value = ir_adopt_global(reader->module, &global);
     reader_define(reader, inst, value);
     return value;
@@ -155,6 +156,8 @@ static bool may_be_declared_twice(uint32_t opcode) {
  * that must be unique are merged, since they become equal when their constants do.
  */
 static void read_type(struct reader *reader, const struct spv_inst *inst) {
+    if (inst->opcode == SpvOpTypePointer || inst->opcode == SpvOpTypeUntypedPointerKHR)
+        spv_known_enumerant(reader->job, inst, SpvKindStorageClass, inst->operands[SPV_POINTER_CLASS]);
     if (complete_forward_pointer(reader, inst))
         return;
     bool is_number = inst->opcode == SpvOpTypeInt || inst->opcode == SpvOpTypeFloat;

@@ -22,11 +22,11 @@ static bool same_decoration(const struct ir_decoration *a, const struct ir_decor
            memcmp(a->words, b->words, a->word_count * sizeof *a->words) == 0;
 }
 
-static bool is_repeated(const struct reader *reader, const struct ir_decoration *decoration) {
-    for (uint32_t next = reader->first_decoration[decoration->target]; next;) {
+static bool is_repeated(const struct reader *reader, struct ir_decoration decoration) {
+    for (uint32_t next = reader->first_decoration[decoration.target]; next;) {
         const struct ir_decoration *other = &reader->module->decorations.items[next - 1];
-        if (other->opcode == decoration->opcode && other->member == decoration->member &&
-            same_decoration(other, decoration))
+        if (other->opcode == decoration.opcode && other->member == decoration.member &&
+            same_decoration(other, &decoration))
             return true;
         job_spend(reader->job, 1);
         next = other->next;
@@ -35,9 +35,9 @@ static bool is_repeated(const struct reader *reader, const struct ir_decoration 
 }
 
 /* A group may repeat a decoration that its target has, but the plain decorations written for it may not. */
-static void add(struct reader *reader, struct ir_decoration decoration) {
+static ALWAYS_INLINE void add(struct reader *reader, struct ir_decoration decoration) {
     struct ir_module *module = reader->module;
-    if (reader->has_groups && is_repeated(reader, &decoration))
+    if (reader->has_groups && is_repeated(reader, decoration))
         return;
     decoration.next = reader->first_decoration[decoration.target];
     VECTOR_PUSH(reader->job, module->decorations, decoration);

@@ -49,6 +49,43 @@ bool set_add_loop(struct planner *planner, uint32_t loop) {
 }
 
 /* ---- Measuring ---- */
+
+/* Whether constants and counters alone give an instruction's result, or decide its branch. */
+static bool is_counted(const struct planner *planner, uint32_t position, const bool *counted) {
+    const struct ir_inst *insts = planner->body->insts.items;
+    const struct ir_inst *inst = &insts[position];
+    bool is_counter = inst->op == SpvOpPhi && insts[ir_label_of(insts, position)].op == IR_LOOP;
+    if (!is_counter && !(inst->flags & SPV_PURE) && inst->op != IR_IF)
+        return false;
+    IR_FOR_VALUES (i, inst) {
+        ir_value operand = inst->operands[i];
+        if (!(is_counter && i == IR_EDGE_BACK) &&
+            !(ir_is_global(operand) ? ir_is_constant(planner->opt->module, operand) : counted[operand]))
+            return false;
+    }
+    return true;
+}
+
+/* What counters decide will fold, accesses to locals will become values, and a scope is one branch. */
+static void weigh(struct planner *planner) {
+    struct job *job = planner->opt->job;
+    uint32_t count = planner->body->insts.count;
+    bool *counted = JOB_NEW(job, bool, count);
+    planner->sizes = JOB_NEW(job, uint32_t, count + 1);
+    for (uint32_t i = 1; i < count; i++) {
+        const struct ir_inst *inst = &planner->body->insts.items[i];
+        planner->sizes[i + 1] = planner->sizes[i];
+        if (ir_is_removed(inst))
+            continue;
+        bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
+        counted[i] = is_counted(planner, i, counted);
+        bool goes = counted[i] || (ir_is_control(inst->op) && inst->op != IR_IF && inst->op != IR_CASE) ||
+                    scan_place(&planner->opt->scan, is_access ? inst->operands[SPV_POINTER] : i);
+        planner->sizes[i + 1] += goes ? 1 : SHARES;
+    }
+    job_release(job, counted, count * sizeof *counted);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): bounded by MAX_NEST and by `steps` */
 
 static bool measure(struct planner *planner, uint32_t loop, uint32_t depth);
@@ -213,6 +250,8 @@ static uint32_t outermost_chosen(const struct planner *planner, uint32_t loop) {
 /* Whether all the nests that the set's loops belong to end, and fit. */
 static bool measure_set(struct planner *planner) {
     uint32_t roots[MAX_SET];
+    if (!planner->sizes)
+        weigh(planner);
     for (uint32_t i = 0; i < planner->set_count; i++)
         planner->candidates[planner->set[i]].all_rounds = 0;
     for (uint32_t i = 0; i < planner->set_count; i++) {
@@ -258,54 +297,18 @@ void set_accept(struct planner *planner, const struct trial *trial) {
 
 /* ---- The planner ---- */
 
-/* Whether constants and counters alone give an instruction's result, or decide its branch. */
-static bool is_counted(const struct planner *planner, uint32_t position, const bool *counted) {
-    const struct ir_inst *insts = planner->body->insts.items;
-    const struct ir_inst *inst = &insts[position];
-    bool is_counter = inst->op == SpvOpPhi && insts[ir_label_of(insts, position)].op == IR_LOOP;
-    if (!is_counter && !(inst->flags & SPV_PURE) && inst->op != IR_IF)
-        return false;
-    IR_FOR_VALUES (i, inst) {
-        ir_value operand = inst->operands[i];
-        if (!(is_counter && i == IR_EDGE_BACK) &&
-            !(ir_is_global(operand) ? ir_is_constant(planner->opt->module, operand) : counted[operand]))
-            return false;
-    }
-    return true;
-}
-
-/* What counters decide will fold, accesses to locals will become values, and a scope is one branch. */
-static void weigh(struct planner *planner) {
-    struct job *job = planner->opt->job;
-    uint32_t count = planner->body->insts.count;
-    bool *counted = JOB_NEW(job, bool, count);
-    planner->sizes = JOB_NEW(job, uint32_t, count + 1);
-    for (uint32_t i = 1; i < count; i++) {
-        const struct ir_inst *inst = &planner->body->insts.items[i];
-        planner->sizes[i + 1] = planner->sizes[i];
-        if (ir_is_removed(inst))
-            continue;
-        bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
-        counted[i] = is_counted(planner, i, counted);
-        bool goes = counted[i] || (ir_is_control(inst->op) && inst->op != IR_IF && inst->op != IR_CASE) ||
-                    scan_place(&planner->opt->scan, is_access ? inst->operands[SPV_POINTER] : i);
-        planner->sizes[i + 1] += goes ? 1 : SHARES;
-    }
-    job_release(job, counted, count * sizeof *counted);
-}
-
 void planner_start(struct planner *planner, struct optimizer *opt, const struct ir_body *body) {
     *planner = (struct planner){.opt = opt,
                                 .body = body,
                                 .loops = opt->scan.loops.items,
                                 .candidates = JOB_NEW(opt->job, struct candidate, opt->scan.loops.count),
                                 .simulation = {.module = opt->module, .body = body}};
-    weigh(planner);
 }
 
 bool planner_finish(struct planner *planner) {
     struct optimizer *opt = planner->opt;
-    job_release(opt->job, planner->sizes, (planner->body->insts.count + 1) * sizeof *planner->sizes);
+    if (planner->sizes)
+        job_release(opt->job, planner->sizes, (planner->body->insts.count + 1) * sizeof *planner->sizes);
     bool found = false;
     for (uint32_t loop = 1; loop < opt->scan.loops.count; loop++) {
         const struct candidate *candidate = &planner->candidates[loop];

@@ -20,7 +20,7 @@ struct planner {
     const struct ir_body *body;
     const struct loop *loops;
     struct candidate *candidates; /* by loop */
-    uint32_t *sizes;              /* by position: the shares of the instructions before it */
+    uint32_t *sizes; /* by position: the shares of the instructions before it; made when first needed */
     struct simulation simulation;
 
     /* The loops on trial, and the shares that measuring them may still find. */
