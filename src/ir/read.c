@@ -157,7 +157,7 @@ static bool may_be_declared_twice(uint32_t opcode) {
  */
 static void read_type(struct reader *reader, const struct spv_inst *inst) {
     if (inst->opcode == SpvOpTypePointer || inst->opcode == SpvOpTypeUntypedPointerKHR)
-        spv_known_enumerant(reader->job, inst, SpvKindStorageClass, inst->operands[SPV_POINTER_CLASS]);
+        spv_check_enumerant(reader->job, inst, SpvKindStorageClass, inst->operands[SPV_POINTER_CLASS]);
     if (complete_forward_pointer(reader, inst))
         return;
     bool is_number = inst->opcode == SpvOpTypeInt || inst->opcode == SpvOpTypeFloat;
@@ -229,7 +229,7 @@ static void read_name(struct reader *reader, const struct spv_inst *inst) {
 /* The writer checks the interface's ids. */
 static void read_entry_point(struct reader *reader, const struct spv_inst *inst) {
     spv_string(reader->job, inst, SPV_ENTRY_NAME);
-    spv_known_enumerant(reader->job, inst, SpvKindExecutionModel, inst->operands[SPV_ENTRY_MODEL]);
+    spv_check_enumerant(reader->job, inst, SpvKindExecutionModel, inst->operands[SPV_ENTRY_MODEL]);
     ir_value function = reader_function(reader, inst, inst->operands[SPV_ENTRY_FUNCTION]);
     VECTOR_PUSH(reader->job, reader->module->entry_points, (struct ir_entry_point){inst->offset, function});
 }

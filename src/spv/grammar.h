@@ -55,6 +55,9 @@ struct spv_kind_info {
     const struct spv_enumerant *enumerants; /* sorted by value */
     uint16_t enumerant_count;
     uint8_t category; /* enum spv_category */
+    /* Of the values below 64, those that take no parameter and those that take one number. A search for the
+     * enumerant itself would mostly miss the processor's caches. */
+    uint64_t bare, numbered;
 };
 
 extern const struct spv_opcode spv_opcodes[];
@@ -62,6 +65,10 @@ extern const uint16_t spv_opcode_rows[SPV_OPCODE_LIMIT];
 extern const struct spv_kind_info spv_kinds[]; /* indexed by enum spv_kind */
 extern const struct spv_kind_info spv_instruction_sets[];
 extern const unsigned spv_instruction_set_count;
+
+static inline bool spv_is_among(uint64_t mask, uint32_t value) {
+    return value < 64 && mask >> value & 1;
+}
 
 /* These return NULL for what the grammar does not know. */
 static inline const struct spv_opcode *spv_opcode(uint32_t opcode) {

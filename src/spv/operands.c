@@ -38,8 +38,8 @@ struct spv_operands spv_operands_of(struct job *job, const struct spv_inst *inst
     return operands;
 }
 
-const struct spv_enumerant *spv_known_enumerant(struct job *job, const struct spv_inst *inst,
-                                                enum spv_kind kind, uint32_t value) {
+static const struct spv_enumerant *known_enumerant(struct job *job, const struct spv_inst *inst,
+                                                   enum spv_kind kind, uint32_t value) {
     const struct spv_enumerant *enumerant = spv_enumerant(&spv_kinds[kind], value);
     if (!enumerant)
         job_fail(job, VKHONE_UNSUPPORTED, "word %u: unknown %s %u", inst->offset, spv_kinds[kind].name,
@@ -47,8 +47,13 @@ const struct spv_enumerant *spv_known_enumerant(struct job *job, const struct sp
     return enumerant;
 }
 
+void spv_check_enumerant(struct job *job, const struct spv_inst *inst, enum spv_kind kind, uint32_t value) {
+    if (!spv_is_among(spv_kinds[kind].bare, value))
+        known_enumerant(job, inst, kind, value);
+}
+
 static void expect_parameters(struct spv_operands *operands, enum spv_kind kind, uint32_t value) {
-    const struct spv_enumerant *enumerant = spv_known_enumerant(operands->job, operands->inst, kind, value);
+    const struct spv_enumerant *enumerant = known_enumerant(operands->job, operands->inst, kind, value);
     expect(operands, enumerant->parameters, enumerant->parameter_count);
 }
 
@@ -119,37 +124,36 @@ bool spv_next_operand(struct spv_operands *operands, struct spv_operand *operand
     return true;
 }
 
-/* Takes one word that needs no more than a look: an id, a number, or a known enumerant or single flag. */
-static bool take_word(const struct spv_inst *inst, enum spv_kind kind, uint32_t *index, uint32_t *ids,
-                      const struct spv_enumerant **enumerant) {
-    static const struct spv_enumerant no_parameters = {0};
-    if (*index == inst->operand_count)
-        return false;
-    bool is_id = spv_kind_is_id(kind);
-    *ids |= (uint32_t)is_id << *index;
-    uint32_t word = inst->operands[(*index)++];
-    *enumerant =
-        is_id || kind == SpvKindLiteralInteger ? &no_parameters : spv_enumerant(&spv_kinds[kind], word);
-    return *enumerant;
+/* How many words an operand takes, with its parameters, if none of those is an id; 0 if it takes the full
+ * grammar. */
+static uint32_t plain_width(enum spv_kind kind, const uint32_t *words, uint32_t words_left) {
+    const struct spv_kind_info *info = &spv_kinds[kind];
+    if (info->category == SPV_CATEGORY_ID || kind == SpvKindLiteralInteger ||
+        spv_is_among(info->bare, words[0]))
+        return 1;
+    if (words_left < 2)
+        return 0;
+    bool is_built_in = kind == SpvKindDecoration && words[0] == SpvDecorationBuiltIn;
+    return spv_is_among(info->numbered, words[0]) ||
+                   (is_built_in && spv_is_among(spv_kinds[SpvKindBuiltIn].bare, words[1]))
+               ? 2
+               : 0;
 }
 
-/* Most instructions are a few such words. Returns false for any other, be it right or wrong. */
+/* Most instructions are a few such operands. Returns false for any other, be it right or wrong. */
 static bool check_quickly(const struct spv_inst *inst, uint32_t *ids) {
     const struct spv_opcode *info = inst->info;
     uint32_t index = info->outline.fixed;
     *ids = (uint32_t)info->outline.ids & ((1U << index) - 1);
     for (uint32_t next = index; next < info->operand_count; next++) {
         struct spv_operand_spec spec = info->operands[next];
-        const struct spv_enumerant *enumerant;
-        const struct spv_enumerant *inner;
         if (index == inst->operand_count)
             return spec.quantity != SPV_ONE;
-        if (!take_word(inst, spec.kind, &index, ids, &enumerant))
+        uint32_t width = plain_width(spec.kind, inst->operands + index, inst->operand_count - index);
+        if (!width)
             return false;
-        for (uint32_t i = 0; i < enumerant->parameter_count; i++)
-            if (!take_word(inst, enumerant->parameters[i].kind, &index, ids, &inner) ||
-                inner->parameter_count)
-                return false;
+        *ids |= (uint32_t)spv_kind_is_id(spec.kind) << index;
+        index += width;
     }
     return index == inst->operand_count;
 }

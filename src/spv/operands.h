@@ -45,8 +45,7 @@ static inline bool spv_kind_is_id(enum spv_kind kind) {
 uint32_t spv_check_operands(struct job *job, const struct spv_inst *inst);
 
 /* Fails the job if the grammar lacks the enumerant. */
-const struct spv_enumerant *spv_known_enumerant(struct job *job, const struct spv_inst *inst,
-                                                enum spv_kind kind, uint32_t value);
+void spv_check_enumerant(struct job *job, const struct spv_inst *inst, enum spv_kind kind, uint32_t value);
 
 /* The string that starts at operand word `index`. Fails the job if there is none. */
 const char *spv_string(struct job *job, const struct spv_inst *inst, uint32_t index);
