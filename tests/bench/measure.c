@@ -10,6 +10,7 @@
 #include "support/ledger.h"
 
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,27 +43,26 @@ static double run_peer(const struct test_file *file, const char *flag, const cha
     return code ? time : -1;
 }
 
-static double run_vkhone(const struct test_file *file, const char *passes, const char *output) {
+static double run_vkhone(const struct test_file *file, const char *passes) {
     static struct workspace workspace; /* as in the layer and in `vkhone opt` */
     vkhone_options options = {.struct_size = sizeof options, .passes = passes};
     options.allocator = workspace_allocator(&workspace);
     double start = now_us();
     vkhone_result *result = vkhone_optimize(file->bytes, file->size, &options);
-    double time = now_us() - start;
-    size_t size;
-    const uint32_t *code = vkhone_result_code(result, &size);
-    if (code && output)
-        test_file_write(output, code, size);
-    start = now_us();
+    bool is_optimized = vkhone_result_status(result) == VKHONE_OK;
     vkhone_result_destroy(result);
-    return code ? time + now_us() - start : -1;
+    return is_optimized ? now_us() - start : -1;
 }
 
-static void print_memory_and_rewrites(const struct test_file *file, const char *passes) {
+/* One more run, untimed, gives the output, the peak memory and the rewrites. */
+static void describe(const struct test_file *file, const char *passes, const char *output) {
     struct ledger ledger = {0};
     vkhone_options options = {.struct_size = sizeof options, .passes = passes};
     options.allocator = ledger_allocator(&ledger);
     vkhone_result *result = vkhone_optimize(file->bytes, file->size, &options);
+    size_t size;
+    const uint32_t *code = vkhone_result_code(result, &size);
+    test_file_write(output, code, size);
     printf(", \"peak\": %zu, \"rewrites\": {", ledger.peak_bytes);
     const vkhone_pass_info *pass;
     for (size_t i = 0; (pass = vkhone_pass(i)); i++)
@@ -72,20 +72,19 @@ static void print_memory_and_rewrites(const struct test_file *file, const char *
 }
 
 static void measure(const struct test_file *file, const char *passes, const char *output) {
-    double (*run)(const struct test_file *, const char *, const char *) =
-        *passes == '-' ? run_peer : run_vkhone;
-    double first = run(file, passes, output);
+    bool is_peer = *passes == '-';
+    double first = is_peer ? run_peer(file, passes, output) : run_vkhone(file, passes);
     if (first < 0)
         return;
     double best = first, total = first;
     for (int runs = 1; runs < MAX_RUNS && total < PATIENCE_US; runs++) {
-        double time = run(file, passes, NULL);
+        double time = is_peer ? run_peer(file, passes, NULL) : run_vkhone(file, passes);
         best = time < best ? time : best;
         total += time;
     }
     printf("\"first\": %.2f, \"best\": %.2f", first, best);
-    if (run == run_vkhone)
-        print_memory_and_rewrites(file, passes);
+    if (!is_peer)
+        describe(file, passes, output);
 }
 
 int main(int argc, char **argv) {
