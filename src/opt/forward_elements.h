@@ -19,6 +19,13 @@ ir_value forward_elements_read(struct optimizer *opt, ir_value array, struct ind
 /* Whether an instruction does no more than to fetch, rearrange or convert. */
 bool forward_only_copies(const struct ir_module *module, const struct ir_inst *inst);
 
+/* Arithmetic that gives the same wherever it stands. A driver might fuse floats otherwise in another place.
+ */
+static inline bool forward_is_exact(const struct ir_module *module, const struct ir_inst *inst) {
+    return inst->flags & SPV_NUMERIC && inst->flags & SPV_PURE &&
+           ir_op_of(module, ir_lane_type(module, inst->type)) != SpvOpTypeFloat;
+}
+
 /* Whether a formula may hold an instruction: it must cost less than the read from scratch that it replaces.
  */
 bool forward_may_repeat(const struct ir_module *module, const struct ir_inst *inst);

@@ -121,12 +121,11 @@ static bool is_index(const struct ir_inst *inst, uint32_t operand) {
                : inst->op == SpvOpSelect && operand == SPV_SELECT_CONDITION;
 }
 
-/* Indices may be computed anew, but not with floats, which a driver might fuse otherwise in another place. */
+/* Only indices are computed anew: an array of results is no copy. */
 static bool may_repeat(const struct optimizer *opt, const struct ir_inst *inst, bool in_index) {
-    bool is_exact = inst->flags & SPV_NUMERIC && inst->flags & SPV_PURE &&
-                    ir_op_of(opt->module, ir_lane_type(opt->module, inst->type)) != SpvOpTypeFloat;
     bool picks = inst->op == SpvOpVectorExtractDynamic || inst->op == SpvOpSelect;
-    return ((in_index && is_exact) || picks || forward_only_copies(opt->module, inst)) &&
+    return ((in_index && forward_is_exact(opt->module, inst)) || picks ||
+            forward_only_copies(opt->module, inst)) &&
            !has_attr(opt, inst->attrs, IR_ATTR_OTHER);
 }
 
