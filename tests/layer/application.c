@@ -6,10 +6,13 @@
  * For each SCALE it specializes constant 0, runs the shader, and prints the word that it wrote. PATH is one
  * of `paths` below. -1 asks for Vulkan 1.0, and -s gives a setting through VK_EXT_layer_settings.
  * -e enables every instance extension that is offered, and -n names the layer and enables and prints its own.
+ * A path with a `pipeline_count` first prints how its batch went. One with `callbacks` goes on to print
+ * 1 if they were used, and the number of blocks that were never freed.
  * Exits 77 if the driver lacks the path.
  */
 #include "api.h"
 
+#include <malloc.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,9 +28,11 @@ enum {
     MAX_SETTINGS = 16,
     MAX_EXTENSIONS = 256,
     MAX_CODE_WORDS = 1 << 18,
-    MAX_DEVICE_EXTENSIONS = 3,
+    MAX_DEVICE_EXTENSIONS = 4,
     MAX_FEATURES = 8,
     SHADER_HANDLE_SIZE = 32,
+    BATCH_SIZE = 3,
+    UNASSIGNED_STRUCTURE_TYPE = 1000999000,
 };
 
 /* Each of these feature structs starts with the flag that turns its extension on. */
@@ -35,15 +40,24 @@ enum {
     {"VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_library"},                                         \
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT
 #define OBJECTS {"VK_EXT_shader_object"}, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT
+#define CACHE_CONTROL                                                                                        \
+    {"VK_EXT_pipeline_creation_cache_control"},                                                              \
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_CREATION_CACHE_CONTROL_FEATURES
 #define RAYS                                                                                                 \
-    {"VK_KHR_ray_tracing_pipeline", "VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations"},     \
+    {"VK_KHR_ray_tracing_pipeline", "VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations",      \
+     "VK_KHR_pipeline_library"},                                                                             \
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR
+
+#define NO_COMPILING VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT
+#define EARLY_RETURN VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT
 
 static const struct path {
     const char *name;
     const char *extensions[MAX_DEVICE_EXTENSIONS];
     VkStructureType features;
-    bool graphics, rays, chained, library, object;
+    bool graphics, rays, chained, library, object, unknown_struct, callbacks;
+    uint32_t pipeline_count;
+    VkPipelineCreateFlags flags[BATCH_SIZE];
 } paths[] = {
     {.name = "module"},
     {"chained", LIBRARIES, .chained = true},
@@ -51,6 +65,12 @@ static const struct path {
     {.name = "graphics", .graphics = true},
     {"library", LIBRARIES, .graphics = true, .chained = true, .library = true},
     {"rays", RAYS, .rays = true}, /* as a deferred operation */
+    {"ray-library", RAYS, .rays = true, .library = true},
+    {"no-compiling", CACHE_CONTROL, .pipeline_count = 1, .flags = {NO_COMPILING}},
+    {"batch", CACHE_CONTROL, .pipeline_count = BATCH_SIZE, .flags = {0, NO_COMPILING}},
+    {"early-return", CACHE_CONTROL, .pipeline_count = BATCH_SIZE, .flags = {0, NO_COMPILING | EARLY_RETURN}},
+    {.name = "unknown-struct", .unknown_struct = true},
+    {.name = "callbacks", .callbacks = true},
 };
 
 static const struct path *path;
@@ -68,6 +88,9 @@ static VkRenderPass render_pass;
 static VkFramebuffer framebuffer;
 static VkCommandPool command_pool;
 static uint32_t *result_word;
+static const VkAllocationCallbacks *allocator;
+static const void *unknown;
+static unsigned blocks_allocated, blocks_freed;
 
 static void check(VkResult result, const char *call) {
     if (result == VK_SUCCESS)
@@ -75,6 +98,31 @@ static void check(VkResult result, const char *call) {
     (void)fprintf(stderr, "%.40s...: VkResult %d\n", call, result);
     exit(instance && result == VK_ERROR_EXTENSION_NOT_PRESENT ? SKIPPED : 1);
 }
+
+static VKAPI_ATTR void *VKAPI_CALL allocate(void *user, size_t size, size_t alignment,
+                                            VkSystemAllocationScope scope) {
+    blocks_allocated++;
+    return memalign(alignment, size);
+}
+
+static VKAPI_ATTR void VKAPI_CALL release(void *user, void *block) {
+    blocks_freed += block != NULL;
+    free(block);
+}
+
+static VKAPI_ATTR void *VKAPI_CALL reallocate(void *user, void *old, size_t size, size_t alignment,
+                                              VkSystemAllocationScope scope) {
+    void *block = size ? allocate(user, size, alignment, scope) : NULL;
+    size_t old_size = malloc_usable_size(old);
+    if (block && old)
+        memcpy(block, old, size < old_size ? size : old_size);
+    if (block || !size)
+        release(user, old);
+    return block;
+}
+
+static const VkAllocationCallbacks counting = {
+    .pfnAllocation = allocate, .pfnReallocation = reallocate, .pfnFree = release};
 
 static void want_extensions_of(const char *layer) {
     static VkExtensionProperties offered[MAX_EXTENSIONS];
@@ -146,27 +194,37 @@ static VkBuffer create_buffer(VkDeviceSize size, VkBufferUsageFlags usage, void 
     return buffer;
 }
 
-static VkPipeline create_ray_tracing(const VkPipelineShaderStageCreateInfo *stage) {
-    const VkRayTracingShaderGroupCreateInfoKHR group = {
-        TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR), .closestHitShader = VK_SHADER_UNUSED_KHR,
-        .anyHitShader = VK_SHADER_UNUSED_KHR, .intersectionShader = VK_SHADER_UNUSED_KHR};
-    const VkRayTracingPipelineCreateInfoKHR info = {TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
-                                                    .stageCount = 1,
-                                                    .pStages = stage,
-                                                    .groupCount = 1,
-                                                    .pGroups = &group,
-                                                    .layout = layout};
+static VkPipeline create_deferred(const VkRayTracingPipelineCreateInfoKHR *info) {
     VkDeferredOperationKHR deferred = VK_NULL_HANDLE;
     CHECK(COMMAND(CreateDeferredOperationKHR)(device, NULL, &deferred));
     VkPipeline pipeline = VK_NULL_HANDLE;
     VkResult result =
-        COMMAND(CreateRayTracingPipelinesKHR)(device, deferred, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+        COMMAND(CreateRayTracingPipelinesKHR)(device, deferred, VK_NULL_HANDLE, 1, info, NULL, &pipeline);
     if (result == VK_OPERATION_DEFERRED_KHR)
         CHECK(COMMAND(DeferredOperationJoinKHR)(device, deferred));
     else if (result != VK_OPERATION_NOT_DEFERRED_KHR)
         CHECK(result);
     CHECK(COMMAND(GetDeferredOperationResultKHR)(device, deferred));
     return pipeline;
+}
+
+static VkPipeline create_ray_tracing(const VkPipelineShaderStageCreateInfo *stage) {
+    const VkRayTracingShaderGroupCreateInfoKHR group = {
+        TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR), .closestHitShader = VK_SHADER_UNUSED_KHR,
+        .anyHitShader = VK_SHADER_UNUSED_KHR, .intersectionShader = VK_SHADER_UNUSED_KHR};
+    const VkRayTracingPipelineInterfaceCreateInfoKHR interface = {
+        TYPE(RAY_TRACING_PIPELINE_INTERFACE_CREATE_INFO_KHR)};
+    VkPipeline pipeline = create_deferred(&(VkRayTracingPipelineCreateInfoKHR){
+        TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
+        .flags = path->library ? VK_PIPELINE_CREATE_LIBRARY_BIT_KHR : 0, .stageCount = 1, .pStages = stage,
+        .groupCount = 1, .pGroups = &group, .pLibraryInterface = &interface, .layout = layout});
+    if (!path->library)
+        return pipeline;
+    const VkPipelineLibraryCreateInfoKHR link = {TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), .libraryCount = 1,
+                                                 .pLibraries = &pipeline};
+    return create_deferred(&(VkRayTracingPipelineCreateInfoKHR){
+        TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR), .pLibraryInfo = &link, .pLibraryInterface = &interface,
+        .layout = layout});
 }
 
 static void trace(VkCommandBuffer commands, VkPipeline pipeline) {
@@ -221,11 +279,41 @@ static VkPipeline create_graphics(const VkPipelineShaderStageCreateInfo *stage) 
     return pipeline;
 }
 
+/* Prints 1 if compiling was required, then 1 for each pipeline that was made. Returns the last, if any. */
+static VkPipeline try_batch(VkComputePipelineCreateInfo info) {
+    VkComputePipelineCreateInfo infos[BATCH_SIZE];
+    VkPipeline pipelines[BATCH_SIZE], last = VK_NULL_HANDLE;
+    memset((void *)pipelines, UINT8_MAX, sizeof pipelines); /* a failure has to write its null handle */
+    for (uint32_t i = 0; i < path->pipeline_count; i++) {
+        infos[i] = info;
+        infos[i].flags = path->flags[i];
+    }
+    VkResult result =
+        vkCreateComputePipelines(device, VK_NULL_HANDLE, path->pipeline_count, infos, allocator, pipelines);
+    if (result != VK_PIPELINE_COMPILE_REQUIRED)
+        CHECK(result);
+    printf("%d\n", result == VK_PIPELINE_COMPILE_REQUIRED);
+    for (uint32_t i = 0; i < path->pipeline_count; i++) {
+        printf("%d\n", pipelines[i] != VK_NULL_HANDLE);
+        last = pipelines[i] ? pipelines[i] : last;
+    }
+    return last;
+}
+
+static VkPipeline create_compute(const VkPipelineShaderStageCreateInfo *stage) {
+    const VkComputePipelineCreateInfo info = {TYPE(COMPUTE_PIPELINE_CREATE_INFO), .pNext = unknown,
+                                              .stage = *stage, .layout = layout};
+    VkPipeline pipeline = path->pipeline_count ? try_batch(info) : VK_NULL_HANDLE;
+    if (!pipeline)
+        CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, allocator, &pipeline));
+    return pipeline;
+}
+
 static VkPipeline bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
                                 const VkSpecializationInfo *values) {
     VkPipelineShaderStageCreateInfo stage = {
         TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
-        .pNext = path->chained ? &code : NULL,
+        .pNext = path->chained ? &code : unknown,
         .stage = path->graphics ? VK_SHADER_STAGE_VERTEX_BIT
                  : path->rays   ? VK_SHADER_STAGE_RAYGEN_BIT_KHR
                                 : VK_SHADER_STAGE_COMPUTE_BIT,
@@ -233,18 +321,15 @@ static VkPipeline bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint po
         .pSpecializationInfo = values,
     };
     if (!path->chained)
-        CHECK(vkCreateShaderModule(device, &code, NULL, &stage.module));
+        CHECK(vkCreateShaderModule(device, &code, allocator, &stage.module));
     VkPipeline pipeline = VK_NULL_HANDLE;
     if (path->graphics)
         pipeline = create_graphics(&stage);
     else if (path->rays)
         pipeline = create_ray_tracing(&stage);
     else
-        CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1,
-                                       &(VkComputePipelineCreateInfo){TYPE(COMPUTE_PIPELINE_CREATE_INFO),
-                                                                      .stage = stage, .layout = layout},
-                                       NULL, &pipeline));
-    vkDestroyShaderModule(device, stage.module, NULL);
+        pipeline = create_compute(&stage);
+    vkDestroyShaderModule(device, stage.module, allocator);
     vkCmdBindPipeline(commands, point, pipeline);
     return pipeline;
 }
@@ -310,6 +395,10 @@ static void run(uint32_t scale) {
         VK_NULL_HANDLE));
     CHECK(vkQueueWaitIdle(queue));
     printf("%u\n", *result_word);
+    if (allocator) {
+        vkDestroyPipeline(device, pipeline, allocator);
+        printf("%d\n%u\n", blocks_allocated > 0, blocks_allocated - blocks_freed);
+    }
 }
 
 static void create_surroundings(void) {
@@ -390,6 +479,9 @@ int main(int argc, char **argv) {
         path = strcmp(argv[optind], paths[i].name) == 0 ? &paths[i] : path;
     if (!path || !read_code(argv[optind + 1]))
         return 2;
+    static const VkBaseInStructure from_the_future = {.sType = (VkStructureType)UNASSIGNED_STRUCTURE_TYPE};
+    code.pNext = unknown = path->unknown_struct ? &from_the_future : NULL;
+    allocator = path->callbacks ? &counting : NULL;
 
     create_device(version, settings, setting_count);
     if (optind + 2 == argc) {

@@ -42,7 +42,7 @@ class LayerTest(unittest.TestCase):
             env={name: str(value) for name, value in variables.items() if value is not None},
         )
         if done.returncode == SKIPPED:
-            raise Skip("the driver lacks this path")
+            raise Skip("the driver lacks an extension that this path needs")
         self.assertEqual(done.returncode, 0, done.stderr)
         return done
 

@@ -8,6 +8,7 @@ from support import drivers
 from support.harness import BUILD, NEW_TOOLS, Skip
 
 VALIDATION = "VK_LAYER_KHRONOS_validation"
+COMPILE_REQUIRED, MADE, NULL = 1, 1, 0
 
 
 class OnLavapipe(LayerTest):
@@ -33,11 +34,13 @@ class OnLavapipe(LayerTest):
         self.assertEqual(set(self.field("result")), {"optimized"})
         return numbers
 
-    def check_path(self, path, stage, **variables):
+    def check_path(self, path, stage, before=(), after=(), **variables):
+        """`before` and `after` are what the path prints around each result."""
+        expected = [*before, 50, *after, *before, 70, *after]
         arguments = (path, shader(f"scale.{stage}"), 5, 7)
-        self.assertEqual(self.compare(*arguments, **variables, VK_HONE_DUMP_DIR="dump"), [50, 70])
+        self.assertEqual(self.compare(*arguments, **variables, VK_HONE_DUMP_DIR="dump"), expected)
         self.assertEqual(len(list(self.folder.glob("dump/*-*.out.spv"))), 2)
-        self.assertEqual(self.validated(*arguments, **variables)[0], [50, 70])
+        self.assertEqual(self.validated(*arguments, **variables)[0], expected)
         self.assertEqual(set(self.field("cache")), {"hit"})
 
     def test_module(self):
@@ -51,6 +54,25 @@ class OnLavapipe(LayerTest):
 
     def test_library(self):
         self.check_path("library", "vert")
+
+    def test_compile_required_is_passed_on(self):
+        self.check_path("no-compiling", "comp", before=(COMPILE_REQUIRED, NULL))
+
+    def test_a_batch_goes_on_after_a_failure(self):
+        self.check_path("batch", "comp", before=(COMPILE_REQUIRED, MADE, NULL, MADE))
+
+    def test_a_batch_returns_early(self):
+        self.check_path("early-return", "comp", before=(COMPILE_REQUIRED, MADE, NULL, NULL))
+
+    def test_an_unknown_struct(self):
+        self.check_path("unknown-struct", "comp")
+        # Validation may drop the struct from its copy of a chain.
+        done = self.launch("unknown-struct", shader("scale.comp"), 5, **self.surroundings())
+        self.assertEqual((done.stdout, self.field("result")), ("50\n", ["optimized"] * 2))
+
+    def test_allocation_callbacks(self):
+        used, leaked = 1, 0
+        self.check_path("callbacks", "comp", after=(used, leaked))
 
     def test_a_program_that_enables_every_extension(self):
         for way in ({}, {"ENABLE_VKHONE": None, "VK_INSTANCE_LAYERS": LAYER}):
@@ -80,6 +102,9 @@ class OnNewLavapipe(OnLavapipe):
     def test_deferred_ray_tracing(self):
         # With wrapped handles, validation crashes on this program even without our layer.
         self.check_path("rays", "rgen", VK_KHRONOS_VALIDATION_UNIQUE_HANDLES="false")
+
+    def test_ray_tracing_library(self):
+        self.check_path("ray-library", "rgen", VK_KHRONOS_VALIDATION_UNIQUE_HANDLES="false")
 
 
 if __name__ == "__main__":
