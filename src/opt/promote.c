@@ -96,7 +96,8 @@ enum promotion promote_plan(struct optimizer *opt, const struct ir_body *body, b
         if (local->treatment == KEPT)
             continue;
         budget -= cost;
-        enum promotion kind = local->treatment == SHADOWED ? MAY_FORWARD : WILL_PROMOTE;
+        bool is_table = local->table && runs(opt, PASS_CONSTANT_TABLES);
+        enum promotion kind = local->treatment == SHADOWED && !is_table ? MAY_FORWARD : WILL_PROMOTE;
         found = kind > found ? kind : found;
     }
     plan_loops(opt, body);
@@ -270,12 +271,16 @@ ir_value promote_read_value(struct optimizer *opt, ir_value value, struct indice
                                          : promote_read(opt, part, indices, type);
 }
 
+static ir_value read_whole(struct optimizer *opt, const struct local *local) {
+    return local->table ? walk_value(opt, local->table) : ir_get(opt->builder, local->first_slot);
+}
+
 /* Returns 0 if the variable's memory must be read after all. */
 static ir_value read_local(struct optimizer *opt, const struct local *local, struct indices indices,
                            ir_value type) {
     struct part part = {.type = local->type, .slot = local->first_slot};
     if (!local->is_split)
-        part.value = ir_get(opt->builder, local->first_slot);
+        part.value = read_whole(opt, local);
     if (local->treatment == PROMOTED || !has_dynamic_index(opt, indices) || !descend(opt, &part, &indices))
         return promote_read(opt, part, indices, type);
 
@@ -288,7 +293,7 @@ bool promote_load(struct optimizer *opt, uint32_t position, const struct local *
     ir_value pointer = load->operands[SPV_POINTER];
     ir_value storage[MAX_INDICES];
     ir_value value = pointer == local->variable && !local->is_split
-                         ? ir_get(opt->builder, local->first_slot)
+                         ? read_whole(opt, local)
                          : read_local(opt, local, indices_of(opt, pointer, storage), load->type);
     if (!value)
         return false;

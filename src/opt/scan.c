@@ -80,6 +80,17 @@ static bool is_copied_back(const struct scanner *scanner, const struct ir_inst *
            scan_local(scanner->scan, scan_place(scanner->scan, object->operands[SPV_POINTER]))->is_split;
 }
 
+/* DXC guards the one store of a `static const` array by a flag. Whatever the flag, no other value can be
+ * read. */
+static void note_stored(const struct scanner *scanner, struct local *local, const struct place *place,
+                        ir_value value) {
+    bool is_table = !place->depth && ir_is_constant(scanner->module, value) &&
+                    ir_has(scanner->module, local->type, IR_HAS_ARRAY);
+    bool is_first = !local->store_count++ && ir_def(scanner->module, scanner->body, local->variable)->count <=
+                                                 SPV_VARIABLE_INITIALIZER;
+    local->table = is_table && (is_first || value == local->table) ? value : 0;
+}
+
 static void scan_access(struct scanner *scanner, uint32_t position, uint32_t place_index) {
     struct scan *scan = scanner->scan;
     const struct ir_inst *inst = &scanner->body->insts.items[position];
@@ -101,7 +112,7 @@ static void scan_access(struct scanner *scanner, uint32_t position, uint32_t pla
     local->last_access = position;
     local->traffic = add_saturating(local->traffic, leaves);
     if (is_store) {
-        local->store_count++;
+        note_stored(scanner, local, place, inst->operands[SPV_STORE_OBJECT]);
         local->is_split |= place->type != local->type || place->is_dynamic || is_copied_back(scanner, object);
         local->has_dynamic_store |= place->is_dynamic;
         local->is_patched |= !place->is_dynamic && place->depth &&

@@ -37,6 +37,7 @@ struct local {
     uint32_t born;    /* nothing stored before this position is ever read */
     uint32_t expires; /* nor is anything read after this one */
     uint32_t store_count;
+    ir_value table;   /* the constant array that all its stores put there whole, if there is one */
     uint32_t traffic; /* the leaves of all its accesses */
     uint32_t dynamic_count,
         widest_dynamic; /* accesses with an unknown index, and the leaves they range over */
