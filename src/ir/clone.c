@@ -10,6 +10,7 @@ void ir_clone(struct job *job, const struct ir_module *module, struct ir_module 
     clone->job = job;
     clone->interned = job_copy(job, module->interned, module->interned_mask + 1, sizeof *module->interned);
     COPY_VECTOR(job, clone->globals);
+    COPY_VECTOR(job, clone->uints);
     COPY_VECTOR(job, clone->variables);
     COPY_VECTOR(job, clone->entry_points);
     COPY_VECTOR(job, clone->functions);

@@ -1,5 +1,9 @@
 #include "ir/globals.h"
 
+enum {
+    MAX_LISTED_UINT = 1024
+};
+
 static uint64_t low_bits(uint64_t bits, uint32_t width) {
     return width < 64 ? bits & ((UINT64_C(1) << width) - 1) : bits;
 }
@@ -35,7 +39,10 @@ ir_value ir_bool(struct ir_module *module, bool value) {
 }
 
 ir_value ir_uint(struct ir_module *module, uint32_t value) {
-    return ir_scalar(module, ir_uint_type(module), value);
+    if (value >= MAX_LISTED_UINT)
+        return ir_scalar(module, ir_uint_type(module), value);
+    ir_value *known = vector_entry(module->job, &module->uints, value);
+    return *known ? *known : (*known = ir_scalar(module, ir_uint_type(module), value));
 }
 
 ir_value ir_composite(struct ir_module *module, ir_value type, ir_value *parts, uint32_t count) {

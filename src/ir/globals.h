@@ -140,8 +140,13 @@ static inline bool ir_is_negative(const struct ir_module *module, ir_value value
 
 /* A scalar constant as an index; one that is negative or huge gives UINT32_MAX. */
 static inline bool ir_constant_index(const struct ir_module *module, ir_value value, uint32_t *index) {
-    uint64_t bits;
-    if (!ir_is_global(value) || !ir_scalar_bits(module, value, &bits))
+    if (!ir_is_global(value))
+        return false;
+    /* Most are so small that their width does not matter. */
+    const struct ir_inst *constant = ir_global(module, value);
+    uint64_t bits =
+        constant->op == SpvOpConstant && constant->count == 1 ? constant->operands[0] : UINT64_MAX;
+    if (bits > INT8_MAX && !ir_scalar_bits(module, value, &bits))
         return false;
     *index = bits < UINT32_MAX ? (uint32_t)bits : UINT32_MAX;
     return true;

@@ -189,7 +189,8 @@ struct ir_module {
     ir_stream globals;
     uint32_t *interned; /* an open-addressed set of globals */
     uint32_t interned_mask, interned_count;
-    ir_value glsl; /* the GLSL.std.450 import */
+    u32_vector uints; /* the small constants that passes have asked for, by value */
+    ir_value glsl;    /* the GLSL.std.450 import */
     u32_vector imports, strings;
     u32_vector variables; /* those without an `origin` were made by passes */
 

@@ -23,8 +23,12 @@ static bool keeps_lanes_apart(const struct simulation *simulation, const struct 
 struct ir_lane simulation_origin(const struct simulation *simulation, ir_value value, uint32_t index) {
     struct ir_module *module = simulation->module;
     struct ir_lane lane = {value, ir_lanes_in(module, simulation->body, value) ? index : IR_WHOLE};
-    for (uint32_t moves = 0; moves < MAX_MOVES; moves++)
-        lane = ir_trace_lane(module, simulation->body, ir_as_component(module, simulation->body, lane));
+    for (uint32_t moves = 0; moves < MAX_MOVES; moves++) {
+        lane = ir_as_component(module, simulation->body, lane);
+        if (lane.index == IR_WHOLE)
+            break;
+        lane = ir_trace_lane(module, simulation->body, lane);
+    }
     const struct ir_inst *inst = ir_def(module, simulation->body, lane.value);
     bool is_runnable =
         ir_is_global(lane.value) || inst->op == SpvOpPhi ||
