@@ -68,10 +68,8 @@ static void branch(struct run *run, uint32_t label) {
         values += run->ids[phi->result].cells;
     }
     self->block = label;
-    if (run->uses_subgroups) {
-        self->tangle = mix(self->tangle, label);
-        leave_constructs(run, label);
-    }
+    self->tangle = mix(self->tangle, label);
+    leave_constructs(run, label);
 }
 
 static uint32_t chosen_target(struct run *run, const struct spv_inst *inst) {
@@ -189,8 +187,7 @@ static void step(struct run *run) {
     switch (inst->opcode) {
     case SpvOpSelectionMerge:
     case SpvOpLoopMerge:
-        if (run->uses_subgroups)
-            enter_construct(run, inst);
+        enter_construct(run, inst);
         break;
     case SpvOpBranch:
         branch(run, inst->operands[0]);

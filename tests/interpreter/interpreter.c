@@ -187,6 +187,11 @@ bool run_refines(const struct run *changed, const struct run *original, char *di
         (void)snprintf(difference, capacity, "it does not finish: %s", run_reason(changed));
         return false;
     }
+    if (changed->divergent_push_read && !original->divergent_push_read) {
+        (void)snprintf(difference, capacity, "word %u: an index into push constants is not uniform",
+                       changed->divergent_push_read);
+        return false;
+    }
     if (changed->volatile_accesses != original->volatile_accesses)
         return differ("the count of volatile accesses", defined(changed->volatile_accesses),
                       defined(original->volatile_accesses), difference, capacity);

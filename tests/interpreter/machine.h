@@ -11,6 +11,7 @@ enum {
     SUBGROUP_SIZE = 8,
     MAX_COMPONENTS = 4,
     PAGE_BYTES = 64,
+    PUSH_READ_BUCKETS = 1024,
     PAGE_BUCKETS = 1024,
     PLACE_NAME_SIZE = 80,
     DESCRIPTOR_SHIFT = 32, /* each descriptor has its own 4 GiB of addresses */
@@ -115,6 +116,12 @@ struct output {
     struct cell value;
 };
 
+/* What a load from push constants read, in the first of the invocations that ran it together. */
+struct push_read {
+    uint64_t instance, address;
+    struct push_read *next;
+};
+
 struct run {
     struct job job;
     struct run_inputs inputs;
@@ -136,6 +143,8 @@ struct run {
     struct page *pages[PAGE_BUCKETS];
     VECTOR(uint64_t) written; /* the addresses of the pages */
     VECTOR(struct output) outputs;
+    struct push_read *push_reads[PUSH_READ_BUCKETS];
+    uint32_t divergent_push_read; /* the word offset of a load whose index was not uniform, or 0 */
 };
 
 _Noreturn void stop(struct run *run, enum run_status status, const char *format, ...) PRINTF_LIKE(3);

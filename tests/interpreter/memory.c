@@ -206,8 +206,23 @@ static struct cell array_length(struct run *run, const struct spv_inst *inst) {
     return defined((bytes - array->byte_offset) / array->type->array_stride);
 }
 
+/* Vulkan wants the invocations that run a load together to agree on its indices into push constants. */
+static void note_push_read(struct run *run, const struct spv_inst *inst, uint32_t source) {
+    if (operand_type(run, inst, source)->storage_class != SpvStorageClassPushConstant || run->self->discarded)
+        return;
+    struct push_read read = {mix(run->self->tangle, inst->offset), operand(run, inst, source)->bits, NULL};
+    struct push_read **link = &run->push_reads[read.instance % PUSH_READ_BUCKETS];
+    while (*link && (*link)->instance != read.instance)
+        link = &(*link)->next;
+    if (!*link)
+        *link = job_copy(&run->job, &read, 1, sizeof read);
+    else if ((*link)->address != read.address)
+        run->divergent_push_read = inst->offset;
+}
+
 static void copy_memory(struct run *run, const struct spv_inst *inst) {
     VECTOR_RESET(&run->job, run->scratch, operand_type(run, inst, 0)->element->cells);
+    note_push_read(run, inst, 1);
     load(run, inst->operands[1], run->scratch.items);
     store(run, inst->operands[0], run->scratch.items);
 }
@@ -246,6 +261,7 @@ bool execute_memory(struct run *run, const struct spv_inst *inst, struct cell *r
     switch (inst->opcode) {
     case SpvOpLoad:
     case SpvOpAtomicLoad:
+        note_push_read(run, inst, 0);
         load(run, inst->operands[0], result);
         return true;
     case SpvOpStore:

@@ -16,6 +16,7 @@ layout(binding = 1, row_major) uniform Settings { mat2x3 m; float f[4]; };
 layout(binding = 2) uniform sampler2D first;
 layout(binding = 3) uniform sampler2D second;
 layout(binding = 4, r32ui) uniform uimage2D picture;
+layout(push_constant) uniform Pushed { float p[2]; };
 void main() { vec4 unset; float table[2] = float[](1, 2); %s }
 """
 
@@ -39,6 +40,12 @@ PAIRS = {
     "another uniform": ("o.x = f[1];", "o.x = f[2];", DIFFERENT),
     "a row-major element": ("mat2x3 whole = m; o.x = whole[1][2];", "o.x = m[1][2];", SAME),
     "a new index out of range": ("o.x = 1.0;", "o.x = 1.0 + 0.0 * table[n + 2];", DIFFERENT),
+    "a divergent push constant": ("o.x = (n & 1) == 0 ? p[0] : p[1];", "o.x = p[n & 1];", DIFFERENT),
+    "push constants by a counter": (
+        "o.x = p[0]; o.y = p[1];",
+        "for (int i = 0; i < 2; i++) { if (n == i) o.z = 0.0; o[i] = p[i]; }",
+        SAME,
+    ),
     "an index out of range": ("o.x = table[n + 2];", "", UNFINISHED),
     "a branch on the undefined": ("if (unset.x > 0.0) o = a;", "", UNFINISHED),
 }
