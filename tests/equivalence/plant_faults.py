@@ -111,9 +111,81 @@ FAULTS = {
         "",
     ),
     "the two tables of a branch are swapped": (
+        "opt/forward_choices.c",
+        "choice->condition, if_true, if_false, 0)",
+        "choice->condition, if_false, if_true, 0)",
+    ),
+    "a choice forgets that its condition is negated": (
+        "opt/forward_choices.c",
+        "choice->condition, choice->negated,",
+        "choice->condition, false,",
+    ),
+    "a choice by a select takes the wrong side": (
+        "opt/forward_choices.c",
+        "SPV_SELECT_FALSE : SPV_SELECT_TRUE",
+        "SPV_SELECT_TRUE : SPV_SELECT_FALSE",
+    ),
+    "a choice repeats a load though its source was written": (
+        "opt/forward_choices.c",
+        "memory_may_reload(opt, value)",
+        "!ir_is_in_closed_loop(opt->builder, value)",
+    ),
+    "interleaved formulas take turns in the wrong order": (
+        "opt/forward_elements.c",
+        "phase, ir_uint(module, i))",
+        "phase, ir_uint(module, period - i))",
+    ),
+    "a copy loop is forwarded though its source was written": (
+        "opt/forward_fills.c",
+        "!memory_is_unwritten(opt, old.operands[SPV_POINTER], fill->loop.opener)",
+        "false",
+    ),
+    "a copy loop that stops early leaves nothing older": (
+        "opt/forward_fills.c",
+        "!fills_all && !is_fresh(fill, local)",
+        "!fills_all && !is_fresh(fill, local) && false",
+    ),
+    "a copy loop in an arm always runs": (
+        "opt/forward_fills.c",
+        "!dominates_end(opt, &loop)",
+        "(!dominates_end(opt, &loop) && false)",
+    ),
+    "the parts that a copy loop stores are read in reverse": (
+        "opt/forward_fills.c",
+        "= ir_uint(opt->module, i);",
+        "= ir_uint(opt->module, count - 1 - i);",
+    ),
+    "every copy loop starts from 0": ("opt/trip_count.c", " && first == 0;", ";"),
+    "a counter is uniform wherever it starts": (
+        "opt/forward_copies.c",
+        "is_uniform(opt, def.operands[IR_EDGE_ENTRY], steps)",
+        "true",
+    ),
+    "a counter is uniform after its loop": (
+        "opt/forward_copies.c",
+        " && !ir_is_in_closed_loop(opt->builder, value)",
+        "",
+    ),
+    "the counters in a vector's lanes are mixed up": (
+        "opt/trip_count.c",
+        "ir_same_lane(counter->phi, phi)",
+        "counter->phi.value == phi.value",
+    ),
+    "a lane that a branch or an inner loop changes is invariant": (
+        "ir/lanes.h",
+        "return ir_same_lane(ir_as_component(module, body, back), lane);",
+        "return back.index == lane.index && ir_def(module, body, back.value)->op == SpvOpPhi;",
+    ),
+    "a Private array that is stored is a table": ("opt/constant_tables.c", " || local->store_count)", ")"),
+    "a load from a table takes the wrong entry": (
         "opt/constant_tables.c",
-        "bool negated = branch.operands[IR_NEGATED];",
-        "bool negated = !branch.operands[IR_NEGATED];",
+        "ir_constant_part(opt->module, entry, index)",
+        "ir_constant_part(opt->module, entry, index / 2)",
+    ),
+    "a mask may reach the lowest bit of a product": (
+        "opt/fold_algebra.c",
+        "mask->bits < (product.bits",
+        "mask->bits <= (product.bits",
     ),
     "a split switch tests one literal of each case": (
         "opt/fold_switch.c",

@@ -46,7 +46,10 @@ void print_refill(struct printer *printer, uint32_t id, const struct type *type,
         fill_by_search(printer, id, type);
     } else {
         print(printer, "\nif (#e) v#d = ", model->boolean, 1, id);
-        print_literal(printer, type);
+        if (source && chance(model, 60))
+            print_place_in(printer, source, type);
+        else
+            print_literal(printer, type);
         append(printer, ";");
     }
 }

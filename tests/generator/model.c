@@ -113,6 +113,14 @@ static void choose_palette(struct model *model) {
         const struct type *aggregate = i == 0 || chance(model, 30) ? new_array(model) : new_struct(model);
         model->palette[model->palette_count++] = aggregate;
     }
+    if (chance(model, 60))
+        return;
+    uint32_t length = MAX_MEMBERS - below(model, 4);
+    const struct type *row = sequence_type(model, SpvOpTypeVector, model->word, 2 + below(model, 3));
+    model->palette[model->palette_count++] = model->long_array =
+        sequence_type(model, SpvOpTypeArray, model->word, length);
+    model->palette[model->palette_count++] = model->rows =
+        sequence_type(model, SpvOpTypeArray, row, (length + row->length - 1) / row->length);
 }
 
 void choose_program_shape(struct model *model) {

@@ -7,7 +7,7 @@
 
 enum {
     MAX_MEMBERS = 12,
-    MAX_PALETTE = 8,
+    MAX_PALETTE = 10,
     MAX_PARAMETERS = 3,
     MAX_FUNCTIONS = 3,
     MAX_COST = 600, /* roughly, the statements that one call may execute */
@@ -77,6 +77,7 @@ struct model {
     struct type *types;
     const struct type *boolean, *word, *single, *palette[MAX_PALETTE];
     uint32_t palette_count;
+    const struct type *long_array, *rows; /* words, and vectors that hold as many; both may be NULL */
 
     const struct value *scope;
     const struct value *focus[2]; /* pointers that the statements at hand should favour */

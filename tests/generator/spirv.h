@@ -31,6 +31,12 @@ struct exits {
     bool in_continue_construct, is_divergent;
 };
 
+/* A vector whose lanes hold the counters of nested loops. Any statement may write its last lane. */
+struct registers {
+    struct value vector;
+    uint32_t used;
+};
+
 struct writer {
     struct model *model;
     u32_vector names, annotations, globals, functions, variables, body, interface;
@@ -43,8 +49,9 @@ struct writer {
     uint32_t block;            /* the label of the open block; 0 where no code can be reached */
     uint32_t last_instruction; /* its offset in `body` */
     struct exits exits;
+    struct registers registers;
 
-    struct value checksum, buffer, inputs, output, shared, invocation;
+    struct value checksum, buffer, inputs, varying, output, shared, invocation;
     uint32_t image, image_type, sampler, sampler_type;
     uint32_t spec_length; /* a specialization constant from 1 to 4, or 0 */
 };
@@ -93,6 +100,9 @@ uint32_t extended(struct writer *writer, uint32_t function, const struct type *t
 /* Tries near-identities on a value that is one of two special ones, and observes the outcome. */
 void identity_statement(struct writer *writer);
 
+/* Observes (x * c + d) & m, with a mask that may or may not reach the bits of the product. */
+void low_bits_statement(struct writer *writer);
+
 /* Between scalars or vectors of numbers. */
 uint32_t convert(struct writer *writer, const struct type *type, const struct type *from, uint32_t value);
 
@@ -121,12 +131,18 @@ struct value pointer_to_member(struct writer *writer, struct value whole, uint32
 struct value pointer_to_part(struct writer *writer, struct value whole, const struct type *part);
 uint32_t read_from(struct writer *writer, struct value pointer);
 void write_to(struct writer *writer, struct value pointer, uint32_t value);
+void scatter(struct writer *writer, struct value target, uint32_t value, const struct type *type);
 void observe_part(struct writer *writer, const struct value *pointer);
+void observe_dynamically(struct writer *writer, struct value whole);
 uint32_t call(struct writer *writer, const struct function *function);
 void call_statement(struct writer *writer, const struct function *function);
 void simple_statement(struct writer *writer);
 void array_statement(struct writer *writer, uint32_t budget);
 void exchange_statement(struct writer *writer);
+
+/* ---- spirv_long_array.c ---- */
+
+void long_array_statement(struct writer *writer, uint32_t budget);
 
 /* ---- spirv_flow.c ---- */
 
@@ -156,8 +172,13 @@ void exit_if(struct writer *writer, uint32_t test, bool exits_on, struct join *t
 struct loop_purpose {
     uint32_t trips;
     uint32_t limit;            /* if not 0, the id of a word, at most `trips`, to count up to */
+    uint32_t start;            /* likewise, below `trips`, to count from */
     const struct value *array; /* if not NULL, it is indexed by the counter */
-    bool fills;                /* every element is written, and nothing else is done */
+    bool fills;                /* it runs to its end, and writes each element or does only its work */
+
+    /* If not NULL, what each round does with the array. */
+    void (*work)(struct writer *writer, const struct value *array, uint32_t counter);
 };
 
-void loop(struct writer *writer, struct loop_purpose purpose, uint32_t budget);
+/* Returns the id of the counter, as the last round found it. */
+uint32_t loop(struct writer *writer, struct loop_purpose purpose, uint32_t budget);

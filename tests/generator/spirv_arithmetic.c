@@ -414,3 +414,14 @@ void identity_statement(struct writer *writer) {
     observe(writer, chance(model, 50) ? result(writer, SpvOpLogicalNot, model->boolean, WORDS(test)) : test,
             model->boolean);
 }
+
+void low_bits_statement(struct writer *writer) {
+    struct model *model = writer->model;
+    const struct type *type = choose_scalar(model, SpvOpTypeInt);
+    uint32_t factor = constant(writer, type, (uint64_t)(1 + below(model, 3)) << below(model, 5));
+    uint32_t value = result(writer, SpvOpIMul, type, WORDS(expression(writer, type, 0), factor));
+    if (chance(model, 70))
+        value = result(writer, SpvOpIAdd, type, WORDS(value, existing_value(writer, type)));
+    uint32_t mask = constant(writer, type, (1U << below(model, 5)) - below(model, 2));
+    observe(writer, result(writer, SpvOpBitwiseAnd, type, WORDS(value, mask)), type);
+}

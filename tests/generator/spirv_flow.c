@@ -173,13 +173,19 @@ static void selection_merge(struct writer *writer, const struct join *merge) {
     emit(writer, SpvOpSelectionMerge, WORDS(merge->label, ONE_OF(writer->model, controls)));
 }
 
+/* Where invocations meet again before a merge is not defined. Subgroups and push constants depend on it. */
+static bool may_meet_early(const struct writer *writer) {
+    return writer->model->stage == STAGE_SINGLE ||
+           (writer->model->stage != STAGE_WORKGROUP &&
+            writer->inputs.storage_class != SpvStorageClassPushConstant);
+}
+
 static void if_statement(struct writer *writer, uint32_t budget) {
     struct model *model = writer->model;
     struct join merge = new_join(writer);
     struct join rejoin = new_join(writer);
     struct join arms[] = {new_join(writer), new_join(writer)};
-    /* Where invocations meet again before a merge is not defined. */
-    struct join *end = model->stage != STAGE_WORKGROUP && chance(model, 10) ? &rejoin : &merge;
+    struct join *end = may_meet_early(writer) && chance(model, 10) ? &rejoin : &merge;
     bool has_else = chance(model, 50);
     bool swaps = chance(model, 25);
     uint32_t test = condition(writer);
@@ -253,7 +259,7 @@ static void switch_statement(struct writer *writer, uint32_t budget) {
     writer->exits.selection_merge = NULL;
     for (uint32_t i = 0; i < count; i++) {
         open_join(writer, &cases[i]);
-        bool falls = model->stage != STAGE_WORKGROUP && chance(model, 35);
+        bool falls = may_meet_early(writer) && chance(model, 35);
         arm(writer, FIRST_BODY + i, budget / count, falls ? &cases[i + 1] : merge);
     }
     open_merge(writer, merge, before);
@@ -286,6 +292,26 @@ static void guarded_statement(struct writer *writer) {
                            WORDS(value, inside.label,
                                  intern(writer, SpvOpUndef, type_id(writer, type), 0, NULL), header));
     }
+}
+
+/* The same sum over the subgroup, and then over those of its invocations that take a branch. */
+static void subgroup_statement(struct writer *writer) {
+    struct model *model = writer->model;
+    uint32_t words[] = {word_constant(writer, SpvScopeSubgroup), SpvGroupOperationReduce,
+                        writer->invocation.id};
+    observe(writer, result(writer, SpvOpGroupNonUniformIAdd, model->word, COUNT_OF(words), words),
+            model->word);
+    uint32_t test = result(writer, SpvOpINotEqual, model->boolean,
+                           WORDS(writer->invocation.id, word_constant(writer, below(model, GROUP_SIZE))));
+    struct join inside = new_join(writer);
+    struct join merge = new_join(writer);
+    selection_merge(writer, &merge);
+    branch_if(writer, test, &inside, &merge);
+    open_join(writer, &inside);
+    observe(writer, result(writer, SpvOpGroupNonUniformIAdd, model->word, COUNT_OF(words), words),
+            model->word);
+    branch(writer, &merge);
+    open_join(writer, &merge);
 }
 
 /* An index, a shift count or a divisor that is out of range wherever the test in front of it fails. */
@@ -334,8 +360,10 @@ static void compound_statement(struct writer *writer, uint32_t budget) {
     writer->exits.is_divergent = true;
     if (!is_kept(model))
         statements(writer, FIRST_BODY, budget);
-    else if (kind < 28 && model->repeats < MAX_COST / 20)
+    else if (kind < (model->long_array ? 15 : 28) && model->repeats < MAX_COST / 20)
         loop(writer, (struct loop_purpose){.trips = chance(model, 5) ? 0 : 1 + below(model, 4)}, budget);
+    else if (kind < 40 && model->long_array && model->repeats < MAX_COST / 20)
+        long_array_statement(writer, budget);
     else if (kind < 53)
         array_statement(writer, budget);
     else if (kind < 67)
@@ -357,6 +385,8 @@ static void statement(struct writer *writer, uint32_t budget) {
         exchange_statement(writer);
     else if (budget && exit && kind < 25)
         exit_if(writer, condition(writer), kind % 2, exit);
+    else if (budget && kind >= 32 && kind < 35 && writer->invocation.id)
+        subgroup_statement(writer);
     else if (budget && kind >= 98)
         guarded_statement(writer);
     else if (budget && kind >= 25 && kind < 32)

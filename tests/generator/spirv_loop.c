@@ -23,7 +23,7 @@ struct loop {
         const struct type *type;
         uint32_t id, back_edge; /* the latter is where the phi's last pair lies in the body */
     } counter_phi, lagging_phi, carried[MAX_CARRIED]; /* the second has the counter of the round before */
-    bool may_end_early;
+    bool may_end_early, counts_in_lane;
     uint32_t carried_count;
 };
 
@@ -40,7 +40,7 @@ static void plan_counter(struct writer *writer, struct loop *loop, struct loop_p
                                          .trips = purpose.trips,
                                          .comparison = chance(model, 50) ? SpvOpULessThan : SpvOpSLessThan,
                                          .bound = purpose.trips};
-    loop->start = constant(writer, loop->type, loop->counter.start);
+    loop->start = purpose.start ? purpose.start : constant(writer, loop->type, loop->counter.start);
     loop->limit = purpose.limit ? purpose.limit : constant(writer, loop->type, loop->counter.limit);
     const struct value *outer =
         choose_value(model, (struct wanted){.type = loop->type, .max_bound = purpose.trips});
@@ -65,10 +65,25 @@ static void close_phi(struct writer *writer, struct carried phi, uint32_t value)
     writer->body.items[phi.back_edge + 1] = writer->block;
 }
 
+/* A lane of the vector that the loops around count in, or of a new one. */
+static struct value take_register(struct writer *writer, const struct type *scalar) {
+    struct model *model = writer->model;
+    struct registers *registers = &writer->registers;
+    const struct type *type = sequence_type(model, SpvOpTypeVector, scalar, 4);
+    if (registers->vector.type != type || registers->used == type->length - 1) {
+        *registers = (struct registers){new_variable(writer, SpvStorageClassFunction, type, 0), 0};
+        write_to(writer, registers->vector, expression(writer, type, 0));
+    }
+    model->focus[1] = remember(model, pointer_to_member(writer, registers->vector, type->length - 1));
+    return pointer_to_member(writer, registers->vector, registers->used++);
+}
+
 static void open_header(struct writer *writer, struct loop *loop) {
     struct model *model = writer->model;
-    if (chance(model, 35)) {
-        loop->variable = new_variable(writer, SpvStorageClassFunction, loop->type, 0);
+    loop->counts_in_lane = loop->may_end_early && has_feature(model, writer->registers.used ? 70 : 15);
+    if (loop->counts_in_lane || chance(model, 30)) {
+        loop->variable = loop->counts_in_lane ? take_register(writer, loop->type)
+                                              : new_variable(writer, SpvStorageClassFunction, loop->type, 0);
         write_to(writer, loop->variable, loop->start);
     }
     uint32_t entry = writer->block;
@@ -219,7 +234,7 @@ static void close_loop(struct writer *writer, struct loop *loop, bool is_bare) {
     branch(writer, &loop->header);
 }
 
-void loop(struct writer *writer, struct loop_purpose purpose, uint32_t budget) {
+uint32_t loop(struct writer *writer, struct loop_purpose purpose, uint32_t budget) {
     static const enum loop_form forms[] = {TEST_IN_HEADER,    TEST_IN_HEADER,    TEST_AFTER_HEADER,
                                            TEST_AFTER_HEADER, TEST_AFTER_HEADER, TEST_AT_END,
                                            TEST_AT_END,       SINGLE_BLOCK};
@@ -229,7 +244,11 @@ void loop(struct writer *writer, struct loop_purpose purpose, uint32_t budget) {
                         .continuing = new_join(writer),
                         .merge = new_join(writer),
                         .may_end_early = !purpose.fills};
+    if (loop.form == SINGLE_BLOCK && purpose.work)
+        loop.form = TEST_AT_END;
     plan_counter(writer, &loop, purpose);
+    const struct registers outer_registers = writer->registers;
+    const struct value *outer_focus = model->focus[1];
     const struct exits outer_exits = writer->exits;
     const struct value *before = model->scope;
     uint32_t outer_repeats = model->repeats;
@@ -248,7 +267,9 @@ void loop(struct writer *writer, struct loop_purpose purpose, uint32_t budget) {
                                    .type = loop.type,
                                    .storage_class = NOT_A_POINTER,
                                    .bound = loop.counter.bound});
-    if (purpose.array)
+    if (purpose.work)
+        purpose.work(writer, purpose.array, loop.current);
+    else if (purpose.array)
         touch_element(writer, &loop, purpose);
     if (!purpose.fills)
         statements(writer, FIRST_BODY, loop.form == SINGLE_BLOCK ? 0 : budget);
@@ -261,5 +282,10 @@ void loop(struct writer *writer, struct loop_purpose purpose, uint32_t budget) {
     }
     model->repeats = outer_repeats;
     writer->exits = outer_exits;
+    model->focus[1] = outer_focus;
     open_merge(writer, &loop.merge, before);
+    if (loop.counts_in_lane && writer->block && is_kept(model))
+        observe(writer, read_from(writer, writer->registers.vector), writer->registers.vector.type);
+    writer->registers = outer_registers;
+    return loop.current;
 }

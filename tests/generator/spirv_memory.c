@@ -93,7 +93,7 @@ void observe_part(struct writer *writer, const struct value *pointer) {
 }
 
 /* Stores a value whole, or part by part. */
-static void scatter(struct writer *writer, struct value target, uint32_t value, const struct type *type) {
+void scatter(struct writer *writer, struct value target, uint32_t value, const struct type *type) {
     if (!type->length ||
         (target.type->plain == target.type && type->plain == type && chance(writer->model, 70))) {
         write_to(writer, target, value);
@@ -257,7 +257,9 @@ void simple_statement(struct writer *writer) {
         remember(model, initialized_local(writer, type));
     } else if (kind < 80 && source) {
         observe_part(writer, source);
-    } else if (kind < 88) {
+    } else if (kind < 83) {
+        low_bits_statement(writer);
+    } else if (kind < 90) {
         identity_statement(writer);
     } else {
         uint32_t value = expression(writer, type, EXPRESSION_DEPTH + chance(model, 30));
@@ -266,7 +268,7 @@ void simple_statement(struct writer *writer) {
     }
 }
 
-static void observe_dynamically(struct writer *writer, struct value whole) {
+void observe_dynamically(struct writer *writer, struct value whole) {
     if (whole.type->element) {
         const struct type *word = writer->model->word;
         uint32_t any = read_from(writer, pointer_to_part(writer, writer->inputs, word));

@@ -71,14 +71,14 @@ static void declare_buffers(struct writer *writer) {
 
 static void declare_uniforms(struct writer *writer) {
     struct model *model = writer->model;
-    bool is_pushed = chance(model, 40);
+    bool is_pushed = chance(model, model->long_array ? 70 : 40);
     struct value block =
         new_variable(writer, is_pushed ? SpvStorageClassPushConstant : SpvStorageClassUniform,
                      block_type(writer, palette_block(writer), SpvDecorationBlock), 0);
     if (!is_pushed)
         bind(writer, block.id, 2);
-    writer->inputs = block;
-    remember_read_only(model, block);
+    block.is_writable = false;
+    writer->inputs = *remember(model, block);
 }
 
 static uint32_t declare_handle(struct writer *writer, uint32_t type, uint32_t binding) {
@@ -105,7 +105,8 @@ static void declare_stage_variables(struct writer *writer) {
     const struct type *array = choose_array(model);
     if (writer->lays_out_everything || !array->element->scalar || array->element->scalar->width != 32)
         array = model->word;
-    remember_read_only(model, declare_located(writer, SpvStorageClassInput, vector, 0));
+    writer->varying = declare_located(writer, SpvStorageClassInput, vector, 0);
+    remember_read_only(model, writer->varying);
     remember_read_only(model, declare_located(writer, SpvStorageClassInput, array, 1));
     writer->output = declare_located(writer, SpvStorageClassOutput, model->word, 0);
     struct value colour =
@@ -373,7 +374,8 @@ void generate_spirv(struct model *model) {
     make_some(model, PROGRAM_SPEC_CONSTANTS, chance(model, 40) ? 60 : 0, declare_spec_constant, &writer);
     declare_buffers(&writer);
     writer.inputs = writer.buffer;
-    if ((!model->recipe->for_driver && has_feature(model, 40)) || model->stage == STAGE_WORKGROUP)
+    if ((!model->recipe->for_driver && has_feature(model, model->long_array ? 80 : 40)) ||
+        model->stage == STAGE_WORKGROUP)
         declare_uniforms(&writer);
     if (model->stage >= STAGE_FRAGMENT)
         declare_stage_variables(&writer);
