@@ -138,8 +138,7 @@ void ir_continuing(struct ir_builder *builder);
 /* Closes the innermost scope. A block with no exit before its last instruction leaves no trace. */
 void ir_end(struct ir_builder *builder);
 
-/* The outermost loop around a position that the end of the stream has left. Its start is 0 if there is none.
- */
+/* The outermost loop around a position that the end of the stream has left, or an empty range. */
 struct ir_range ir_closed_loop_at(const struct ir_builder *builder, uint32_t position);
 
 static inline bool ir_is_in_closed_loop(const struct ir_builder *builder, uint32_t position) {

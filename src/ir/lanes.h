@@ -83,8 +83,7 @@ static inline struct ir_lane ir_follow_moves(const struct ir_module *module, con
     return lane;
 }
 
-/* Whether a lane is that of a loop's phi, and comes round unchanged. A loop that is being built may yet
- * change it. */
+/* Whether a loop leaves one lane of its phi alone. One that is still being built may yet change it. */
 static inline bool ir_is_invariant_lane(const struct ir_module *module, const struct ir_body *body,
                                         struct ir_lane lane) {
     const struct ir_inst *phi = ir_def(module, body, lane.value);

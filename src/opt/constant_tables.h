@@ -5,8 +5,7 @@
 /* Reads a part of `aggregate` from a table, if it is a constant. Returns 0 otherwise. */
 ir_value constant_table_read(struct optimizer *opt, ir_value aggregate, struct indices indices);
 
-/* Marks the scanned variables that are tables as they stand: Private, with a constant that nothing
- * overwrites. */
+/* Marks the scanned variables that are tables already: Private, initialized, and never stored to. */
 void constant_tables_find(struct optimizer *opt);
 
 static inline bool constant_table_is(const struct ir_module *module, ir_value variable) {

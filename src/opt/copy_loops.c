@@ -8,7 +8,7 @@
  */
 #include "opt/copy_loops.h"
 
-#include "opt/forward_elements.h"
+#include "opt/forward_rules.h"
 #include "opt/trip_count.h"
 
 enum {

@@ -32,7 +32,7 @@ static inline void forget_hidden(struct optimizer *opt) {
     opt->builder->hidden_from = UINT32_MAX;
 }
 
-static void link_entry(struct cse *cse, uint32_t index) {
+static inline void link_entry(struct cse *cse, uint32_t index) {
     uint32_t *bucket = bucket_of(cse, cse->entries.items[index].hash);
     cse->entries.items[index].next = *bucket;
     *bucket = index + 1;
@@ -50,9 +50,8 @@ static inline void add(struct optimizer *opt, uint32_t hash, ir_value position) 
     struct cse *cse = &opt->cse;
     if (UNLIKELY(cse->entries.count > cse->buckets.count))
         grow(opt);
-    uint32_t *bucket = bucket_of(cse, hash);
-    VECTOR_PUSH(opt->job, cse->entries, (struct cse_entry){position, hash, *bucket});
-    *bucket = cse->entries.count;
+    VECTOR_PUSH(opt->job, cse->entries, (struct cse_entry){position, hash, 0});
+    link_entry(cse, cse->entries.count - 1);
 }
 
 static bool may_swap(const struct ir_inst *inst) {

@@ -8,7 +8,7 @@
  */
 #include "opt/forward_choices.h"
 
-#include "opt/forward_elements.h"
+#include "opt/forward_rules.h"
 
 enum {
     MAX_DEPTH = 12,

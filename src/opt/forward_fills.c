@@ -10,7 +10,7 @@
 #include "opt/forward_fills.h"
 
 #include "opt/forward_copies.h"
-#include "opt/forward_elements.h"
+#include "opt/forward_rules.h"
 #include "opt/trip_count.h"
 
 enum {
@@ -123,7 +123,8 @@ static bool is_index(const struct ir_inst *inst, uint32_t operand) {
 
 /* Only indices are computed anew: an array of results is no copy. */
 static bool may_repeat(const struct optimizer *opt, const struct ir_inst *inst, bool in_index) {
-    bool picks = inst->op == SpvOpVectorExtractDynamic || inst->op == SpvOpSelect;
+    bool picks =
+        inst->op == SpvOpVectorExtractDynamic || (inst->op == SpvOpSelect && can_select(opt, inst->type));
     return ((in_index && forward_is_exact(opt->module, inst)) || picks ||
             forward_only_copies(opt->module, inst)) &&
            !has_attr(opt, inst->attrs, IR_ATTR_OTHER);

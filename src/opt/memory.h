@@ -55,8 +55,7 @@ void memory_note_effects(struct optimizer *opt, uint32_t effects);
 struct memory_mark memory_mark_arm(const struct optimizer *opt);
 void memory_leave_arm(struct optimizer *opt, struct memory_mark mark);
 
-/* Whether what a pointer leads to has stayed the same from a position to the end of the stream being built.
- */
+/* Whether what a pointer leads to has stayed the same since a position in the stream being built. */
 bool memory_is_unwritten(const struct optimizer *opt, ir_value pointer, uint32_t since);
 
 /* Whether a load of the stream being built may be made again at its end, and gives the same value there. */

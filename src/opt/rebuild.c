@@ -179,8 +179,7 @@ static void simplify_run(struct optimizer *opt) {
     opt->walk.position = position;
 }
 
-/* Before variables are promoted there is next to nothing to simplify, and so there is after the last round.
- */
+/* There is next to nothing to simplify before variables are promoted, or after the last round. */
 static void copy_run(struct optimizer *opt) {
     const struct ir_inst *insts = opt->walk.insts;
     uint32_t position = opt->walk.position;

@@ -80,8 +80,7 @@ static bool is_copied_back(const struct scanner *scanner, const struct ir_inst *
            scan_local(scanner->scan, scan_place(scanner->scan, object->operands[SPV_POINTER]))->is_split;
 }
 
-/* DXC guards the one store of a `static const` array by a flag. Whatever the flag, no other value can be
- * read. */
+/* DXC guards the store of a `static const` array by a flag. No other value can be read, whatever that is. */
 static void note_stored(const struct scanner *scanner, struct local *local, const struct place *place,
                         ir_value value) {
     bool is_table = !place->depth && ir_is_constant(scanner->module, value) &&

@@ -121,8 +121,7 @@ static bool reaches_end(const struct ir_inst *insts, uint32_t marker) {
     return last->op == IR_EXIT && last->scope == insts[marker].scope;
 }
 
-/* For an `if` at the top of a loop's body: whether an arm must leave the loop, itself or right after the
- * `if`. */
+/* For an `if` at the top of a loop's body: whether an arm leaves the loop, itself or right after its end. */
 static bool arm_leaves(const struct simulation *simulation, uint32_t marker, uint32_t continuing) {
     const struct ir_inst *insts = simulation->body->insts.items;
     if (reaches_end(insts, marker)) {

@@ -152,8 +152,7 @@ static bool note_traced(struct planner *planner, struct ir_lane counter) {
     return true;
 }
 
-/* Adds the loops whose counters a value, or one lane of it, depends on. Returns false if it depends on
- * anything else. */
+/* Adds the loops whose counters a value or a lane depends on. Returns false if anything else matters. */
 static bool add_counters(struct planner *planner, ir_value value, uint32_t index, uint32_t use,
                          uint32_t *steps) {
     const struct ir_module *module = planner->opt->module;

@@ -55,8 +55,10 @@ struct spv_kind_info {
     const struct spv_enumerant *enumerants; /* sorted by value */
     uint16_t enumerant_count;
     uint8_t category; /* enum spv_category */
-    /* Of the values below 64, those that take no parameter and those that take one number. A search for the
-     * enumerant itself would mostly miss the processor's caches. */
+    /*
+     * Of the values below 64, those that take no parameter and those that take one number. A search for the
+     * enumerant itself would mostly miss the processor's caches.
+     */
     uint64_t bare, numbered;
 };
 

@@ -124,8 +124,7 @@ bool spv_next_operand(struct spv_operands *operands, struct spv_operand *operand
     return true;
 }
 
-/* How many words an operand takes, with its parameters, if none of those is an id; 0 if it takes the full
- * grammar. */
+/* The words that an operand and its parameters take, if no parameter is an id; 0 if that is not plain. */
 static uint32_t plain_width(enum spv_kind kind, const uint32_t *words, uint32_t words_left) {
     const struct spv_kind_info *info = &spv_kinds[kind];
     if (info->category == SPV_CATEGORY_ID || kind == SpvKindLiteralInteger ||
