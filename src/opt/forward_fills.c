@@ -114,39 +114,51 @@ static bool is_fresh(const struct fill *fill, regions local) {
     return true;
 }
 
-/* Whether an operand says where to look, and is not what is found there. */
-static bool is_index(const struct ir_inst *inst, uint32_t operand) {
-    return ir_is_chain(inst->op) || inst->op == SpvOpVectorExtractDynamic
-               ? operand > 0
-               : inst->op == SpvOpSelect && operand == SPV_SELECT_CONDITION;
+/* What a value is for. Each read repeats the work, so only that of a plain copy will do. */
+enum role {
+    CONTENTS, /* may be fetched and converted */
+    INDEX,    /* may also be cheap arithmetic on the counter */
+    FIXED,    /* may be anything exact that is the same in all rounds, which drivers hoist */
+};
+
+static enum role role_of(const struct ir_inst *inst, enum role role, uint32_t operand) {
+    if (role != CONTENTS)
+        return inst->op == SpvOpLoad ? FIXED : role;
+    bool takes_indices = ir_is_chain(inst->op) || inst->op == SpvOpVectorExtractDynamic;
+    return (takes_indices && operand > 0) || (inst->op == SpvOpSelect && operand == SPV_SELECT_CONDITION)
+               ? INDEX
+               : CONTENTS;
 }
 
-/* Only indices are computed anew: an array of results is no copy. */
-static bool may_repeat(const struct optimizer *opt, const struct ir_inst *inst, bool in_index) {
-    bool picks =
-        inst->op == SpvOpVectorExtractDynamic || (inst->op == SpvOpSelect && can_select(opt, inst->type));
-    return ((in_index && forward_is_exact(opt->module, inst)) || picks ||
-            forward_only_copies(opt->module, inst)) &&
-           !has_attr(opt, inst->attrs, IR_ATTR_OTHER);
+static bool may_repeat(const struct optimizer *opt, const struct ir_inst *inst, enum role role) {
+    if (has_attr(opt, inst->attrs, IR_ATTR_OTHER))
+        return false;
+    if (forward_only_copies(opt->module, inst) || inst->op == SpvOpVectorExtractDynamic ||
+        (inst->op == SpvOpSelect && can_select(opt, inst->type)))
+        return true;
+    if (role == CONTENTS || !forward_is_exact(opt->module, inst))
+        return false;
+    return role == FIXED || inst->flags & SPV_SPECULATABLE ||
+           (inst->count == 2 && ir_is_global(inst->operands[1]));
 }
 
-/* Emits what a value was in the round, or with no round what it is in all of them. Returns 0 if it cannot. */
+/* Emits what a value was in the round. Returns 0 if it cannot. */
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
-static ir_value in_round(struct fill *fill, ir_value value, bool in_index, uint32_t depth) {
+static ir_value in_round(struct fill *fill, ir_value value, enum role role, uint32_t depth) {
     struct optimizer *opt = fill->opt;
     if (ir_is_global(value) || value < fill->loop.opener)
         return value;
     if (value == fill->loop.counter)
-        return in_index ? fill->round : 0;
+        return role == INDEX ? fill->round : 0;
     const struct ir_inst old = def_of(opt, value);
     if (depth == MAX_DEPTH || ++fill->steps > MAX_STEPS || !forward_spend(opt, 1) ||
-        !may_repeat(opt, &old, in_index) ||
+        !may_repeat(opt, &old, role) ||
         (old.op == SpvOpLoad && !memory_is_unwritten(opt, old.operands[SPV_POINTER], fill->loop.opener)))
         return 0;
     struct ir_inst inst = old;
     inst.operands = job_copy_words(opt->job, old.operands, old.count);
     IR_FOR_VALUES (i, &inst) {
-        inst.operands[i] = in_round(fill, old.operands[i], in_index || is_index(&old, i), depth + 1);
+        inst.operands[i] = in_round(fill, old.operands[i], role_of(&old, role, i), depth + 1);
         if (!inst.operands[i])
             return 0;
     }
@@ -172,7 +184,7 @@ static ir_value read_round(void *context, bool is_outside) {
             break;
         value = def.operands[index];
     }
-    value = in_round(fill, value, false, 0);
+    value = in_round(fill, value, CONTENTS, 0);
     return value ? promote_read_value(opt, value, rest, ir_pointee(opt->module, fill->read.type)) : 0;
 }
 
@@ -187,7 +199,7 @@ static ir_value read_fill(struct fill *fill, regions local) {
     struct optimizer *opt = fill->opt;
     ir_value index = fill->read.operands[fill->level];
     ir_value type = type_of(opt, fill->loop.counter);
-    ir_value limit = in_round(fill, fill->loop.limit, true, 0);
+    ir_value limit = in_round(fill, fill->loop.limit, FIXED, 0);
     uint32_t length = length_of(fill);
     uint32_t rounds = 0;
     if (!limit || !length || length > INT32_MAX || !forward_is_word(opt, type) ||
