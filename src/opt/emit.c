@@ -70,6 +70,9 @@ ir_value emit_select(struct optimizer *opt, ir_value condition, ir_value if_true
 ir_value emit_branch(struct optimizer *opt, ir_value condition, bool negated, ir_value type,
                      ir_value (*arm)(void *context, bool is_second), void *context) {
     struct ir_builder *builder = opt->builder;
+    uint64_t bits;
+    if (ir_scalar_bits(opt->module, condition, &bits))
+        return arm(context, bits == negated);
     if (!runs(opt, PASS_DCE) || !shape_has_room_for_guards(opt->walk.body, builder->scopes.count))
         return 0;
     ir_slot result = ir_new_slots(builder, 1, type, 0, 0);

@@ -141,6 +141,19 @@ static bool needs_branch(const struct choice *choice) {
     return choice->opener && !(def.op == SpvOpPhi && ir_is_global(def.operands[0] & def.operands[1]));
 }
 
+/* A read that may load on both sides costs an access more, each time it runs; the copy costs two for a leaf.
+ */
+static bool branch_pays(const struct choice *choice) {
+    const struct read *read = choice->read;
+    const struct ir_builder *builder = read->opt->builder;
+    uint32_t depth = 0;
+    for (uint32_t i = builder->scopes.count; i-- && builder->scopes.items[i].opener > choice->end;)
+        depth += ir_scope_op(builder, i) == IR_LOOP;
+    job_spend(read->opt->job, builder->scopes.count / 8);
+    uint32_t leaves = ir_global(builder->module, type_of(read->opt, read->aggregate))->leaves;
+    return leaves > MAX_SELECTED_LEAVES && loop_weight(depth) <= 2 * (uint64_t)leaves;
+}
+
 static ir_value read_choice(struct choice *choice) {
     const struct read *read = choice->read;
     struct optimizer *opt = read->opt;
@@ -150,8 +163,7 @@ static ir_value read_choice(struct choice *choice) {
     opt->forward_depth++;
     if (!needs_branch(choice) && can_select(opt, read->type))
         value = read_both(choice);
-    else if (choice->opener &&
-             ir_global(opt->module, type_of(opt, read->aggregate))->leaves > MAX_SELECTED_LEAVES)
+    else if (choice->opener && branch_pays(choice))
         value = emit_branch(opt, choice->condition, choice->negated, read->type, read_side, choice);
     opt->forward_depth--;
     return value;

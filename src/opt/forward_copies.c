@@ -209,7 +209,7 @@ ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices i
     ir_value type = forward_type_at(opt, variable, indices);
     ir_value operands[SPV_CHAIN_INDICES + MAX_PATH] = {variable};
     uint32_t count = SPV_CHAIN_INDICES + indices.count;
-    if (!type)
+    if (!type || indices.count > MAX_PATH)
         return 0;
     memcpy(operands + SPV_CHAIN_INDICES, indices.values, indices.count * sizeof *operands);
     ir_value pointer_type = ir_pointer_type(opt->module, class_of(opt, variable), type);

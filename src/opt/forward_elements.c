@@ -131,7 +131,7 @@ static ir_value read_interleaved(struct optimizer *opt, const struct ir_inst *ar
                                  struct indices indices, ir_value type) {
     struct ir_module *module = opt->module;
     ir_value word = ir_uint_type(module);
-    ir_value index = emit_unary(opt, SpvOpBitcast, word, indices.values[0]);
+    ir_value index = emit_as(opt, word, indices.values[0]);
     ir_value group = emit_binary(opt, SpvOpUDiv, word, index, ir_uint(module, period));
     ir_value phase = emit_binary(opt, SpvOpUMod, word, index, ir_uint(module, period));
     ir_value result = 0;

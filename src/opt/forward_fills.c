@@ -167,6 +167,12 @@ static ir_value in_round(struct fill *fill, ir_value value, enum role role, uint
     return emit_inst(opt, &inst);
 }
 
+/* The type that an operand of the read's chain indexes. */
+static ir_value type_before(const struct fill *fill, uint32_t operand) {
+    struct indices outer = {fill->read.operands + SPV_CHAIN_INDICES, operand - SPV_CHAIN_INDICES};
+    return forward_type_at(fill->opt, fill->read.operands[SPV_POINTER], outer);
+}
+
 /* Of an element that was put together, only the member that is wanted is made again. */
 static ir_value read_round(void *context, bool is_outside) {
     struct fill *fill = context;
@@ -176,6 +182,8 @@ static ir_value read_round(void *context, bool is_outside) {
     uint32_t stored_count = def_of(opt, fill->store.operands[SPV_POINTER]).count;
     struct indices rest = {fill->read.operands + stored_count, fill->read.count - stored_count};
     ir_value value = fill->store.operands[SPV_STORE_OBJECT];
+    if (type_of(opt, value) != type_before(fill, stored_count))
+        return 0;
     for (uint32_t index; rest.count && ir_constant_index(opt->module, rest.values[0], &index);
          rest = indices_after_first(rest)) {
         struct ir_inst def = def_of(opt, value);
@@ -188,19 +196,13 @@ static ir_value read_round(void *context, bool is_outside) {
     return value ? promote_read_value(opt, value, rest, ir_pointee(opt->module, fill->read.type)) : 0;
 }
 
-static uint32_t length_of(const struct fill *fill) {
-    struct indices outer = {fill->read.operands + SPV_CHAIN_INDICES, fill->level - SPV_CHAIN_INDICES};
-    return ir_part_count(fill->opt->module,
-                         forward_type_at(fill->opt, fill->read.operands[SPV_POINTER], outer));
-}
-
 /* A round that the loop never came to must not be made up: its loads might fault. */
 static ir_value read_fill(struct fill *fill, regions local) {
     struct optimizer *opt = fill->opt;
     ir_value index = fill->read.operands[fill->level];
     ir_value type = type_of(opt, fill->loop.counter);
     ir_value limit = in_round(fill, fill->loop.limit, FIXED, 0);
-    uint32_t length = length_of(fill);
+    uint32_t length = ir_part_count(opt->module, type_before(fill, fill->level));
     uint32_t rounds = 0;
     if (!limit || !length || length > INT32_MAX || !forward_is_word(opt, type) ||
         !forward_is_word(opt, type_of(opt, index)))
@@ -209,7 +211,7 @@ static ir_value read_fill(struct fill *fill, regions local) {
         ir_constant_index(opt->module, limit, &rounds) && rounds >= length && rounds <= INT32_MAX;
     if (!fills_all && !is_fresh(fill, local))
         return 0;
-    fill->round = emit_unary(opt, SpvOpBitcast, type, forward_clamp(opt, index, length));
+    fill->round = emit_as(opt, type, forward_clamp(opt, index, length));
     if (fills_all)
         return read_round(fill, false);
     ir_value is_inside = emit_binary(opt, fill->loop.is_signed ? SpvOpSLessThan : SpvOpULessThan,
@@ -258,13 +260,30 @@ static ir_value read_chain(struct optimizer *opt, const struct counted_loop *loo
 
 /* NOLINTEND(misc-no-recursion) */
 
+/* Whether a load picks a part of a variable by few indices, through types whose parts are known. */
+static bool has_plain_path(const struct optimizer *opt, const struct ir_inst *load,
+                           const struct ir_inst *chain) {
+    const struct ir_module *module = opt->module;
+    if (!ir_is_chain(chain->op) || def_of(opt, chain->operands[SPV_POINTER]).op != SpvOpVariable)
+        return false;
+    ir_value type = ir_pointee(module, type_of(opt, chain->operands[SPV_POINTER]));
+    if (ir_global(module, type)->nesting > MAX_INDICES || ir_has(module, type, IR_HANDLE | IR_MEMORY_ONLY))
+        return false;
+    for (uint32_t i = SPV_CHAIN_INDICES; i < chain->count; i++) {
+        uint32_t index = UINT32_MAX;
+        ir_constant_index(module, chain->operands[i], &index);
+        if (!ir_part_count(module, type))
+            return false;
+        type = ir_part_type(module, type, index);
+    }
+    return type == load->type && type == ir_pointee(module, chain->type);
+}
+
 ir_value forward_fills_read(struct optimizer *opt, const struct ir_inst *load, uint32_t store) {
     const struct ir_builder *builder = opt->builder;
     ir_value pointer = load->operands[SPV_POINTER];
     struct ir_inst chain = def_of(opt, pointer);
-    if (!ir_is_chain(chain.op) || def_of(opt, chain.operands[SPV_POINTER]).op != SpvOpVariable ||
-        ir_has(opt->module, load->type, IR_HANDLE | IR_MEMORY_ONLY) ||
-        load->type != ir_pointee(opt->module, chain.type) || !runs(opt, PASS_DCE) ||
+    if (!has_plain_path(opt, load, &chain) || !runs(opt, PASS_DCE) ||
         opt->forward_depth == FORWARD_MAX_NESTING)
         return 0;
     struct ir_range range = ir_closed_loop_at(builder, store);

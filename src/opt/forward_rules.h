@@ -19,8 +19,8 @@ bool forward_only_copies(const struct ir_module *module, const struct ir_inst *i
 
 /* Arithmetic that gives the same wherever it stands. Floats might be fused otherwise elsewhere. */
 static inline bool forward_is_exact(const struct ir_module *module, const struct ir_inst *inst) {
-    return inst->flags & SPV_NUMERIC && inst->flags & SPV_PURE &&
-           ir_op_of(module, ir_lane_type(module, inst->type)) != SpvOpTypeFloat;
+    uint32_t op = ir_op_of(module, ir_lane_type(module, inst->type));
+    return inst->flags & SPV_NUMERIC && inst->flags & SPV_PURE && (op == SpvOpTypeInt || op == SpvOpTypeBool);
 }
 
 /* Whether a formula may hold an instruction: it must cost less than the read from scratch memory. */

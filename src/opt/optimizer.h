@@ -88,6 +88,11 @@ static inline ir_value emit_binary(struct optimizer *opt, uint32_t op, ir_value 
     return emit_new(opt, op, type, 0, (uint32_t[]){a, b}, 2, 2);
 }
 
+/* The same bits in another type. SPIR-V forbids a cast to a value's own. */
+static inline ir_value emit_as(struct optimizer *opt, ir_value type, ir_value value) {
+    return type_of(opt, value) == type ? value : emit_unary(opt, SpvOpBitcast, type, value);
+}
+
 ir_value emit_extract(struct optimizer *opt, ir_value composite, uint32_t index);
 
 /* Whether emit_select can choose between values of a type. */
