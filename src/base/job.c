@@ -148,7 +148,6 @@ static void *take_spare(struct job *job, size_t size) {
 /* Joins the spares that touch the block, and keeps the result in place of the smallest. */
 static void add_spare(struct job *job, char *start, size_t size) {
     struct job_spare *smallest = job->spares;
-    job->has_spares = true;
     for (struct job_spare *spare = job->spares; spare < job->spares + JOB_SPARE_COUNT; spare++) {
         if (spare->size && (spare->start + spare->size == start || start + size == spare->start)) {
             start = spare->start < start ? spare->start : start;
@@ -176,7 +175,7 @@ static void *cut_from_chunk(struct job *job, size_t size) {
 }
 
 static NEVER_INLINE void *place(struct job *job, size_t size) {
-    void *spare = size >= MIN_SPARE && job->has_spares ? take_spare(job, aligned_size(size)) : NULL;
+    void *spare = size >= MIN_SPARE ? take_spare(job, aligned_size(size)) : NULL;
     if (spare)
         return spare;
     bool fits = fits_chunk(job, aligned_size(size));

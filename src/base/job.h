@@ -31,7 +31,6 @@ struct job {
         char *start;
         size_t size;
     } spares[JOB_SPARE_COUNT]; /* the largest parts of that chunk that were given back */
-    bool has_spares;
 
     int64_t fuel; /* units of work left, roughly one for each instruction visited */
     jmp_buf *on_failure;

@@ -152,5 +152,12 @@ static inline bool ir_constant_index(const struct ir_module *module, ir_value va
     return true;
 }
 
+/* The type that one index of an access chain leads to. A struct gives 0 unless the index is known. */
+static inline ir_value ir_indexed_type(const struct ir_module *module, ir_value type, ir_value index) {
+    uint32_t number = UINT32_MAX;
+    ir_constant_index(module, index, &number);
+    return ir_part_type(module, type, number);
+}
+
 /* A part of a composite constant or of an undefined value. */
 ir_value ir_constant_part(struct ir_module *module, ir_value composite, uint32_t index);

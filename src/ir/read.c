@@ -44,8 +44,7 @@ static void read_mode(struct reader *reader, const struct spv_inst *inst) {
 
 static ir_value add_global(struct reader *reader, const struct spv_inst *inst, uint16_t traits) {
     struct ir_inst global = reader_decode(reader, inst);
-    global.flags =
-        traits | (reader->first_decoration[inst->result] ? reader_traits(reader, inst->result) : 0);
+    global.flags = traits | reader_traits(reader, inst->result);
     ir_value value = ir_adopt_global(reader->module, &global);
     reader_define(reader, inst, value);
     return value;

@@ -30,7 +30,8 @@ uint32_t writer_first_use(struct writer *writer, ir_value global) {
     return *vector_entry(writer->job, &writer->global_ids, ir_global_index(global)) = writer->next_id++;
 }
 
-static inline uint32_t define(struct writer *writer, const struct ir_inst *inst, ir_value value) {
+inline uint32_t writer_define(struct writer *writer, ir_value value) {
+    const struct ir_inst *inst = &writer->body->insts.items[value];
     uint32_t id = writer->next_id++;
     writer->written.items[value] =
         (struct written){.id = id, .block = writer->block, .checked_block = writer->block};
@@ -39,10 +40,6 @@ static inline uint32_t define(struct writer *writer, const struct ir_inst *inst,
     if (writer->id_of_origin && !writer->id_of_origin[inst->origin])
         writer->id_of_origin[inst->origin] = id;
     return id;
-}
-
-uint32_t writer_define(struct writer *writer, ir_value value) {
-    return define(writer, &writer->body->insts.items[value], value);
 }
 
 static void write_line(struct writer *writer, uint32_t line) {
@@ -77,7 +74,7 @@ static inline void write_ready(struct writer *writer, uint32_t position) {
     uint32_t *out = writer_begin(writer, is_glsl ? SpvOpExtInst : inst->op, length);
     if (inst->type) {
         *out++ = writer_global(writer, inst->type);
-        *out++ = define(writer, inst, position);
+        *out++ = writer_define(writer, position);
     }
     if (is_glsl) {
         *out++ = writer_global(writer, writer->module->glsl);

@@ -141,8 +141,7 @@ static bool needs_branch(const struct choice *choice) {
     return choice->opener && !(def.op == SpvOpPhi && ir_is_global(def.operands[0] & def.operands[1]));
 }
 
-/* A read that may load on both sides costs an access more, each time it runs; the copy costs two for a leaf.
- */
+/* Loading on both sides costs one more access each time that the read runs; the copy costs two a leaf. */
 static bool branch_pays(const struct choice *choice) {
     const struct read *read = choice->read;
     const struct ir_builder *builder = read->opt->builder;

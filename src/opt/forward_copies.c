@@ -44,11 +44,8 @@ static bool extend(struct optimizer *opt, struct source *source, ir_value index)
 
 ir_value forward_type_at(const struct optimizer *opt, ir_value variable, struct indices indices) {
     ir_value type = ir_pointee(opt->module, type_of(opt, variable));
-    for (uint32_t i = 0; i < indices.count; i++) {
-        uint32_t index = UINT32_MAX;
-        ir_constant_index(opt->module, indices.values[i], &index);
-        type = ir_part_type(opt->module, type, index);
-    }
+    for (uint32_t i = 0; i < indices.count; i++)
+        type = ir_indexed_type(opt->module, type, indices.values[i]);
     return type;
 }
 
@@ -262,13 +259,13 @@ ir_value forward_read(struct optimizer *opt, ir_value aggregate, struct indices 
     ir_value indexed = type_of(opt, aggregate);
     for (uint32_t i = 0; i < indices.count; i++) {
         ir_value index = indices.values[i];
-        uint32_t member = UINT32_MAX;
-        if (!ir_constant_index(opt->module, index, &member) && is_physical(opt, source.variable))
+        uint32_t known;
+        if (!ir_constant_index(opt->module, index, &known) && is_physical(opt, source.variable))
             index = forward_clamp(opt, index, ir_part_count(opt->module, indexed));
         if (!forward_may_index(opt, class_of(opt, source.variable), !source.count, index) ||
             !extend(opt, &source, index))
             return 0;
-        indexed = ir_part_type(opt->module, indexed, member);
+        indexed = ir_indexed_type(opt->module, indexed, indices.values[i]);
     }
     return read_from(opt, &source, type);
 }

@@ -270,11 +270,9 @@ static bool has_plain_path(const struct optimizer *opt, const struct ir_inst *lo
     if (ir_global(module, type)->nesting > MAX_INDICES || ir_has(module, type, IR_HANDLE | IR_MEMORY_ONLY))
         return false;
     for (uint32_t i = SPV_CHAIN_INDICES; i < chain->count; i++) {
-        uint32_t index = UINT32_MAX;
-        ir_constant_index(module, chain->operands[i], &index);
         if (!ir_part_count(module, type))
             return false;
-        type = ir_part_type(module, type, index);
+        type = ir_indexed_type(module, type, chain->operands[i]);
     }
     return type == load->type && type == ir_pointee(module, chain->type);
 }

@@ -52,9 +52,7 @@ bool forward_may_change_indices(struct optimizer *opt, const struct ir_inst *cha
             (ir_op_of(opt->module, type) == SpvOpTypeStruct ||
              !forward_may_index(opt, ir_storage_class(opt->module, base.type), is_outermost, changed[i])))
             return false;
-        uint32_t member = UINT32_MAX;
-        ir_constant_index(opt->module, chain->operands[i], &member);
-        type = ir_part_type(opt->module, type, member);
+        type = ir_indexed_type(opt->module, type, chain->operands[i]);
     }
     return true;
 }
