@@ -1,6 +1,6 @@
 # The optimizer core. The layer, the command line and the tests link it, and see its inner headers.
 file(GLOB core_files CONFIGURE_DEPENDS
-    *.c *.h *.def base/* spv/* ir/* opt/* workaround/*)
+    *.c *.h *.def base/* spv/* ir/* opt/* cleanup/* workaround/*)
 
 add_custom_command(OUTPUT build_id.h
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=build_id.h -DVERSION=${PROJECT_VERSION} "-DSOURCES=${core_files}"

@@ -9,6 +9,7 @@
 
 enum {
     WORKAROUND = VKHONE_PASS_WORKAROUND,
+    CLEANUP = VKHONE_PASS_CLEANUP,
     DEFAULT = VKHONE_PASS_IN_DEFAULT,
     SIZE = VKHONE_PASS_IN_SIZE,
     NEEDS_ARGUMENT = VKHONE_PASS_NEEDS_ARGUMENT,
@@ -57,7 +58,11 @@ static inline uint64_t passes_with(uint32_t flag) {
 }
 
 bool pass_set_optimizes(const struct pass_set *set) {
-    return (set->enabled & ~passes_with(WORKAROUND)) != 0;
+    return (set->enabled & ~passes_with(WORKAROUND | CLEANUP)) != 0;
+}
+
+bool pass_set_has_cleanups(const struct pass_set *set) {
+    return (set->enabled & passes_with(CLEANUP)) != 0;
 }
 
 bool pass_set_has_workarounds(const struct pass_set *set) {

@@ -27,8 +27,9 @@ static inline bool pass_set_has(const struct pass_set *set, enum pass pass) {
     return set->enabled >> pass & 1;
 }
 
-/* Whether any optimization, or any workaround, is in the set. */
+/* Whether any optimization, clean-up or workaround is in the set. */
 bool pass_set_optimizes(const struct pass_set *set);
+bool pass_set_has_cleanups(const struct pass_set *set);
 bool pass_set_has_workarounds(const struct pass_set *set);
 
 /* On failure, returns false with a message as vkhone_check_passes describes it. NULL is "default". */

@@ -1,6 +1,7 @@
 /* The library's entry points: each request is one job, whose outcome is copied into a result. */
 #include "vkhone.h"
 
+#include "cleanup/cleanup.h"
 #include "ir/read.h"
 #include "opt/optimize.h"
 #include "workaround/workaround.h"
@@ -66,22 +67,41 @@ static void run_optimizer(struct job *job, void *context) {
         &ir, &builder, &(struct optimize_request){&request->passes, &request->options, request->rewrites});
 }
 
-/* A workaround that was asked for matters more than the optimizations that could not be made. */
+static void run_cleanups(struct job *job, void *context) {
+    struct request *request = context;
+    job->fuel = fuel_for(request->module.word_count * sizeof(uint32_t));
+    cleanups_run(job, &request->passes, request->rewrites, &request->module);
+}
+
+/* Runs a step that the request can do without. If vkhone declines it, the warning starts with `outcome`. */
+static void attempt(struct job *job, void (*step)(struct job *job, void *context), struct request *request,
+                    const char *outcome) {
+    if (job_try(job, step, request))
+        return;
+    if (job->status == VKHONE_MALFORMED || job->status == VKHONE_NO_MEMORY ||
+        job->status == VKHONE_BAD_OPTIONS)
+        job_fail(job, job->status, "%s", job->reason);
+    job_warn(job, "%s: %s", outcome, job->reason);
+}
+
+/* A workaround that was asked for matters more than the other passes that could not be run. */
 static void run_with_workarounds(struct job *job, struct request *request) {
     struct workaround_request workarounds = {&request->passes, request->options.missing_features,
                                              request->rewrites};
-    int64_t fuel = job->fuel;
     if (workarounds_bind_optimizer(&request->passes))
         request->parsed = NULL;
     workarounds_before(job, &workarounds, &request->module);
-    if (pass_set_optimizes(&request->passes) && !job_try(job, run_optimizer, request)) {
-        if (job->status == VKHONE_MALFORMED || job->status == VKHONE_NO_MEMORY ||
-            job->status == VKHONE_BAD_OPTIONS)
-            job_fail(job, job->status, "%s", job->reason);
-        job_warn(job, "only the workarounds were applied: %s", job->reason);
-    }
-    job->fuel = fuel;
+    if (pass_set_optimizes(&request->passes))
+        attempt(job, run_optimizer, request, "only the workarounds were applied");
     workarounds_after(job, &workarounds, &request->module);
+    attempt(job, run_cleanups, request, "not every clean-up was applied");
+}
+
+/* So does a clean-up: a build relies on what it removes. */
+static void run_with_cleanups(struct job *job, struct request *request) {
+    if (pass_set_optimizes(&request->passes))
+        attempt(job, run_optimizer, request, "only the clean-ups were applied");
+    run_cleanups(job, request);
 }
 
 static void check_framing(struct job *job, const struct spv_module *module) {
@@ -108,6 +128,8 @@ static void run(struct job *job, void *context) {
     spv_limit_bound(job, &request->module);
     if (pass_set_has_workarounds(&request->passes))
         run_with_workarounds(job, request);
+    else if (pass_set_has_cleanups(&request->passes))
+        run_with_cleanups(job, request);
     else
         run_optimizer(job, request);
 }

@@ -5,7 +5,7 @@
 #include "interpreter/interpreter.h"
 
 enum {
-    LIST_SIZE = 512,
+    LIST_SIZE = 1024,
     MAX_PASSES = 64,
     MAX_TRIALS = 128,
     INPUT_SETS = 2,

@@ -247,7 +247,7 @@ static void print_tally(const struct tally *tally) {
     printf("%" PRIu64 " optimizations gave %" PRIu64 " distinct outputs\nin how many each pass fired:",
            tally->optimizations, tally->outputs);
     for (size_t i = 0; i < MAX_PASSES && vkhone_pass(i); i++)
-        if (tally->fired[i] || !(vkhone_pass(i)->flags & VKHONE_PASS_WORKAROUND))
+        if (tally->fired[i] || !(vkhone_pass(i)->flags & (VKHONE_PASS_WORKAROUND | VKHONE_PASS_CLEANUP)))
             printf(" %s %" PRIu64, vkhone_pass(i)->name, tally->fired[i]);
     printf("\n%" PRIu64 " failed\n", tally->failed);
 }

@@ -1,0 +1,21 @@
+/*
+ * Clean-ups edit a module's words after everything else has run. They need no help from the optimizer, so
+ * each works alone, leaves the rest of the module as it was, and works on modules that the optimizer
+ * declines.
+ */
+#pragma once
+
+#include "passes.h"
+#include "spv/edit.h"
+
+/* Runs those in the set, and adds to the PASS_COUNT counters. If one fails, so does the job. */
+void cleanups_run(struct job *job, const struct pass_set *passes, uint32_t *rewrites,
+                  struct spv_module *module);
+
+/* Each returns the number of its rewrites. With none, the module keeps its words. */
+#define CLEANUP(identifier, function) uint32_t cleanup_##function(struct edit *edit);
+#include "cleanup/cleanups.def"
+#undef CLEANUP
+
+/* Removes an instruction with the names and decorations of its result. */
+void cleanup_remove(struct edit *edit, struct edit_node *node);
