@@ -210,6 +210,7 @@ struct ir_module {
     bool has_volatile;                     /* something is decorated Volatile or Coherent */
     bool has_float_controls;               /* an execution mode governs denormals */
     bool rounds_to_zero;
+    bool names_by_location; /* an instruction finds its ray payload or callable data by number */
     bool lost_entry_points; /* so variables that the others do not use can go */
 };
 

@@ -182,6 +182,15 @@ static void read_constant(struct reader *reader, const struct spv_inst *inst) {
     reader_define(reader, inst, ir_intern(module, &constant));
 }
 
+/* All Workgroup blocks share one storage, so the initializer of one shows through the others. */
+static bool initializes_shared_block(const struct reader *reader, const struct ir_inst *variable) {
+    bool is_untyped = variable->op == SpvOpUntypedVariableKHR;
+    if (variable->operands[SPV_VARIABLE_CLASS] != SpvStorageClassWorkgroup ||
+        variable->count <= (is_untyped ? SPV_UNTYPED_VARIABLE_INITIALIZER : SPV_VARIABLE_INITIALIZER))
+        return false;
+    return is_untyped || reader_is_block(reader, ir_pointee(reader->module, variable->type));
+}
+
 static void read_variable(struct reader *reader, const struct spv_inst *inst) {
     struct ir_module *module = reader->module;
     ir_value value = list_global(reader, inst, &module->variables);
@@ -198,7 +207,8 @@ static void read_variable(struct reader *reader, const struct spv_inst *inst) {
         reader_buffer_has(reader, value, SpvDecorationRestrict) &&
         reader_buffer_has(reader, value, SpvDecorationNonWritable))
         variable->flags |= IR_UNCHANGING;
-    if (storage_class != SpvStorageClassPrivate && storage_class != SpvStorageClassWorkgroup)
+    if ((storage_class != SpvStorageClassPrivate && storage_class != SpvStorageClassWorkgroup) ||
+        initializes_shared_block(reader, variable))
         variable->flags |= IR_EXTERNAL;
 }
 

@@ -77,7 +77,7 @@ static inline bool has_empty_mask(uint32_t opcode, const uint32_t *operands, uin
 static void read_operation(struct reader *reader, const struct spv_inst *inst) {
     struct ir_inst decoded = reader_decode(reader, inst);
     decoded.attrs = reader_attrs(reader, inst->result);
-    decoded.flags = spv_effects(inst->opcode);
+    decoded.flags = spv_effects_of(inst);
     decoded.line = reader->line;
     switch (inst->opcode) {
     case SpvOpVariable:
@@ -97,9 +97,7 @@ static void read_operation(struct reader *reader, const struct spv_inst *inst) {
         break;
     case SpvOpImageRead:
     case SpvOpImageSparseRead:
-        if (reader->module->has_volatile ||
-            (decoded.count > SPV_IMAGE_READ_OPERANDS &&
-             decoded.operands[SPV_IMAGE_READ_OPERANDS] & SpvImageOperandsVolatileTexelMask))
+        if (reader->module->has_volatile)
             decoded.flags &= ~SPV_REMOVABLE;
         break;
     case SpvOpExtInst:
@@ -163,6 +161,11 @@ void read_any(struct reader *reader, uint32_t offset) {
     case SpvOpCooperativeMatrixReduceNV:
     case SpvOpCooperativeMatrixLoadTensorNV:
         declare_callbacks(reader, &inst);
+        break;
+    case SpvOpTraceNV:
+    case SpvOpTraceMotionNV:
+    case SpvOpExecuteCallableNV:
+        reader->module->names_by_location = true;
         break;
     case SpvOpUntypedVariableKHR:
         job_fail(reader->job, VKHONE_UNSUPPORTED, "word %u: untyped local variables are not supported",

@@ -144,6 +144,10 @@ bool reader_buffer_has(const struct reader *reader, ir_value variable, uint32_t 
     return true;
 }
 
+bool reader_is_block(const struct reader *reader, ir_value type) {
+    return is_decorated(reader, ir_global(reader->module, type)->origin, 0, SpvDecorationBlock);
+}
+
 static uint16_t attr_of(uint32_t decoration) {
     switch (decoration) {
     case SpvDecorationRelaxedPrecision:

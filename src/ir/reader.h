@@ -96,6 +96,8 @@ uint16_t reader_traits(const struct reader *reader, uint32_t id);
 /* Whether a buffer variable, or else each member of its block, has a decoration. */
 bool reader_buffer_has(const struct reader *reader, ir_value variable, uint32_t decoration);
 
+bool reader_is_block(const struct reader *reader, ir_value type);
+
 uint16_t reader_intern_attrs(struct reader *reader, uint32_t id);
 
 /* The decorations of an id in a function. */

@@ -54,6 +54,20 @@ static bool is_variable(const struct ir_inst *global) {
     return global->op == SpvOpVariable || global->op == SpvOpUntypedVariableKHR;
 }
 
+/* Whether a variable may be in use although neither an id nor an interface says so. */
+static bool may_be_named_by_location(const struct ir_module *module, const struct ir_inst *variable) {
+    uint32_t storage_class = variable->operands[SPV_VARIABLE_CLASS];
+    return module->names_by_location && (storage_class == SpvStorageClassRayPayloadKHR ||
+                                         storage_class == SpvStorageClassIncomingRayPayloadKHR ||
+                                         storage_class == SpvStorageClassCallableDataKHR ||
+                                         storage_class == SpvStorageClassIncomingCallableDataKHR);
+}
+
+/* Whether a global can only have served the entry points that were left out. */
+static bool goes_with_entry_points(const struct ir_module *module, const struct ir_inst *global) {
+    return module->lost_entry_points && is_variable(global) && !may_be_named_by_location(module, global);
+}
+
 static void use_roots(struct writer *writer) {
     const struct ir_module *module = writer->module;
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
@@ -67,7 +81,7 @@ static void use_roots(struct writer *writer) {
         const struct ir_inst *global = &module->globals.items[i];
         bool is_kept = global->op == SpvOpFunction ? writer->options.keep_unused_functions
                                                    : writer->options.keep_unused_globals && global->origin;
-        if (is_kept || (global->flags & IR_EXTERNAL && !(module->lost_entry_points && is_variable(global))))
+        if (is_kept || (global->flags & IR_EXTERNAL && !goes_with_entry_points(module, global)))
             writer_global(writer, IR_GLOBAL | i);
     }
 }

@@ -78,7 +78,12 @@ bool memory_is_volatile(const struct ir_module *module, const struct ir_body *bo
     /* NonPrivatePointer asks only for order with barriers and atomics, which every access here keeps. */
     const uint32_t harmless =
         SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask | SpvMemoryAccessNonPrivatePointerMask;
-    if (ir_access_mask(access) & ~harmless)
+    uint32_t mask = ir_access_mask(access);
+    if (mask & ~harmless)
+        return true;
+    /* On memory that passes for read-only, it says that others write there after all. */
+    if (mask & SpvMemoryAccessNonPrivatePointerMask &&
+        !memory_regions(module, body, access->operands[SPV_POINTER]))
         return true;
     ir_value root = memory_root(body, access->operands[SPV_POINTER]);
     /* On an image, the decorations speak of its texels and not of the handle. */

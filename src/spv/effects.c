@@ -1,4 +1,4 @@
-/* Builds the table of effects from effects.def. */
+/* Builds the table of effects from effects.def, and applies the operands that change a row. */
 #include "spv/effects.h"
 
 enum {
@@ -17,3 +17,34 @@ const uint16_t spv_effect_table[SPV_OPERATION_LIMIT] = {
 #include "spv/effects.def"
 #undef EFFECTS
 };
+
+/* In order, so that the stronger demand wins. */
+static const struct {
+    uint32_t operands;
+    uint16_t lost, gained;
+} image_operand_effects[] = {
+    /* A gather with a bias chooses its level from derivatives, as a sample does. */
+    {SpvImageOperandsBiasMask, SPV_PURE, SPV_DERIVATIVE},
+    /* Others may write the texel, and a barrier may show that. */
+    {SpvImageOperandsNonPrivateTexelMask, SPV_PURE | SPV_DERIVATIVE, SPV_READS},
+    /* The access counts in itself. */
+    {SpvImageOperandsVolatileTexelMask | SpvImageOperandsMakeTexelVisibleMask,
+     SPV_REMOVABLE | SPV_PURE | SPV_DERIVATIVE, SPV_READS},
+};
+
+/* Wherever the grammar has the mask, it follows the fixed operands. */
+static uint32_t image_operands(const struct spv_inst *inst) {
+    uint32_t index = inst->info->outline.fixed;
+    bool has_mask = index < inst->operand_count && index < inst->info->operand_count &&
+                    inst->info->operands[index].kind == SpvKindImageOperands;
+    return has_mask ? inst->operands[index] : SpvImageOperandsNoneMask;
+}
+
+uint16_t spv_effects_of(const struct spv_inst *inst) {
+    uint16_t effects = spv_effects(inst->opcode);
+    uint32_t operands = image_operands(inst);
+    for (size_t i = 0; operands && i < COUNT_OF(image_operand_effects); i++)
+        if (operands & image_operand_effects[i].operands)
+            effects = (effects & ~image_operand_effects[i].lost) | image_operand_effects[i].gained;
+    return effects;
+}

@@ -4,10 +4,7 @@
  */
 #pragma once
 
-#include "spv/enums.h"
-
-#include <stdbool.h>
-#include <stdint.h>
+#include "spv/module.h"
 
 /* GLSL.std.450's instructions are numbered after the core opcodes, so that one table serves both. */
 #define SPV_GLSL(name) (SPV_OPCODE_LIMIT + GLSLstd450##name)
@@ -49,6 +46,9 @@ extern const uint16_t spv_effect_table[SPV_OPERATION_LIMIT];
 static inline uint16_t spv_effects(uint32_t operation) {
     return spv_effect_table[operation] ^ SPV_OPAQUE;
 }
+
+/* The effects of one instruction: its row, as changed by its image operands. */
+uint16_t spv_effects_of(const struct spv_inst *inst);
 
 /* Whether the optimizer has been reviewed against a feature, which might redefine known opcodes. */
 bool spv_capability_is_reviewed(uint32_t capability);
