@@ -69,7 +69,7 @@ static inline uint32_t ir_storage_class(const struct ir_module *module, ir_value
     return is_pointer ? pointer->operands[SPV_POINTER_CLASS] : UINT32_MAX;
 }
 
-/* The components of a vector, or 0. */
+/* The components of a vector, or 0. That need not mean a scalar: the length of a vector may be an id. */
 static inline uint32_t ir_lane_count(const struct ir_module *module, ir_value type) {
     const struct ir_inst *vector = ir_global(module, type);
     return vector->op == SpvOpTypeVector ? vector->operands[SPV_ELEMENT_COUNT] : 0;

@@ -29,6 +29,8 @@ static inline bool ir_lane_source(const struct ir_module *module, const struct i
             return false;
         uint32_t component = operands[SPV_SHUFFLE_COMPONENTS + index];
         uint32_t first_count = ir_lanes_in(module, body, operands[0]);
+        if (!first_count)
+            return false;
         bool is_second = component >= first_count;
         *lane = component == SPV_NO_COMPONENT
                     ? (struct ir_lane){0, IR_WHOLE}
@@ -42,7 +44,10 @@ static inline bool ir_lane_source(const struct ir_module *module, const struct i
         return true;
     }
     for (uint32_t i = 0; inst->op == SpvOpCompositeConstruct && i < inst->count; i++) {
-        uint32_t count = ir_lanes_in(module, body, operands[i]);
+        ir_value type = ir_def(module, body, operands[i])->type;
+        if (ir_op_of(module, type) == SpvOpTypeVectorIdEXT)
+            return false;
+        uint32_t count = ir_lane_count(module, type);
         if (index < (count ? count : 1)) {
             *lane = (struct ir_lane){operands[i], count ? index : IR_WHOLE};
             return true;

@@ -131,7 +131,9 @@ ir_value fold_construct(struct optimizer *opt, const struct ir_inst *inst) {
     uint32_t constants = 0;
     uint32_t undefined = 0;
     for (uint32_t i = 0; i < inst->count && ir_is_global(inst->operands[i]); i++) {
-        constants += ir_is_constant(module, inst->operands[i]);
+        /* A vector may be made of vectors of one lane, but a constant may not. */
+        constants += ir_is_constant(module, inst->operands[i]) &&
+                     (!is_vector || type_of(opt, inst->operands[i]) == ir_lane_type(module, inst->type));
         undefined += ir_is_undef(module, inst->operands[i]);
     }
     if (constants == inst->count)

@@ -152,7 +152,7 @@ struct edit_node *edit_type_of(const struct edit *edit, uint32_t value);
 struct edit_node *edit_pointee(const struct edit *edit, uint32_t value);
 /* The member of a struct that an id selects. */
 uint32_t edit_member_index(const struct edit *edit, const struct edit_node *type, uint32_t index);
-/* The number of components in a vector type; 1 for any other type. */
+/* The number of components in a vector type; 1 for any other type. Fails the job if that is an id. */
 uint32_t edit_component_count(const struct edit *edit, const struct edit_node *type);
 /* The type without its array dimensions. */
 struct edit_node *edit_without_arrays(const struct edit *edit, struct edit_node *type);

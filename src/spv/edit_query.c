@@ -112,6 +112,8 @@ uint32_t edit_member_index(const struct edit *edit, const struct edit_node *type
 }
 
 uint32_t edit_component_count(const struct edit *edit, const struct edit_node *type) {
+    if (type->opcode == SpvOpTypeVectorIdEXT)
+        job_fail(edit->job, VKHONE_UNSUPPORTED, "the length of vector type %u is an id", type->result);
     if (type->opcode != SpvOpTypeVector)
         return 1;
     uint32_t count = edit_word(edit, type, SPV_ELEMENT_COUNT);

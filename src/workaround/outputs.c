@@ -28,7 +28,7 @@ static void wait_for_patch(struct edit *edit) {
 
 static bool may_hold_floats(const struct edit *edit, struct edit_node *type) {
     uint32_t opcode = edit_scalar_type(edit, edit_without_arrays(edit, type))->opcode;
-    return opcode == SpvOpTypeFloat || opcode == SpvOpTypeStruct;
+    return opcode == SpvOpTypeFloat || opcode == SpvOpTypeVectorIdEXT || opcode == SpvOpTypeStruct;
 }
 
 /* Queues a part of an output, or with EDIT_NONE the whole. */

@@ -283,19 +283,24 @@ static bool works_by_component(const struct edit *edit, const struct edit_node *
            (glsl >= GLSLstd450NMin && glsl <= GLSLstd450NClamp);
 }
 
+/* The components of a value, or 0 if their number is an id. */
+static uint32_t known_components(const struct edit *edit, uint32_t value) {
+    const struct edit_node *type = edit_type_of(edit, value);
+    return type->opcode == SpvOpTypeVectorIdEXT ? 0 : edit_component_count(edit, type);
+}
+
 /* Wants all operands: `path` of those that have the result's shape, and the whole of the others. */
 static void want_operands(struct reach *reach, uint32_t context, const struct edit_node *node,
                           struct path path) {
     struct edit *edit = reach->edit;
-    uint32_t components = path.length ? edit_component_count(edit, edit_type_of(edit, node->result)) : 0;
+    uint32_t components = path.length ? known_components(edit, node->result) : 0;
     edit_id_positions(edit, node, &reach->positions);
     for (uint32_t i = 0; i < reach->positions.count; i++) {
         const struct edit_node *operand = edit_operand(edit, node, reach->positions.items[i]);
         if (!operand->type || operand->opcode == SpvOpFunction)
             continue;
-        bool same_shape =
-            operand->type == node->type ||
-            (components > 1 && edit_component_count(edit, edit_type_of(edit, operand->result)) == components);
+        bool same_shape = operand->type == node->type ||
+                          (components > 1 && known_components(edit, operand->result) == components);
         if (edit_pointee(edit, operand->result))
             want_memory(reach, context, operand->result, whole);
         else
@@ -306,10 +311,15 @@ static void want_operands(struct reach *reach, uint32_t context, const struct ed
 /* A vector is built from scalars and smaller vectors; anything else has one operand for each element. */
 static void follow_construct(struct reach *reach, const struct demand *demand, const struct edit_node *node) {
     struct edit *edit = reach->edit;
-    bool is_vector = edit_type_of(edit, node->result)->opcode == SpvOpTypeVector;
+    uint32_t kind = edit_type_of(edit, node->result)->opcode;
+    bool is_vector = kind == SpvOpTypeVector || kind == SpvOpTypeVectorIdEXT;
     job_spend(edit->job, node->operand_count);
     for (uint32_t i = 0, place = 0; i < node->operand_count; i++) {
-        uint32_t count = is_vector ? edit_component_count(edit, edit_type_of(edit, node->operands[i])) : 1;
+        uint32_t count = is_vector ? known_components(edit, node->operands[i]) : 1;
+        if (!count) {
+            want_operands(reach, demand->context, node, whole);
+            return;
+        }
         for (uint32_t component = 0; component < count; component++, place++) {
             struct path rest;
             if (overlaps(&(struct path){1, {place}}, &demand->path, &rest))
@@ -321,7 +331,11 @@ static void follow_construct(struct reach *reach, const struct demand *demand, c
 
 static void follow_shuffle(struct reach *reach, const struct demand *demand, const struct edit_node *node) {
     uint32_t first = node->operands[SPV_SHUFFLE_FIRST];
-    uint32_t first_count = edit_component_count(reach->edit, edit_type_of(reach->edit, first));
+    uint32_t first_count = known_components(reach->edit, first);
+    if (!first_count) {
+        want_operands(reach, demand->context, node, whole);
+        return;
+    }
     job_spend(reach->edit->job, node->operand_count);
     for (uint32_t i = SPV_SHUFFLE_COMPONENTS; i < node->operand_count; i++) {
         struct path rest;

@@ -32,7 +32,8 @@ void workaround_reduce_trig_range(struct workaround *workaround) {
     struct edit *edit = workaround->edit;
     for (struct edit_node *node = edit_first(edit, EDIT_CODE); node; node = node->next) {
         uint32_t instruction = edit_glsl_instruction(edit, node);
-        if (instruction != GLSLstd450Sin && instruction != GLSLstd450Cos)
+        if ((instruction != GLSLstd450Sin && instruction != GLSLstd450Cos) ||
+            workaround_skips_vector(workaround, node->result))
             continue;
         edit_place_before(edit, node);
         uint32_t wide = edit_float_type(edit, edit_component_count(edit, edit_type_of(edit, node->result)));

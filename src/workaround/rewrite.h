@@ -23,6 +23,9 @@ struct workaround {
 /* Says what the workaround leaves undone. A line that the job has given already is not repeated. */
 void workaround_warn(const struct workaround *workaround, const char *format, ...) PRINTF_LIKE(2);
 
+/* Whether a value is a vector whose length is an id. If so, warns that it stays as it is. */
+bool workaround_skips_vector(const struct workaround *workaround, uint32_t value);
+
 /* ---- no_contraction.c ---- */
 
 bool is_float_arithmetic(uint32_t opcode);

@@ -37,7 +37,8 @@ static uint32_t compute_component(struct edit *edit, const struct edit_node *nod
 void workaround_scalarize_min_max(struct workaround *workaround) {
     struct edit *edit = workaround->edit;
     for (struct edit_node *node = edit_first(edit, EDIT_CODE); node; node = node->next) {
-        if (!is_min_max_or_clamp(edit_glsl_instruction(edit, node)))
+        if (!is_min_max_or_clamp(edit_glsl_instruction(edit, node)) ||
+            workaround_skips_vector(workaround, node->result))
             continue;
         uint32_t count = edit_component_count(edit, edit_type_of(edit, node->result));
         if (count == 1)

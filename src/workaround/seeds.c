@@ -90,8 +90,8 @@ static const uint32_t *count_locations(const struct edit *edit) {
             length = 1;
         if (length)
             count = (uint32_t)length * counts[edit_operand(edit, type, SPV_ELEMENT_TYPE)->result];
-        if (edit_component_count(edit, type) > 2 && edit_scalar_type(edit, type)->opcode != SpvOpTypeBool &&
-            edit_width(edit, type) == 64)
+        if (type->opcode == SpvOpTypeVector && edit_component_count(edit, type) > 2 &&
+            edit_scalar_type(edit, type)->opcode != SpvOpTypeBool && edit_width(edit, type) == 64)
             count = 2;
         for (uint32_t i = 0; type->opcode == SpvOpTypeStruct && i < type->operand_count; i++)
             count += counts[edit_operand(edit, type, i)->result];

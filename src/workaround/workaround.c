@@ -47,6 +47,13 @@ void workaround_warn(const struct workaround *workaround, const char *format, ..
     warn_once(workaround->edit->job, workaround->pass, "", text);
 }
 
+bool workaround_skips_vector(const struct workaround *workaround, uint32_t value) {
+    if (edit_type_of(workaround->edit, value)->opcode != SpvOpTypeVectorIdEXT)
+        return false;
+    workaround_warn(workaround, "vectors whose length is an id were left as they are");
+    return true;
+}
+
 static void apply(struct job *job, void *context) {
     struct attempt *attempt = context;
     struct workaround *workaround = &attempt->workaround;

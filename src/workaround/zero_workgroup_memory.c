@@ -81,8 +81,10 @@ static uint32_t invocation_index(struct edit *edit, struct edit_node *entry) {
 
 /* Capabilities that allow only loads and stores of narrow numbers do not allow constants of them. */
 static uint32_t zero_of(struct edit *edit, struct edit_node *type) {
-    const struct edit_node *scalar = edit_scalar_type(edit, type);
-    uint32_t width = scalar->opcode == SpvOpTypeBool ? 32 : edit_width(edit, type);
+    struct edit_node *scalar = type->opcode == SpvOpTypeVectorIdEXT
+                                   ? edit_operand(edit, type, SPV_ELEMENT_TYPE)
+                                   : edit_scalar_type(edit, type);
+    uint32_t width = scalar->opcode == SpvOpTypeBool ? 32 : edit_width(edit, scalar);
     uint32_t capability = scalar->opcode == SpvOpTypeFloat ? SpvCapabilityFloat16
                           : width == 16                    ? SpvCapabilityInt16
                                                            : SpvCapabilityInt8;
