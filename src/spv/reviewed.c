@@ -1,6 +1,10 @@
 /*
  * The features that the optimizer has been reviewed against: Vulkan's, and linkage. Left out are OpenCL's,
- * data graphs, work graphs, aborts and poison values, which bring rules of their own for known opcodes.
+ * work graphs and poison values, which bring rules of their own for known opcodes, and these of Vulkan's:
+ *
+ *     SPV_ARM_graph                        A graph stands outside any function, and is no shader.
+ *     SPV_HUAWEI_cluster_culling_shader    Khronos's grammar lacks its stage, built-ins and instruction.
+ *     SPV_HUAWEI_subpass_shading           Khronos's grammar lacks its capability.
  */
 #include "base/job.h"
 #include "spv/effects.h"
@@ -121,6 +125,7 @@ static const uint16_t capabilities[] = {
     SpvCapabilityBFloat16TypeKHR,
     SpvCapabilityBFloat16DotProductKHR,
     SpvCapabilityBFloat16CooperativeMatrixKHR,
+    SpvCapabilityAbortKHR,
     SpvCapabilityDescriptorHeapEXT,
     SpvCapabilitySampleMaskOverrideCoverageNV,
     SpvCapabilityGeometryShaderPassthroughNV,
@@ -202,6 +207,7 @@ static const uint16_t capabilities[] = {
     SpvCapabilityAtomicFloat32AddEXT,
     SpvCapabilityAtomicFloat64AddEXT,
     SpvCapabilityAtomicFloat16AddEXT,
+    SpvCapabilitySplitBarrierINTEL,
     SpvCapabilityDotProductFloat16AccFloat32VALVE,
     SpvCapabilityDotProductFloat16AccFloat16VALVE,
     SpvCapabilityDotProductBFloat16AccVALVE,
@@ -313,12 +319,14 @@ static const char extensions[][48] = {
     "SPV_EXT_shader_subgroup_partitioned",
     "SPV_EXT_shader_tile_image",
     "SPV_EXT_shader_viewport_index_layer",
+    "SPV_EXT_split_barrier",
     "SPV_GOOGLE_decorate_string",
     "SPV_GOOGLE_hlsl_functionality1",
     "SPV_GOOGLE_user_type",
     "SPV_INTEL_shader_integer_functions2",
     "SPV_KHR_16bit_storage",
     "SPV_KHR_8bit_storage",
+    "SPV_KHR_abort",
     "SPV_KHR_bfloat16",
     "SPV_KHR_compute_shader_derivatives",
     "SPV_KHR_cooperative_matrix",

@@ -1,3 +1,4 @@
 vkhone_python_test(default check.py)
 vkhone_python_test(size check.py --passes size,strip-debug)
 vkhone_python_test(slightly-invalid slightly_invalid.py)
+vkhone_python_test(extensions extensions.py)
