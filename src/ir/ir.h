@@ -210,6 +210,7 @@ struct ir_module {
     bool has_volatile;                     /* something is decorated Volatile or Coherent */
     bool has_float_controls;               /* an execution mode governs denormals */
     bool rounds_to_zero;
+    bool has_hlsl_discards; /* see ir_is_hlsl_discard; drivers tell such a module by its OpSource */
     bool names_by_location; /* an instruction finds its ray payload or callable data by number */
     bool lost_entry_points; /* so variables that the others do not use can go */
 };
@@ -267,6 +268,11 @@ static inline bool ir_is_label(uint32_t op) {
 
 static inline bool ir_is_spec_scalar(uint32_t op) {
     return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
+}
+
+/* An OpKill after which the fragment may go on as a helper. It does not end its arm. */
+static inline bool ir_is_hlsl_discard(const struct ir_inst *inst) {
+    return inst->op == SpvOpKill && !(inst->flags & SPV_TERMINATES);
 }
 
 static inline bool ir_is_chain(uint32_t op) {

@@ -268,6 +268,8 @@ static void read_global(struct reader *reader, struct spv_inst *inst) {
     case SpvOpSource:
     case SpvOpSourceContinued:
     case SpvOpSourceExtension:
+        reader->is_from_hlsl |=
+            inst->opcode == SpvOpSource && inst->operands[SPV_SOURCE_LANGUAGE] == SpvSourceLanguageHLSL;
         VECTOR_PUSH(reader->job, reader->module->sources, inst->offset);
         break;
     case SpvOpName:
@@ -348,6 +350,7 @@ void ir_read(struct job *job, const struct spv_module *input, struct ir_builder 
     VECTOR_PUSH(job, module->attrs, (struct ir_attrs){0});
 
     struct reader reader = {.job = job, .module = module, .builder = builder};
+    reader.is_from_hlsl = input->words[SPV_HEADER_GENERATOR] >> SPV_GENERATOR_TOOL_SHIFT == SPV_TOOL_DXC;
     reader.first_decoration = JOB_NEW(job, uint32_t, input->bound);
     for (struct spv_inst inst = {0}; spv_next(job, input, &inst);)
         read_global(&reader, &inst);

@@ -46,6 +46,7 @@ struct case_entry {
 struct flow_reader {
     struct reader *reader;
     struct ir_builder *builder;
+    ir_value function;
     struct blocks blocks;
     VECTOR(struct construct) constructs; /* one for each scope of the builder */
     VECTOR(struct case_entry) cases;     /* of the open switches, in order */
@@ -54,6 +55,7 @@ struct flow_reader {
     uint32_t pending; /* the block to read next, or 0 to go on with the innermost construct */
     uint32_t clock;
     bool try_again;
+    bool has_helpers; /* the walk has passed a discard that lets the fragment go on */
 };
 
 static struct block *block_at(const struct flow_reader *flow, uint32_t block) {
@@ -323,6 +325,49 @@ static void start_case(struct flow_reader *flow, struct construct *construct) {
     follow(flow, entry.block);
 }
 
+/* ---- Discards in modules from HLSL ---- */
+
+static void return_undefined(struct flow_reader *flow) {
+    struct ir_module *module = flow->reader->module;
+    ir_value type = ir_global(module, flow->function)->type;
+    bool has_value = ir_op_of(module, type) != SpvOpTypeVoid;
+    ir_value value = has_value ? ir_undef(module, type) : 0;
+    ir_append(flow->builder, &(struct ir_inst){.op = has_value ? SpvOpReturnValue : SpvOpReturn,
+                                               .count = has_value,
+                                               .operands = &value,
+                                               .ids = IR_ALL_IDS,
+                                               .flags = spv_effects(SpvOpReturn)});
+}
+
+/* The block after the innermost loop or, outside loops, after the innermost construct. 0 if there is none. */
+static uint32_t helper_target(const struct flow_reader *flow) {
+    uint32_t target = 0;
+    job_spend(flow->reader->job, flow->constructs.count);
+    for (uint32_t scope = flow->constructs.count; scope--;) {
+        const struct construct *construct = &flow->constructs.items[scope];
+        if (ir_scope_op(flow->builder, scope) == IR_LOOP)
+            return construct->merge;
+        if (!target && construct->merge != block_at(flow, construct->header)->falls_to)
+            target = construct->merge;
+    }
+    return target;
+}
+
+/*
+ * HLSL's discard only demotes, but its compilers write OpKill, so Mesa lets the fragment go on as a helper.
+ * The stream gets the edge that Mesa takes. Values that it leads around are left to `repair_discards`.
+ */
+static void read_hlsl_discard(struct flow_reader *flow) {
+    flow->has_helpers = flow->reader->module->has_hlsl_discards = true;
+    ir_append(flow->builder,
+              &(struct ir_inst){.op = SpvOpKill, .flags = SPV_READS, .line = flow->reader->line});
+    uint32_t target = helper_target(flow);
+    if (target)
+        follow(flow, target);
+    else
+        return_undefined(flow);
+}
+
 /* ---- The walk ---- */
 
 static void open_loop(struct flow_reader *flow, uint32_t header, const struct spv_inst *inst) {
@@ -398,6 +443,10 @@ static void read_block(struct flow_reader *flow, uint32_t index) {
         if (merge)
             open_block(flow, index, merge);
         branch(flow, index, block_of(reader, &inst, inst.operands[inst.operand_count - 1]));
+    } else if (inst.opcode == SpvOpKill && reader->is_from_hlsl) {
+        read_hlsl_discard(flow);
+    } else if (inst.opcode == SpvOpUnreachable && flow->has_helpers) {
+        return_undefined(flow); /* a helper may get here after all */
     } else {
         read_any(reader, inst.offset);
     }
@@ -462,7 +511,7 @@ static uint32_t attempt(struct flow_reader *flow, uint32_t parameters_offset) {
     VECTOR_RESERVE(reader->job, flow->builder->body.insts, flow->blocks.inst_count);
     reader->operands = job_alloc_words(reader->job, flow->blocks.operand_count);
     flow->literals.count = flow->clock = reader->line = 0;
-    flow->try_again = false;
+    flow->try_again = flow->has_helpers = false;
     for (uint32_t i = 0; i < flow->blocks.phis.count; i++) {
         struct spv_inst phi = inst_at(flow, flow->blocks.phis.items[i]);
         ir_new_slots(flow->builder, 1, reader_type(reader, &phi, phi.type), 0,
@@ -499,7 +548,7 @@ void read_function(struct reader *reader, struct spv_inst *inst) {
         *reader->flow = (struct flow_reader){.reader = reader, .builder = reader->builder};
     }
     struct flow_reader *flow = reader->flow;
-    ir_value function = reader_function(reader, inst, inst->result);
+    ir_value function = flow->function = reader_function(reader, inst, inst->result);
     uint32_t parameters_offset = inst->end;
     declare(reader, inst, function);
     find_blocks(reader, inst, &flow->blocks);

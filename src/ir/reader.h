@@ -19,6 +19,7 @@ struct reader {
     uint32_t line;           /* the OpLine in force */
     bool has_arithmetic[SpvCapabilityInt8 + 1]; /* by capability, for the narrow types */
     bool is_library;
+    bool is_from_hlsl;
     bool has_groups;
     const char *unreviewed; /* a capability that might change what code means */
     struct flow_reader *flow;

@@ -165,6 +165,12 @@ static void write_label(struct flow_writer *flow, uint32_t label, uint32_t entry
 
 /* ---- Scopes ---- */
 
+static void check_nesting(const struct flow_writer *flow, uint32_t nesting) {
+    if (nesting > SPV_MAX_NESTING)
+        job_fail(flow->writer->job, VKHONE_OVER_LIMIT, "control flow exceeds the nesting limit of %d",
+                 SPV_MAX_NESTING);
+}
+
 static struct open_scope *push_scope(struct flow_writer *flow, uint32_t opener, bool is_inline) {
     struct open_scope scope = VECTOR_LAST(flow->scopes);
     uint32_t op = flow->insts[opener].op;
@@ -177,9 +183,7 @@ static struct open_scope *push_scope(struct flow_writer *flow, uint32_t opener, 
     scope.is_inline = is_inline;
     scope.has_back_edge = false;
     flow->nesting += !is_inline;
-    if (flow->nesting > SPV_MAX_NESTING)
-        job_fail(flow->writer->job, VKHONE_OVER_LIMIT, "control flow exceeds the nesting limit of %d",
-                 SPV_MAX_NESTING);
+    check_nesting(flow, flow->nesting);
     VECTOR_PUSH(flow->writer->job, flow->scopes, scope);
     return &VECTOR_LAST(flow->scopes);
 }
@@ -400,6 +404,72 @@ static void write_control(struct flow_writer *flow, uint32_t position) {
     }
 }
 
+/* ---- Discards in modules from HLSL ---- */
+
+/*
+ * Whether Mesa's helper goes from a bare OpKill to where this exit does. It brings no values for phis, and
+ * the label must have a real edge besides.
+ */
+static bool is_taken_by_helpers(const struct flow_writer *flow, uint32_t exit) {
+    const struct open_scope *scope = &VECTOR_LAST(flow->scopes);
+    const struct ir_inst *inst = &flow->insts[exit];
+    if (inst->op != IR_EXIT || flow->insts[inst->link].op != IR_END || !written_at(flow, inst->link)->exits)
+        return false;
+    for (uint32_t phi = inst->link + 1, end = ir_phis_end(flow->writer->body, inst->link); phi < end; phi++)
+        if (!ir_is_removed(&flow->insts[phi]))
+            return false;
+    return scope->loop ? inst->scope == scope->loop && scope->breakable == scope->loop
+                       : inst->scope == scope->opener;
+}
+
+/*
+ * Writes `if (true) OpKill`, so that a helper goes on right behind it. Within a loop it would leave that
+ * loop instead, so there the test heads a loop of its own.
+ */
+static void write_enclosed_discard(struct flow_writer *flow, uint32_t position) {
+    struct writer *writer = flow->writer;
+    bool is_in_loop = VECTOR_LAST(flow->scopes).loop;
+    uint32_t merge_id = writer->next_id++;
+    uint32_t discard_id = writer->next_id++;
+    uint32_t header_id = is_in_loop ? writer->next_id++ : 0;
+    uint32_t continue_id = is_in_loop ? writer->next_id++ : 0;
+    uint32_t header = writer->block;
+    uint32_t always = writer_global(writer, ir_bool(writer->module, true));
+    check_nesting(flow, flow->nesting + 1);
+    if (is_in_loop) {
+        write_branch(flow, header_id);
+        start_block(flow, header_id, header);
+        WRITE(writer, SpvOpLoopMerge, merge_id, continue_id, SpvLoopControlNoneMask);
+    } else {
+        WRITE(writer, SpvOpSelectionMerge, merge_id, SpvSelectionControlNoneMask);
+    }
+    WRITE(writer, SpvOpBranchConditional, always, discard_id, merge_id);
+    start_block(flow, discard_id, header);
+    write_operation(writer, position);
+    if (is_in_loop) {
+        /* Older versions of Mesa lead the helper here. */
+        start_block(flow, continue_id, header);
+        WRITE(writer, SpvOpBranchConditional, always, merge_id, header_id);
+    }
+    start_block(flow, merge_id, header);
+}
+
+/* Returns the last position that it has written. */
+static uint32_t write_hlsl_discard(struct flow_writer *flow, uint32_t position) {
+    uint32_t next = ir_skip_nops(flow->insts, position + 1);
+    bool ends_function = flow->insts[next].op == SpvOpReturn && flow->scopes.count == 1;
+    leave_header(flow);
+    if (!ends_function && !is_taken_by_helpers(flow, next)) {
+        write_enclosed_discard(flow, position);
+        return position;
+    }
+    if (!ends_function)
+        add_exit(flow, next);
+    write_operation(flow->writer, position);
+    flow->writer->block = 0;
+    return next;
+}
+
 static void write_body(struct flow_writer *flow, uint32_t first) {
     struct writer *writer = flow->writer;
     uint32_t count = writer->body->insts.count;
@@ -417,6 +487,8 @@ static void write_body(struct flow_writer *flow, uint32_t first) {
             leave_header(flow);
             write_operation(writer, i);
             writer->block = 0;
+        } else if (ir_is_hlsl_discard(inst)) {
+            i = write_hlsl_discard(flow, i);
         } else {
             write_operation(writer, i);
         }

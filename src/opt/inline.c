@@ -65,6 +65,8 @@ static void survey(struct optimizer *opt, uint32_t index) {
             bool is_return = inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;
             returns += is_return;
             callee->may_abort |= !is_return;
+        } else {
+            callee->may_abort |= ir_is_hlsl_discard(inst);
         }
     }
     callee->end_call = plan->calls.count;

@@ -68,6 +68,18 @@ static bool legalize(struct optimizer *opt, struct ir_body *body) {
     return true;
 }
 
+/* The edges that the reader gave to HLSL's discards may lead around a definition to its use. */
+static void repair_discards(struct optimizer *opt, struct ir_body *body) {
+    shape_body(opt, body);
+    if (!shape_mark_discarding(opt, body))
+        return;
+    if (opt->shape.has_far_exits)
+        shape_mark_crossed(opt, body);
+    shape_find_escapes(opt, body);
+    if (opt->shape.has_escapes)
+        rebuild(opt, body, WALK_LEGALIZE);
+}
+
 /* The legalizer's tests are guard clauses. Dissolving their block spares the driver a switch with breaks. */
 static void optimize_function(struct optimizer *opt, struct ir_function *function) {
     struct ir_body *body = &function->body;
@@ -149,6 +161,8 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     bool keeps_all = !runs(opt, PASS_DCE);
     u32_vector functions = {0};
 
+    for (uint32_t i = 0; module->has_hlsl_discards && i < module->functions.count; i++)
+        repair_discards(opt, &module->functions.items[i].body);
     if (runs(opt, PASS_SPECIALIZE) && request->options->flags & VKHONE_SPECIALIZE) {
         const ir_value *substitutes = specialize(opt, request->options);
         list_functions(module, keeps_all, &functions);

@@ -129,6 +129,20 @@ void shape_mark_crossed(struct optimizer *opt, const struct ir_body *body) {
     }
 }
 
+bool shape_mark_discarding(struct optimizer *opt, const struct ir_body *body) {
+    const struct ir_inst *insts = body->insts.items;
+    bool found = false;
+    if (!(body->contents & (IR_HAS_LOOPS | IR_HAS_BLOCKS)))
+        VECTOR_RESET_ZERO(opt->job, opt->shape.details, body->insts.count);
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        if (insts[i].op == IR_EXIT && ir_is_hlsl_discard(&insts[i - 1])) {
+            opt->shape.notes.items[insts[i].scope] |= NOTE_GAINS_EDGES;
+            found = true;
+        }
+    }
+    return found;
+}
+
 static void note_uses(uint32_t *last_uses, const struct ir_inst *inst, uint32_t position) {
     IR_FOR_VALUES (i, inst)
         if (!ir_is_global(inst->operands[i]) && last_uses[inst->operands[i]] < position)

@@ -59,5 +59,8 @@ void shape_body(struct optimizer *opt, const struct ir_body *body);
 /* Marks the scopes that far exits cross as NOTE_GAINS_EDGES. */
 void shape_mark_crossed(struct optimizer *opt, const struct ir_body *body);
 
+/* Likewise the scopes that a helper leaves right after its discard. Returns whether there are any. */
+bool shape_mark_discarding(struct optimizer *opt, const struct ir_body *body);
+
 /* Once every NOTE_GAINS_EDGES is in place. */
 void shape_find_escapes(struct optimizer *opt, const struct ir_body *body);

@@ -31,6 +31,12 @@ enum spv_header_word {
     SPV_HEADER_WORDS,
 };
 
+/* The upper half of the generator word is a tool's registered number. */
+enum {
+    SPV_GENERATOR_TOOL_SHIFT = 16,
+    SPV_TOOL_DXC = 14,
+};
+
 /* The limits on a module. The last two are the specification's own. */
 enum {
     SPV_MAX_BYTES = 64 << 20,
