@@ -41,12 +41,22 @@ static bool parse_integer(const char *text, uint32_t width, bool is_signed, uint
     return true;
 }
 
-/* Rounds to the nearest value of a 16-bit format, ties to even. Returns false if that overflows. */
-static bool encode_narrow(double value, int fraction_bits, uint64_t *bits) {
-    const int sign_bit = 15;
-    int bias = (1 << (sign_bit - fraction_bits - 1)) - 1;
-    uint64_t infinity = (uint64_t)(2 * bias + 1) << fraction_bits;
-    uint64_t magnitude = isnan(value) ? infinity | UINT64_C(1) << (fraction_bits - 1) : infinity;
+struct narrow_format {
+    int exponent_bits, fraction_bits;
+    bool lacks_infinity; /* its highest exponent holds numbers too, and only all ones is NaN */
+};
+
+static const struct narrow_format half = {5, 10, false}, bfloat16 = {8, 7, false};
+static const struct narrow_format e4m3 = {4, 3, true}, e5m2 = {5, 2, false};
+
+/* Rounds to the nearest value of the format, ties to even. Returns false if that overflows. */
+static bool encode_narrow(double value, struct narrow_format format, uint64_t *bits) {
+    int fraction_bits = format.fraction_bits;
+    int sign_bit = format.exponent_bits + fraction_bits;
+    int bias = (1 << (format.exponent_bits - 1)) - 1;
+    uint64_t past_finite =
+        format.lacks_infinity ? all_ones((uint32_t)sign_bit) : (uint64_t)(2 * bias + 1) << fraction_bits;
+    uint64_t magnitude = isnan(value) ? past_finite | UINT64_C(1) << (fraction_bits - 1) : past_finite;
     if (isfinite(value)) {
         int exponent = value != 0 && ilogb(value) > 1 - bias ? ilogb(value) : 1 - bias;
         /* The significand's leading one, which a subnormal lacks, carries into the exponent. */
@@ -54,12 +64,23 @@ static bool encode_narrow(double value, int fraction_bits, uint64_t *bits) {
                     (uint64_t)nearbyint(ldexp(fabs(value), fraction_bits - exponent));
     }
     *bits = (uint64_t)(signbit(value) != 0) << sign_bit | magnitude;
-    return magnitude < infinity || !isfinite(value);
+    return magnitude < past_finite || isnan(value) || (isinf(value) && !format.lacks_infinity);
+}
+
+static bool encode_as(double value, uint32_t encoding, uint64_t *bits) {
+    switch (encoding) {
+    case SpvFPEncodingBFloat16KHR:
+        return encode_narrow(value, bfloat16, bits);
+    case SpvFPEncodingFloat8E4M3EXT:
+        return encode_narrow(value, e4m3, bits);
+    case SpvFPEncodingFloat8E5M2EXT:
+        return encode_narrow(value, e5m2, bits);
+    default:
+        return false;
+    }
 }
 
 static bool parse_float(const char *text, const struct spv_inst *type, uint64_t *bits) {
-    const int half_fraction_bits = 10;
-    const int bfloat_fraction_bits = 7;
     char *end;
     errno = 0;
     double value = strtod(text, &end);
@@ -68,10 +89,9 @@ static bool parse_float(const char *text, const struct spv_inst *type, uint64_t 
 
     uint32_t width = type->operands[SPV_NUMBER_WIDTH];
     if (type->operand_count > SPV_FLOAT_ENCODING)
-        return type->operands[SPV_FLOAT_ENCODING] == SpvFPEncodingBFloat16KHR &&
-               encode_narrow(value, bfloat_fraction_bits, bits);
+        return encode_as(value, type->operands[SPV_FLOAT_ENCODING], bits);
     if (width == 16)
-        return encode_narrow(value, half_fraction_bits, bits);
+        return encode_narrow(value, half, bits);
     if (width == 32) {
         float single = strtof(text, NULL);
         uint32_t word;

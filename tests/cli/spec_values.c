@@ -22,6 +22,8 @@ static const struct type int64 = {SpvOpTypeInt, 2, {64, 1}}, uint64 = {SpvOpType
 static const struct type half = {SpvOpTypeFloat, 1, {16}}, single = {SpvOpTypeFloat, 1, {32}};
 static const struct type twice = {SpvOpTypeFloat, 1, {64}};
 static const struct type bfloat = {SpvOpTypeFloat, 2, {16, SpvFPEncodingBFloat16KHR}};
+static const struct type e4m3 = {SpvOpTypeFloat, 2, {8, SpvFPEncodingFloat8E4M3EXT}};
+static const struct type e5m2 = {SpvOpTypeFloat, 2, {8, SpvFPEncodingFloat8E5M2EXT}};
 
 struct reading {
     const struct type *type;
@@ -85,6 +87,13 @@ static void values_are_read_by_type(void **state) {
         {&half, "6e-8", 1},
         {&half, "nan", 0x7e00},
         {&bfloat, "3.14159", 0x4049},
+        {&e4m3, "2.5", 0x42},
+        {&e4m3, "-448", 0xfe},
+        {&e4m3, "0.002", 1},
+        {&e4m3, "nan", 0x7f},
+        {&e5m2, "2.5", 0x41},
+        {&e5m2, "57344", 0x7b},
+        {&e5m2, "-inf", 0xfc},
     };
     for (size_t i = 0; i < COUNT_OF(readings); i++) {
         struct reading reading = {readings[i].type, readings[i].text, ~readings[i].bits};
@@ -99,7 +108,8 @@ static void values_that_do_not_fit_are_refused(void **state) {
         {&boolean, "2", 0},   {&int8, "128", 0},    {&int8, "-129", 0},
         {&int8, "0x100", 0},  {&uint16, "-1", 0},   {&int32, "1.5", 0},
         {&int32, "true", 0},  {&half, "65520", 0},  {&uint64, "18446744073709551616", 0},
-        {&single, "1e39", 0}, {&twice, "1e999", 0},
+        {&single, "1e39", 0}, {&twice, "1e999", 0}, {&e4m3, "465", 0},
+        {&e4m3, "inf", 0},    {&e5m2, "61440", 0},
     };
     for (size_t i = 0; i < COUNT_OF(readings); i++)
         assert_int_equal(read_value(&readings[i]), VKHONE_BAD_OPTIONS);
