@@ -31,3 +31,11 @@ void cleanup_remove(struct edit *edit, struct edit_node *node) {
             edit_remove(edit, note);
     edit_remove(edit, node);
 }
+
+void cleanup_require_known_operands(const struct edit *edit) {
+    for (const struct edit_node *node = edit_first(edit, EDIT_IMPORTS); node; node = node->next) {
+        const char *name = edit_string(edit, node, SPV_OPERAND);
+        if (!spv_instruction_set(name) && strstr(name, "NonSemantic.") != name)
+            job_fail(edit->job, VKHONE_UNSUPPORTED, "instruction set %s is not supported", name);
+    }
+}

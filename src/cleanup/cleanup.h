@@ -19,3 +19,6 @@ void cleanups_run(struct job *job, const struct pass_set *passes, uint32_t *rewr
 
 /* Removes an instruction with the names and decorations of its result. */
 void cleanup_remove(struct edit *edit, struct edit_node *node);
+
+/* Fails the job if an extended instruction may hold literals, which edit_id_positions would take for ids. */
+void cleanup_require_known_operands(const struct edit *edit);

@@ -106,6 +106,7 @@ static void forget_removed(struct edit *edit) {
 }
 
 uint32_t cleanup_remove_unused_resources(struct edit *edit) {
+    cleanup_require_known_operands(edit);
     struct sweep sweep = {.edit = edit, .uses = JOB_NEW(edit->job, uint32_t, edit->ids.count)};
     for (unsigned section = 0; section < EDIT_SECTION_COUNT; section++)
         for (const struct edit_node *node = edit_first(edit, section); node; node = node->next)
