@@ -4,6 +4,7 @@
 #include "cleanup/cleanup.h"
 #include "ir/read.h"
 #include "opt/optimize.h"
+#include "validate.h"
 #include "workaround/workaround.h"
 
 /* A job may do this much work, where a unit is about one instruction visited. Real shaders need a twentieth.
@@ -53,6 +54,23 @@ static int64_t fuel_for(size_t size) {
     return BASE_FUEL + (int64_t)(size < SPV_MAX_BYTES ? size : SPV_MAX_BYTES) / 4 * FUEL_PER_WORD;
 }
 
+static bool validates(const struct request *request) {
+    return request->options.flags & VKHONE_VALIDATE;
+}
+
+/* Checking is not paid for with the passes' fuel, so that it never changes the output. */
+static void check_stage(struct job *job, const struct request *request, vkhone_status status,
+                        const char *what) {
+    if (!validates(request))
+        return;
+    struct spv_module module = request->module;
+    int64_t fuel = job->fuel;
+    job->fuel = fuel_for(module.word_count * sizeof(uint32_t));
+    spv_limit_bound(job, &module);
+    validate_module(job, &module, status, what);
+    job->fuel = fuel;
+}
+
 static void run_optimizer(struct job *job, void *context) {
     struct request *request = context;
     struct ir_builder builder = {0};
@@ -65,12 +83,14 @@ static void run_optimizer(struct job *job, void *context) {
     }
     request->module = optimize(
         &ir, &builder, &(struct optimize_request){&request->passes, &request->options, request->rewrites});
+    check_stage(job, request, VKHONE_INTERNAL_ERROR, "the optimizer's output");
 }
 
 static void run_cleanups(struct job *job, void *context) {
     struct request *request = context;
     job->fuel = fuel_for(request->module.word_count * sizeof(uint32_t));
     cleanups_run(job, &request->passes, request->rewrites, &request->module);
+    check_stage(job, request, VKHONE_INTERNAL_ERROR, "the output");
 }
 
 /* Runs a step that the request can do without. If vkhone declines it, the warning starts with `outcome`. */
@@ -79,7 +99,7 @@ static void attempt(struct job *job, void (*step)(struct job *job, void *context
     if (job_try(job, step, request))
         return;
     if (job->status == VKHONE_MALFORMED || job->status == VKHONE_NO_MEMORY ||
-        job->status == VKHONE_BAD_OPTIONS)
+        job->status == VKHONE_BAD_OPTIONS || (job->status == VKHONE_INTERNAL_ERROR && validates(request)))
         job_fail(job, job->status, "%s", job->reason);
     job_warn(job, "%s: %s", outcome, job->reason);
 }
@@ -91,6 +111,7 @@ static void run_with_workarounds(struct job *job, struct request *request) {
     if (workarounds_bind_optimizer(&request->passes))
         request->parsed = NULL;
     workarounds_before(job, &workarounds, &request->module);
+    check_stage(job, request, VKHONE_INTERNAL_ERROR, "the first workarounds' output");
     if (pass_set_optimizes(&request->passes))
         attempt(job, run_optimizer, request, "only the workarounds were applied");
     workarounds_after(job, &workarounds, &request->module);
@@ -119,6 +140,7 @@ static void run(struct job *job, void *context) {
         fuel_for(request->size) + (int64_t)request->passes.arguments[PASS_UNROLL].number * FUEL_PER_UNROLLED;
 
     request->module = spv_open(job, request->code, request->size);
+    check_stage(job, request, VKHONE_MALFORMED, "the input");
     if (!request->passes.enabled) {
         check_framing(job, &request->module);
         request->module.words = request->code; /* the very bytes, in their own order */

@@ -56,6 +56,8 @@ typedef struct vkhone_spec_value {
 enum {
     /* The specialization values are final: constants that `spec_values` omits take their defaults. */
     VKHONE_SPECIALIZE = 1 << 0,
+    /* Check the input (VKHONE_MALFORMED), and the module after each stage (VKHONE_INTERNAL_ERROR). */
+    VKHONE_VALIDATE = 1 << 1,
 };
 
 /* For vkhone_options.missing_features: device features that some workarounds need. */

@@ -165,7 +165,9 @@ static bool is_among(const char *word, const char *words) {
 
 int command_invoke(const struct command *command, struct job *job, char **arguments) {
     struct invocation invocation = {.command = command, .job = job};
-    if (!parse(&invocation, arguments))
+    if (command->expand)
+        arguments = command->expand(&invocation, arguments);
+    if (!arguments || !parse(&invocation, arguments))
         return EXIT_USAGE;
     if (last_value(&invocation, &help_option)) {
         help_command(command);

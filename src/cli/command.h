@@ -48,6 +48,8 @@ struct command {
     size_t option_count;
     const char *verbs; /* the words that its first operand must be one of, between spaces; or NULL */
     unsigned flags;
+    /* If not NULL, rewrites the arguments before they are parsed. It returns NULL after a usage_error. */
+    char **(*expand)(const struct invocation *invocation, char **arguments);
     int (*run)(const struct invocation *invocation); /* returns the exit status */
 };
 

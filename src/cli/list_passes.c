@@ -20,7 +20,8 @@ static void print_pass(struct job *job, const vkhone_pass_info *pass) {
 
 static int print_all(struct job *job) {
     for (int workarounds = 0; workarounds <= 1; workarounds++) {
-        puts(workarounds ? "\nWorkarounds:" : "Optimizations, with the presets that hold them:");
+        puts(workarounds ? "\nWorkarounds:"
+                         : "Optimizations and clean-ups, with the presets that hold them:");
         for (enum pass pass = 0; pass < PASS_COUNT; pass++)
             if (((vkhone_pass(pass)->flags & VKHONE_PASS_WORKAROUND) != 0) == workarounds)
                 print_pass(job, vkhone_pass(pass));

@@ -29,6 +29,8 @@ enum {
     SPECIALIZE,
     ENTRY_POINT,
     TARGET_ENV,
+    MAX_ID_BOUND,
+    VALIDATE,
     REPORT,
     VERSION,
 };
@@ -45,6 +47,10 @@ static const struct command_option options[] = {
     [SPECIALIZE] = {"--specialize", NULL, NULL, "Fix the constants that --spec omits at their defaults"},
     [ENTRY_POINT] = {"--entry-point", NULL, "NAME", "Specialize, keeping only this entry point"},
     [TARGET_ENV] = {"--target-env", NULL, "ENV", "Refuse SPIR-V that is too new for ENV, such as vulkan1.2"},
+    [MAX_ID_BOUND] = {"--max-id-bound", NULL, "N",
+                      "Fail rather than write a module whose id bound is above N"},
+    [VALIDATE] = {"--validate-after-all", NULL, NULL,
+                  "Check the input, and the module after each stage; fail on a fault"},
     [REPORT] = {"--report", NULL, "FILE", "Append a JSON record for each module"},
     [VERSION] = {"--version", NULL, NULL, "Print the release, as build scripts ask of spirv-opt"},
 };
@@ -71,11 +77,24 @@ static int take_foreign_flag(const struct invocation *invocation, const char *ar
     if (flag->refusal)
         return usage_error(invocation, "vkhone does not support spirv-opt's %s: %s", flag->name,
                            flag->refusal);
+    const char *value = argument + strlen(flag->name);
+    if (flag->needs_number && (!*value++ || !*value || value[strspn(value, "0123456789")]))
+        return usage_error(invocation, "%s needs a whole number", flag->name);
     if (flag->passes)
         chosen->passes = joined(invocation->job, chosen->passes, flag->passes);
     if (flag->specializes)
         chosen->flags |= VKHONE_SPECIALIZE;
     return EXIT_SUCCESS;
+}
+
+/* --preserve-bindings holds wherever it stands. */
+static bool keeps_resources(const struct invocation *invocation) {
+    for (uint32_t i = 0; i < invocation->options.count; i++) {
+        struct given_option given = invocation->options.items[i];
+        if (!given.option && spirv_opt_flag_named(given.value)->keeps_resources)
+            return true;
+    }
+    return false;
 }
 
 /* The options that choose passes add up to one list, in their order. */
@@ -98,6 +117,10 @@ static int choose_passes(const struct invocation *invocation, struct opt_batch *
     char message[MESSAGE_SIZE];
     if (!pass_set_parse(&set, chosen->passes, message, sizeof message))
         return usage_error(invocation, "%s", message);
+    if (pass_set_has(&set, PASS_REMOVE_UNUSED_RESOURCES) && keeps_resources(invocation)) {
+        say_warning("remove-unused-resources does not run, because of --preserve-bindings");
+        chosen->passes = joined(invocation->job, chosen->passes, "-remove-unused-resources");
+    }
     batch->optimizes = pass_set_optimizes(&set);
     if (chosen->passes && chosen->passes[0] == '-')
         say_warning(LEADING_REMOVAL_WARNING, chosen->passes);
@@ -178,7 +201,10 @@ static int plan(const struct invocation *invocation, struct opt_batch *batch) {
                            "unknown --target-env '%s'; the choices are vulkan1.0 to vulkan1.4, "
                            "vulkan1.1spv1.4, spv1.0 to spv1.6 and opengl4.0 to opengl4.5",
                            batch->target);
+    if (option_value(invocation, VALIDATE))
+        batch->options.flags |= VKHONE_VALIDATE;
     if (!option_number(invocation, JOBS, 0, MAX_THREADS, &batch->thread_count) ||
+        !option_number(invocation, MAX_ID_BOUND, 1, UINT32_MAX, &batch->max_id_bound) ||
         choose_passes(invocation, batch) != EXIT_SUCCESS ||
         collect_spec_requests(invocation, batch) != EXIT_SUCCESS)
         return EXIT_USAGE;
@@ -231,9 +257,11 @@ const struct command opt_command = {
         "It exits 0 when it wrote every module, including any that it had to leave unchanged, of which it "
         "warns. On malformed input it exits 1 and leaves that file's output as it was.\n"
         "It stands in for spirv-opt: --strip-debug, --preserve-bindings and the common single-pass flags, "
-        "such as --eliminate-dead-code-aggressive, choose the passes that do the same work.",
+        "such as --eliminate-dead-code-aggressive, choose the passes that do the same work, and "
+        "-Oconfig=FILE reads more arguments from a file. A flag whose effect vkhone cannot give is refused.",
     .options = options,
     .option_count = COUNT_OF(options),
     .flags = COMMAND_FOREIGN_OPTIONS,
+    .expand = spirv_opt_expand,
     .run = run,
 };

@@ -74,6 +74,19 @@ static void examine_module(struct job *job, void *context) {
                                                         batch->spec_requests, batch->spec_request_count);
 }
 
+/* Reads the header itself, because a module that is only copied may be one that spv_open declines. */
+static bool exceeds_id_bound(const struct task *task) {
+    const void *optimized = vkhone_result_code(task->result, NULL);
+    uint32_t header[SPV_HEADER_WORDS];
+    if (!task->batch->max_id_bound || task->input.size < sizeof header)
+        return false;
+    memcpy(header, optimized ? optimized : task->input.bytes, sizeof header);
+    uint32_t bound = header[SPV_HEADER_BOUND];
+    if (header[SPV_HEADER_MAGIC] != SPV_MAGIC)
+        bound = __builtin_bswap32(bound);
+    return bound > task->batch->max_id_bound;
+}
+
 static void optimize(struct task *task, struct job *job) {
     uint64_t start = clock_nanoseconds();
     if (job_try(job, examine_module, task)) {
@@ -86,6 +99,10 @@ static void optimize(struct task *task, struct job *job) {
         task->record.reason = job->reason;
     }
     task->record.nanoseconds = clock_nanoseconds() - start;
+    if (task->status != VKHONE_MALFORMED && exceeds_id_bound(task)) {
+        task->status = VKHONE_MALFORMED;
+        task->record.reason = "the output's id bound would be above --max-id-bound";
+    }
 }
 
 /* Writes the output, or says why there is none. Returns the exit status. */
@@ -95,7 +112,8 @@ static int deliver(struct task *task) {
         say_error("%s: %s", name, task->record.reason);
         return EXIT_USAGE;
     }
-    if (task->status == VKHONE_MALFORMED) {
+    if (task->status == VKHONE_MALFORMED ||
+        (task->status == VKHONE_INTERNAL_ERROR && task->options.flags & VKHONE_VALIDATE)) {
         const char *kind = file_kind_mistaken(task->input.bytes, task->input.size);
         if (kind)
             say_error("%s: %s (%s)", name, kind, task->record.reason);

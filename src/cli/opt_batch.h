@@ -17,6 +17,7 @@ struct opt_batch {
     size_t spec_request_count;
     const char *target;      /* the --target-env, or NULL */
     uint32_t target_version; /* the newest SPIR-V that it allows */
+    unsigned max_id_bound;   /* of the output, or 0 */
     int report;              /* a descriptor, or -1 */
 };
 

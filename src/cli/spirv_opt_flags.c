@@ -5,7 +5,16 @@
 
 #include <string.h>
 
+#define ONLY_LEGAL "it takes only modules that are already legal for Vulkan"
+#define SAME_BINDINGS "it never changes the type or the binding of a descriptor"
+#define SAME_INTERFACE "it keeps every input and output, so that stages still match"
+#define SAME_RESULTS "it never changes what a shader computes"
+#define SAME_FEATURES "it does not translate between features"
+
+/* A flag that only tunes or optimizes is mapped or accepted. One that a build relies on is done or refused.
+ */
 const struct spirv_opt_flag spirv_opt_flags[] = {
+    {"--canonicalize-ids", .passes = "canonicalize-ids"},
     {"--ccp", .passes = "fold"},
     {"--cfg-cleanup", .passes = "dce"},
     {"--combine-access-chains", .passes = "fold"},
@@ -22,6 +31,7 @@ const struct spirv_opt_flag spirv_opt_flags[] = {
     {"--eliminate-local-multi-store", .passes = "promote"},
     {"--eliminate-local-single-block", .passes = "promote"},
     {"--eliminate-local-single-store", .passes = "promote"},
+    {"--flatten-decorations", .passes = "flatten-decorations"},
     {"--fold-spec-const-op-composite", .passes = "fold"},
     {"--freeze-spec-const", .passes = "specialize", .specializes = true},
     {"--graphics-robust-access", .passes = "clamp-indices"},
@@ -38,7 +48,11 @@ const struct spirv_opt_flag spirv_opt_flags[] = {
     {"--scalar-replacement", .passes = "promote"},
     {"--simplify-instructions", .passes = "fold"},
     {"--ssa-rewrite", .passes = "promote"},
+    {"--strength-reduction", .passes = "fold"},
     {"--strip-debug", .passes = "strip-debug"},
+    {"--strip-nonsemantic", .refusal = "--strip-debug removes the debug information"},
+    {"--strip-reflect", .refusal = "--strip-debug removes the debug information"},
+    {"--trim-capabilities", .passes = "trim-capabilities"},
     {"--unify-const", .passes = "compact"},
     {"--vector-dce", .passes = "dce"},
     {"--workaround-1209", .passes = "unreachable-in-loop"},
@@ -47,8 +61,20 @@ const struct spirv_opt_flag spirv_opt_flags[] = {
     {"--merge-return", .passes = ""},
     {"--wrap-opkill", .passes = ""},
 
-    /* vkhone always keeps these. */
-    {.name = "--preserve-bindings"},
+    /* Optimizations that vkhone leaves to the driver. */
+    {"--code-sink", .passes = ""},
+    {"--eliminate-dead-members", .passes = ""},
+    {"--loop-fission", .passes = "", .needs_number = true},
+    {"--loop-fusion", .passes = "", .needs_number = true},
+    {"--loop-invariant-code-motion", .passes = ""},
+    {"--loop-peeling", .passes = ""},
+    {"--loop-peeling-threshold", .needs_number = true},
+    {"--loop-unroll-partial", .passes = "", .needs_number = true},
+    {"--loop-unswitch", .passes = ""},
+
+    {"--preserve-bindings", .keeps_resources = true},
+
+    /* No pass removes an input, an output, or a specialization constant that it was not told to fix. */
     {.name = "--preserve-interface"},
     {.name = "--preserve-spec-constants"},
 
@@ -63,13 +89,36 @@ const struct spirv_opt_flag spirv_opt_flags[] = {
     {.name = "--uniform-buffer-standard-layout"},
     {.name = "--workgroup-scalar-block-layout"},
 
-    {"-Oconfig", .refusal = "name the passes with --passes"},
-    {"--legalize-hlsl", .refusal = "it takes only modules that are already legal for Vulkan"},
+    {"--fix-func-call-param", .refusal = ONLY_LEGAL},
+    {"--fix-opextinst-opcodes", .refusal = ONLY_LEGAL},
+    {"--fix-storage-class", .refusal = ONLY_LEGAL},
+    {"--interpolate-fixup", .refusal = ONLY_LEGAL},
+    {"--legalize-hlsl", .refusal = ONLY_LEGAL},
+    {"--legalize-multidim-array", .refusal = ONLY_LEGAL},
+    {"--replace-invalid-opcode", .refusal = ONLY_LEGAL},
+    {"--spread-volatile-semantics", .refusal = ONLY_LEGAL},
+    {"--convert-to-sampled-image", .refusal = SAME_BINDINGS},
+    {"--descriptor-array-scalar-replacement", .refusal = SAME_BINDINGS},
+    {"--descriptor-composite-scalar-replacement", .refusal = SAME_BINDINGS},
+    {"--descriptor-scalar-replacement", .refusal = SAME_BINDINGS},
+    {"--resolve-binding-conflicts", .refusal = SAME_BINDINGS},
+    {"--split-combined-image-sampler", .refusal = SAME_BINDINGS},
+    {"--switch-descriptorset", .refusal = SAME_BINDINGS},
+    {"--eliminate-dead-input-components", .refusal = SAME_INTERFACE},
+    {"--remove-unused-interface-variables", .refusal = SAME_INTERFACE},
+    {"--convert-relaxed-to-half", .refusal = SAME_RESULTS},
+    {"--modify-maximal-reconvergence", .refusal = SAME_RESULTS},
+    {"--relax-float-ops", .refusal = SAME_RESULTS},
+    {"--struct-packing", .refusal = SAME_RESULTS},
+    {"--amd-ext-to-khr", .refusal = SAME_FEATURES},
+    {"--convert-to-untyped", .refusal = SAME_FEATURES},
+    {"--replace-desc-array-access-using-var-index", .refusal = SAME_FEATURES},
+    {"--upgrade-memory-model", .refusal = SAME_FEATURES},
+    {"-Oconfig", .refusal = "write it as -Oconfig=FILE"},
+    {"--print-all", .refusal = "its passes run together; 'vkhone diff' shows what they changed"},
+    {"--remove-dont-inline", .refusal = "it always honours DontInline"},
     {"--set-spec-const-default-value", .refusal = "--spec ID=VALUE fixes a constant's value for good"},
-    {"--strip-nonsemantic", .refusal = "--strip-debug removes the debug information"},
-    {"--strip-reflect", .refusal = "--strip-debug removes the debug information"},
     {"--time-report", .refusal = "--report FILE records the time for each module"},
-    {"--validate-after-all", .refusal = "run spirv-val on the output"},
     {0},
 };
 

@@ -1,4 +1,4 @@
-foreach(name usage opt run doctor)
+foreach(name usage opt spirv_opt run doctor)
     vkhone_python_test(${name} ${name}.py)
 endforeach()
 

@@ -4,12 +4,11 @@ import gzip
 import json
 import os
 import pty
-import re
 import struct
 import subprocess
 
 from support.commands import CommandTest, main
-from support.harness import SOURCE, VKHONE, shader_records
+from support.harness import VKHONE, shader_records
 from support.spirv import disassemble, validate
 
 OP_FUNCTION = 54
@@ -153,14 +152,6 @@ class Opt(CommandTest):
         self.assertIn(
             "too new", self.vkhone("opt", newer, "-o", "x", "--target-env=vulkan1.0", status=1).stderr
         )
-
-    def test_the_manual_s_table_of_flags_is_true(self):
-        rows = re.findall(r"(?m)^\| (`--.*) \| `([-a-z,]+)` \|$", (SOURCE / "docs/commands.md").read_text())
-        self.assertGreater(len(rows), 10)
-        for flags, passes in rows:
-            expected = self.optimized("--passes", passes)
-            for flag in re.findall("`(.*?)`", flags):
-                self.assertEqual(self.optimized(flag), expected, flag)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ class Usage(CommandTest):
             "opt a.spv -o b --spec 1": "ID=VALUE",
             "opt a.spv -o b --spec 1=yes": "ID=VALUE",
             "opt a.spv -o b --target-env=opencl2.0": "vulkan1.0",
-            "opt a.spv -o b --loop-fission=3": "no such pass",
+            "opt a.spv -o b --loop-tiling=3": "no such pass",
             "opt a.spv -o b --legalize-hlsl": "does not support",
             "cache": "stats clear",
             "rules check": "name the files",
