@@ -71,8 +71,20 @@ static void check_stage(struct job *job, const struct request *request, vkhone_s
     job->fuel = fuel;
 }
 
+/* These clean-ups go ahead of the optimizer, which then drops whatever only the stripped parts used. */
+static void strip_early(struct job *job, struct request *request) {
+    struct pass_set strips = request->passes;
+    strips.enabled &= UINT64_C(1) << PASS_STRIP_DEBUG | UINT64_C(1) << PASS_STRIP_NONSEMANTIC;
+    cleanups_run(job, &strips, request->rewrites, &request->module);
+    request->passes.enabled &= ~strips.enabled;
+    request->parsed = NULL;
+}
+
 static void run_optimizer(struct job *job, void *context) {
     struct request *request = context;
+    if (pass_set_has(&request->passes, PASS_STRIP_DEBUG) ||
+        pass_set_has(&request->passes, PASS_STRIP_NONSEMANTIC))
+        strip_early(job, request);
     struct ir_builder builder = {0};
     struct ir_module ir;
     if (request->parsed) {

@@ -148,7 +148,7 @@ enum {
     VKHONE_PASS_IN_DEFAULT = 1 << 1,
     VKHONE_PASS_IN_SIZE = 1 << 2,
     VKHONE_PASS_NEEDS_ARGUMENT = 1 << 3,
-    VKHONE_PASS_CLEANUP = 1 << 4, /* it runs last, and alone leaves the rest of the module as it is */
+    VKHONE_PASS_CLEANUP = 1 << 4, /* alone, it leaves the rest of the module as it is */
 };
 
 typedef struct vkhone_pass_info {

@@ -1,7 +1,7 @@
 /*
- * Clean-ups edit a module's words after everything else has run. They need no help from the optimizer, so
- * each works alone, leaves the rest of the module as it was, and works on modules that the optimizer
- * declines.
+ * Clean-ups edit a module's words after everything else has run, or to strip it, before. They need no help
+ * from the optimizer, so each works alone, leaves the rest of the module as it was, and works on modules that
+ * the optimizer declines.
  */
 #pragma once
 

@@ -11,13 +11,7 @@
  */
 #include "cleanup/cleanup.h"
 #include "spv/edit_entry.h"
-
-/* Of NonSemantic.Shader.DebugInfo.100. */
-enum {
-    DEBUG_INFO_NONE = 0,
-    DEBUG_GLOBAL_VARIABLE = 18,
-    DEBUG_GLOBAL_VARIABLE_OPERAND = SPV_EXT_OPERANDS + 7,
-};
+#include "spv/nonsemantic.h"
 
 struct sweep {
     struct edit *edit;
@@ -40,17 +34,16 @@ static bool may_go(const struct edit *edit, const struct edit_node *node) {
 }
 
 static bool describes_global(const struct edit *edit, const struct edit_node *node) {
-    return (node->opcode == SpvOpExtInst || node->opcode == SpvOpExtInstWithForwardRefsKHR) &&
-           node->operands[SPV_EXT_NUMBER] == DEBUG_GLOBAL_VARIABLE &&
-           strcmp(edit_string(edit, edit_operand(edit, node, SPV_EXT_SET), SPV_OPERAND),
-                  "NonSemantic.Shader.DebugInfo.100") == 0;
+    return spv_is_ext_inst(node->opcode) && node->operands[SPV_EXT_NUMBER] == SPV_DEBUG_GLOBAL_VARIABLE &&
+           spv_set_kind(edit_string(edit, edit_operand(edit, node, SPV_EXT_SET), SPV_OPERAND)) ==
+               SPV_SET_SHADER_DEBUG;
 }
 
 static bool is_use(const struct edit *edit, const struct edit_node *node, uint32_t position) {
     if (node->section == EDIT_DECORATIONS || node->opcode == SpvOpName || node->opcode == SpvOpMemberName)
         return position != SPV_TARGET;
     return node->opcode != SpvOpEntryPoint &&
-           !(position == DEBUG_GLOBAL_VARIABLE_OPERAND && describes_global(edit, node));
+           !(position == SPV_DEBUG_GLOBAL_STORAGE && describes_global(edit, node));
 }
 
 static void count_use(struct sweep *sweep, uint32_t id, int change) {
@@ -97,11 +90,11 @@ static void forget_removed(struct edit *edit) {
         entry->operand_count = (uint16_t)kept;
     }
     for (struct edit_node *node = edit_first(edit, EDIT_GLOBALS); node; node = node->next) {
-        if (!describes_global(edit, node) || !is_removed(edit, node, DEBUG_GLOBAL_VARIABLE_OPERAND))
+        if (!describes_global(edit, node) || !is_removed(edit, node, SPV_DEBUG_GLOBAL_STORAGE))
             continue;
         edit_place_before(edit, node);
-        node->operands[DEBUG_GLOBAL_VARIABLE_OPERAND] =
-            EDIT_EMIT(edit, SpvOpExtInst, node->type, node->operands[SPV_EXT_SET], DEBUG_INFO_NONE);
+        node->operands[SPV_DEBUG_GLOBAL_STORAGE] =
+            EDIT_EMIT(edit, SpvOpExtInst, node->type, node->operands[SPV_EXT_SET], SPV_DEBUG_INFO_NONE);
     }
 }
 

@@ -75,7 +75,7 @@ static uint32_t scan_block(struct reader *reader, struct blocks *blocks, struct 
 
 static bool may_lie_between_blocks(const struct reader *reader, const struct spv_inst *inst) {
     return inst->opcode == SpvOpLine || inst->opcode == SpvOpNoLine || inst->opcode == SpvOpNop ||
-           (inst->opcode == SpvOpExtInst && reader_drops(reader, inst));
+           (inst->opcode == SpvOpExtInst && reader_set_kind(reader, inst) >= SPV_SET_SHADER_DEBUG);
 }
 
 void find_blocks(struct reader *reader, struct spv_inst *inst, struct blocks *blocks) {

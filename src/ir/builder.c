@@ -1,5 +1,7 @@
 #include "ir/builder.h"
 
+#include "ir/debug.h"
+
 enum {
     /* An `if` with a far exit takes two scopes, and a case that falls through from afar one more. */
     MAX_DEPTH = 3 * SPV_MAX_NESTING,
@@ -12,6 +14,7 @@ void ir_begin(struct ir_builder *builder, struct ir_module *module) {
     builder->job = module->job;
     builder->module = module;
     builder->body.insts.count = builder->body.contents = builder->body.depth = 0;
+    memset(&builder->body.bindings, 0, sizeof builder->body.bindings);
     builder->scopes.count = builder->slots.count = builder->log.count = 0;
     builder->edges.count = builder->changes.count = builder->carried.count = builder->closed_loops.count = 0;
     builder->run_start = builder->hidden_from = builder->continuing = 0;
@@ -30,6 +33,7 @@ void ir_finish(struct ir_builder *builder, struct ir_body *body) {
         body->insts.count = 0;
         VECTOR_APPEND(builder->job, body->insts, built.items, built.count);
     }
+    body->bindings = builder->body.bindings;
     body->contents = builder->body.contents;
     body->depth = builder->body.depth;
 }
@@ -268,6 +272,8 @@ static void erase_block(struct ir_builder *builder) {
     insts->count -= builder->reachable;
     ir_remove(&insts->items[block.opener]);
     insts->count -= block.opener == insts->count - 1;
+    if (UNLIKELY(builder->body.bindings.count))
+        ir_clamp_bindings(&builder->body);
     while (!builder->scopes.count && builder->log.count)
         builder->slots.items[VECTOR_POP(builder->log).slot].logged = 0;
 }
@@ -349,6 +355,10 @@ void ir_erase_if(struct ir_builder *builder) {
     ir_remove(&insts->items[scope.marker]);
     while (insts->count > scope.opener && VECTOR_LAST(*insts).op == SpvOpNop)
         insts->count--;
+    if (UNLIKELY(builder->body.bindings.count)) {
+        ir_doubt_bindings(&builder->body, scope.opener, UINT32_MAX);
+        ir_clamp_bindings(&builder->body);
+    }
     builder->run_start = scope.opener - 1;
     builder->reachable = true;
 }

@@ -13,6 +13,7 @@ void ir_clone(struct job *job, const struct ir_module *module, struct ir_module 
     COPY_VECTOR(job, clone->uints);
     COPY_VECTOR(job, clone->variables);
     COPY_VECTOR(job, clone->entry_points);
+    COPY_VECTOR(job, clone->locations);
     COPY_VECTOR(job, clone->functions);
     for (uint32_t i = 0; i < clone->functions.count; i++)
         COPY_VECTOR(job, clone->functions.items[i].body.insts);

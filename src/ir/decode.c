@@ -35,11 +35,3 @@ ir_value reader_function(struct reader *reader, const struct spv_inst *user, uin
         spv_malformed(reader->job, user->offset, "%s uses id %u as a function", user->info->name, id);
     return function;
 }
-
-bool reader_drops(const struct reader *reader, const struct spv_inst *inst) {
-    job_spend(reader->job, reader->dropped_sets.count);
-    for (uint32_t i = 0; i < reader->dropped_sets.count; i++)
-        if (reader->dropped_sets.items[i] == inst->operands[SPV_EXT_SET])
-            return true;
-    return false;
-}

@@ -69,6 +69,8 @@ enum ir_trait {
 
     IR_UNCHANGING = 1 << 12, /* nothing writes it under any name: NonWritable and Restrict, or a table */
 
+    IR_AFTER_FUNCTIONS = 1 << 15, /* a non-semantic instruction that refers to a function */
+
     IR_INHERITED = IR_HANDLE | IR_MEMORY_ONLY | IR_VOLATILE | IR_BUFFER_BLOCK | IR_HAS_ARRAY,
 };
 
@@ -90,7 +92,7 @@ struct ir_inst {
         uint32_t scope;  /* markers and exits: where the scope opens */
     };
     union {
-        uint32_t line;        /* the word offset of its OpLine in the input, or 0 */
+        uint32_t line;        /* among the module's `locations`, counted from 1 */
         uint32_t link;        /* markers and exits */
         struct {              /* types; both saturate */
             uint16_t leaves;  /* how many scalars, vectors and handles it is made of */
@@ -137,16 +139,35 @@ static inline uint32_t ir_content_of(uint32_t op) {
            (op == IR_LOOP ? IR_HAS_LOOPS : 0) | (op == IR_BLOCK ? IR_HAS_BLOCKS : 0);
 }
 
+/* Where in the source an instruction comes from. Any part may be 0. */
+struct ir_location {
+    uint32_t op_line, debug_line; /* word offsets in the input */
+    ir_value scope, call;         /* the operands of DebugScope */
+};
+
+/* From `position` on, a variable of the source has this value, or lives at this address. */
+struct ir_binding {
+    uint32_t position, line;
+    ir_value variable;
+    ir_value value, type; /* the value is 0 if it is undefined */
+    bool is_address;
+    uint16_t path_length;
+    const ir_value *path; /* a DebugExpression, and the indices of a part */
+};
+
 /* Position 0 holds an OpNop, and the parameters follow it. */
 struct ir_body {
     ir_stream insts;
-    uint32_t contents; /* enum ir_content */
-    uint32_t depth;    /* of its deepest scope */
+    VECTOR(struct ir_binding) bindings; /* in the order of their positions; see debug.h */
+    uint32_t contents;                  /* enum ir_content */
+    uint32_t depth;                     /* of its deepest scope */
 };
 
 struct ir_function {
     ir_value value; /* its OpFunction among the globals */
     uint32_t parameter_count;
+    ir_value source_function; /* its DebugFunction, or 0 */
+    uint32_t source_line;
     bool is_rebuilt; /* so its operands belong to this job alone */
     bool is_called;  /* as of the latest search for the functions in use */
     struct ir_body body;
@@ -185,6 +206,8 @@ struct ir_module {
     struct job *job;
     struct spv_module input;
     ir_value *value_of_id; /* for the input's global ids */
+    uint8_t
+        *rank_of_id; /* for its variables: how many come before, modulo 256. Debug information shifts ids */
 
     ir_stream globals;
     uint32_t *interned; /* an open-addressed set of globals */
@@ -193,6 +216,11 @@ struct ir_module {
     ir_value glsl;    /* the GLSL.std.450 import */
     u32_vector imports, strings;
     u32_vector variables; /* those without an `origin` were made by passes */
+
+    u32_vector nonsemantic; /* the input's extended instructions outside functions */
+    ir_value debug_set;     /* the import of source-level debug information, if there is any */
+    ir_value debug_none;    /* then a DebugInfoNone */
+    VECTOR(struct ir_location) locations;
 
     VECTOR(struct ir_function) functions;
     VECTOR(struct ir_entry_point) entry_points;

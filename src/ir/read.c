@@ -50,30 +50,26 @@ static ir_value add_global(struct reader *reader, const struct spv_inst *inst, u
     return value;
 }
 
-/* Debug information describes code that is about to change, so it goes. Printing and breaking stay. */
-static bool is_dropped_set(const char *name) {
-    static const char prefix[] = "NonSemantic.";
-    if (strncmp(name, prefix, sizeof prefix - 1) == 0)
-        return strcmp(name, "NonSemantic.DebugPrintf") != 0 && strcmp(name, "NonSemantic.DebugBreak") != 0;
-    return strcmp(name, "DebugInfo") == 0 || strcmp(name, "OpenCL.DebugInfo.100") == 0;
-}
-
 static ir_value list_global(struct reader *reader, const struct spv_inst *inst, u32_vector *list) {
     ir_value value = add_global(reader, inst, 0);
     VECTOR_PUSH(reader->job, *list, value);
     return value;
 }
 
+/* A string stays although nothing refers to it: Mesa knows the shaders of vkd3d-proton by one. */
+static void read_string(struct reader *reader, const struct spv_inst *inst) {
+    ir_value string = list_global(reader, inst, &reader->module->strings);
+    ir_global(reader->module, string)->flags |= IR_EXTERNAL;
+}
+
 static void read_import(struct reader *reader, const struct spv_inst *inst) {
     const char *name = spv_string(reader->job, inst, 0);
-    if (is_dropped_set(name)) {
-        VECTOR_PUSH(reader->job, reader->dropped_sets, inst->result);
-    } else if (strcmp(name, "GLSL.std.450") == 0) {
+    if (strcmp(name, "GLSL.std.450") == 0) {
         if (reader->module->glsl)
             reader_define(reader, inst, reader->module->glsl);
         else
             reader->module->glsl = list_global(reader, inst, &reader->module->imports);
-    } else if (spv_instruction_set(name) || strcmp(name, "NonSemantic.DebugBreak") == 0) {
+    } else if (spv_set_kind(name) != SPV_SET_SEMANTIC || spv_instruction_set(name)) {
         list_global(reader, inst, &reader->module->imports);
     } else {
         job_fail(reader->job, VKHONE_UNSUPPORTED, "instruction set %s is not supported", name);
@@ -195,6 +191,7 @@ static void read_variable(struct reader *reader, const struct spv_inst *inst) {
     struct ir_module *module = reader->module;
     ir_value value = list_global(reader, inst, &module->variables);
     struct ir_inst *variable = ir_global(module, value);
+    module->rank_of_id[inst->result] = reader->variable_count++;
     uint32_t storage_class = variable->operands[SPV_VARIABLE_CLASS];
     if (storage_class == SpvStorageClassFunction || storage_class != ir_storage_class(module, variable->type))
         spv_malformed(reader->job, inst->offset, "a global variable has the wrong storage class");
@@ -299,7 +296,7 @@ static void read_global(struct reader *reader, struct spv_inst *inst) {
         read_constant(reader, inst);
         break;
     case SpvOpString:
-        list_global(reader, inst, &reader->module->strings);
+        read_string(reader, inst);
         break;
     case SpvOpVariable:
     case SpvOpUntypedVariableKHR:
@@ -312,8 +309,7 @@ static void read_global(struct reader *reader, struct spv_inst *inst) {
         break;
     case SpvOpExtInst:
     case SpvOpExtInstWithForwardRefsKHR:
-        if (!reader_drops(reader, inst))
-            read_other(reader, inst);
+        read_nonsemantic_global(reader, inst);
         break;
     case SpvOpDecorationGroup:
     case SpvOpLine:
@@ -346,6 +342,8 @@ void ir_read(struct job *job, const struct spv_module *input, struct ir_builder 
     *module = (struct ir_module){
         .job = job, .input = *input, .max_vertices = UINT32_MAX, .max_primitives = UINT32_MAX};
     module->value_of_id = JOB_NEW(job, ir_value, input->bound);
+    module->rank_of_id = job_alloc(job, input->bound + 1, sizeof *module->rank_of_id);
+    module->rank_of_id[0] = 0;
     ir_init_globals(module);
     VECTOR_PUSH(job, module->attrs, (struct ir_attrs){0});
 
@@ -355,6 +353,8 @@ void ir_read(struct job *job, const struct spv_module *input, struct ir_builder 
     for (struct spv_inst inst = {0}; spv_next(job, input, &inst);)
         read_global(&reader, &inst);
     check_complete(&reader);
+    if (module->nonsemantic.count)
+        resolve_nonsemantic_globals(&reader);
     VECTOR_RELEASE(job, reader.local_ids);
     job_release(job, reader.first_decoration, input->bound * sizeof *reader.first_decoration);
 }

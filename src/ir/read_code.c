@@ -3,6 +3,7 @@
  * know the other: a variable's initializer becomes a store, OpCopyMemory a load and a store, a
  * GLSL.std.450 instruction an operation of its own, and a plain OpCopyObject its operand.
  */
+#include "ir/debug.h"
 #include "ir/reader.h"
 #include "spv/operands.h"
 
@@ -27,6 +28,7 @@ static void read_variable(struct reader *reader, const struct spv_inst *inst, st
     bool has_initializer = variable->count > SPV_VARIABLE_INITIALIZER;
     variable->count = SPV_VARIABLE_INITIALIZER;
     variable->flags = SPV_REMOVABLE;
+    reader->module->rank_of_id[inst->result] = reader->variable_count++;
     ir_value pointer = ir_adopt(reader->builder, variable);
     reader_define(reader, inst, pointer);
     if (has_initializer)
@@ -114,12 +116,18 @@ static void read_operation(struct reader *reader, const struct spv_inst *inst) {
         reader_define(reader, inst, value);
 }
 
+static void set_op_line(struct reader *reader, uint32_t offset) {
+    struct ir_location location = ir_location(reader->module, reader->line);
+    location.op_line = offset;
+    reader->line = ir_add_location(reader->module, location);
+}
+
 static void read_line(struct reader *reader, const struct spv_inst *inst) {
     ir_value file = reader_value(reader, inst, inst->operands[SPV_LINE_FILE]);
     spv_check_operands(reader->job, inst);
     if (!ir_is_global(file) || ir_op_of(reader->module, file) != SpvOpString)
         spv_malformed(reader->job, inst->offset, "OpLine does not name a string");
-    reader->line = inst->offset;
+    set_op_line(reader, inst->offset);
 }
 
 /* The function that a cooperative matrix operation applies may still be to come, and must stay a function. */
@@ -142,7 +150,7 @@ void read_any(struct reader *reader, uint32_t offset) {
         read_line(reader, &inst);
         return;
     case SpvOpNoLine:
-        reader->line = 0;
+        set_op_line(reader, 0);
         return;
     case SpvOpNop:
     case SpvOpPhi:
@@ -151,7 +159,7 @@ void read_any(struct reader *reader, uint32_t offset) {
         return;
     case SpvOpExtInst:
     case SpvOpExtInstWithForwardRefsKHR:
-        if (reader_drops(reader, &inst))
+        if (read_nonsemantic(reader, &inst))
             return;
         break;
     case SpvOpFunctionCall:

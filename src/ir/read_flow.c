@@ -46,7 +46,6 @@ struct case_entry {
 struct flow_reader {
     struct reader *reader;
     struct ir_builder *builder;
-    ir_value function;
     struct blocks blocks;
     VECTOR(struct construct) constructs; /* one for each scope of the builder */
     VECTOR(struct case_entry) cases;     /* of the open switches, in order */
@@ -329,7 +328,7 @@ static void start_case(struct flow_reader *flow, struct construct *construct) {
 
 static void return_undefined(struct flow_reader *flow) {
     struct ir_module *module = flow->reader->module;
-    ir_value type = ir_global(module, flow->function)->type;
+    ir_value type = ir_global(module, flow->reader->function)->type;
     bool has_value = ir_op_of(module, type) != SpvOpTypeVoid;
     ir_value value = has_value ? ir_undef(module, type) : 0;
     ir_append(flow->builder, &(struct ir_inst){.op = has_value ? SpvOpReturnValue : SpvOpReturn,
@@ -548,8 +547,11 @@ void read_function(struct reader *reader, struct spv_inst *inst) {
         *reader->flow = (struct flow_reader){.reader = reader, .builder = reader->builder};
     }
     struct flow_reader *flow = reader->flow;
-    ir_value function = flow->function = reader_function(reader, inst, inst->result);
+    ir_value function = reader_function(reader, inst, inst->result);
     uint32_t parameters_offset = inst->end;
+    reader->first_after_function =
+        reader->function ? reader->first_after_function : IR_GLOBAL | reader->module->globals.count;
+    reader->function = function;
     declare(reader, inst, function);
     find_blocks(reader, inst, &flow->blocks);
     if (flow->blocks.list.count == 1)

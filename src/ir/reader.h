@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "spv/nonsemantic.h"
 #include "spv/operands.h"
 
 /* In `value_of_id`, while a function is read: the id is a label, and the other bits are its block. */
@@ -13,11 +14,14 @@ struct reader {
     struct ir_builder *builder;
     uint32_t *first_decoration; /* by id, counted from 1 */
 
-    u32_vector local_ids;    /* those to forget when the function ends, besides the stream's */
-    uint32_t *operands;      /* room for all that the function has left */
-    u32_vector dropped_sets; /* instruction sets that mean nothing and are not kept */
-    uint32_t line;           /* the OpLine in force */
+    u32_vector local_ids; /* those to forget when the function ends, besides the stream's */
+    uint32_t *operands;   /* room for all that the function has left */
+    uint32_t line;        /* the location in force */
+    ir_value function;    /* the one in progress, or the latest */
+    ir_value
+        first_after_function; /* the first global that follows a function in the input, once there is one */
     bool has_arithmetic[SpvCapabilityInt8 + 1]; /* by capability, for the narrow types */
+    uint8_t variable_count;
     bool is_library;
     bool is_from_hlsl;
     bool has_groups;
@@ -84,8 +88,17 @@ static ALWAYS_INLINE struct ir_inst reader_decode(struct reader *reader, const s
 /* The function with this id, which may still be to come. */
 ir_value reader_function(struct reader *reader, const struct spv_inst *user, uint32_t id);
 
-/* Whether an OpExtInst belongs to one of `dropped_sets`. */
-bool reader_drops(const struct reader *reader, const struct spv_inst *inst);
+/* ---- read_nonsemantic.c, whose functions take extended instructions ---- */
+
+enum spv_set_kind reader_set_kind(const struct reader *reader, const struct spv_inst *inst);
+
+void read_nonsemantic_global(struct reader *reader, const struct spv_inst *inst);
+
+/* Once the whole module has been read. */
+void resolve_nonsemantic_globals(struct reader *reader);
+
+/* Within a function. Returns false if the instruction belongs in the stream. */
+bool read_nonsemantic(struct reader *reader, const struct spv_inst *inst);
 
 /* ---- read_decorations.c ---- */
 

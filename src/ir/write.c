@@ -3,6 +3,7 @@
  * precede them in SPIR-V are then written for those globals alone. This is all that `compact` takes.
  */
 #include "ir/writer.h"
+#include "spv/nonsemantic.h"
 #include "spv/operands.h"
 
 static uint32_t id_if_used(const struct writer *writer, ir_value global) {
@@ -84,6 +85,16 @@ static void use_roots(struct writer *writer) {
         if (is_kept || (global->flags & IR_EXTERNAL && !goes_with_entry_points(module, global)))
             writer_global(writer, IR_GLOBAL | i);
     }
+    for (uint32_t i = 0; i < module->nonsemantic.count; i++)
+        writer_global(writer, module->nonsemantic.items[i]);
+}
+
+/* Debug information keeps no variable alive. DebugInfoNone stands in for one that is gone. */
+static void follow_debug_uses(struct writer *writer, const struct ir_inst *debug) {
+    const struct ir_module *module = writer->module;
+    IR_FOR_VALUES (i, debug)
+        writer_global(writer, is_variable(ir_global(module, debug->operands[i])) ? module->debug_none
+                                                                                 : debug->operands[i]);
 }
 
 /* Goes through the used globals from `next` on, using what they use. Returns where it stopped. */
@@ -100,6 +111,11 @@ static uint32_t follow_uses(struct writer *writer, uint32_t next) {
                      global->origin);
         if (global->type)
             writer_global(writer, global->type);
+        if (UNLIKELY(writer->module->debug_set) && spv_is_ext_inst(global->op) &&
+            global->operands[SPV_EXT_SET] == writer->module->debug_set) {
+            follow_debug_uses(writer, global);
+            continue;
+        }
         IR_FOR_VALUES (i, global)
             writer_global(writer, global->operands[i]);
     }
@@ -170,6 +186,20 @@ static void write_used(struct writer *writer, const u32_vector *globals) {
             write_global(writer, globals->items[i]);
 }
 
+static void write_nonsemantic(struct writer *writer, bool is_after_functions) {
+    const struct ir_module *module = writer->module;
+    for (uint32_t i = 1; module->nonsemantic.count && i < module->globals.count; i++) {
+        const struct ir_inst *global = &module->globals.items[i];
+        if (!spv_is_ext_inst(global->op) || !id_if_used(writer, IR_GLOBAL | i) ||
+            ir_has(module, IR_GLOBAL | i, IR_AFTER_FUNCTIONS) != is_after_functions)
+            continue;
+        write_global(writer, IR_GLOBAL | i);
+        uint32_t *operands = writer->words.items + writer->words.count - global->count;
+        IR_FOR_VALUES (j, global)
+            operands[j] = operands[j] ? operands[j] : id_if_used(writer, module->debug_none);
+    }
+}
+
 /* Variables come last, since specialization may have given one a newer initializer. */
 static void write_declarations(struct writer *writer) {
     for (uint32_t i = 1; i < writer->module->globals.count; i++) {
@@ -177,7 +207,7 @@ static void write_declarations(struct writer *writer) {
         ir_value value = global->op == IR_POINTER_DEFINITION ? global->operands[0] : IR_GLOBAL | i;
         uint32_t id = id_if_used(writer, value);
         if (!id || global->op == SpvOpFunction || global->op == SpvOpString ||
-            global->op == SpvOpExtInstImport || is_variable(global))
+            global->op == SpvOpExtInstImport || is_variable(global) || spv_is_ext_inst(global->op))
             continue;
         if (global->flags & IR_FORWARD)
             WRITE(writer, SpvOpTypeForwardPointer, id, global->operands[SPV_POINTER_CLASS]);
@@ -185,6 +215,7 @@ static void write_declarations(struct writer *writer) {
             write_global(writer, value);
     }
     write_used(writer, &writer->module->variables);
+    write_nonsemantic(writer, false);
 }
 
 /* From SPIR-V 1.4 on the interface lists every variable in use, so also those that passes have made. */
@@ -243,6 +274,7 @@ enum {
     DECORATIONS,
     DECLARATIONS,
     FUNCTIONS,
+    TRAILER,
     SECTION_COUNT
 };
 
@@ -257,11 +289,10 @@ static void write_preamble(struct writer *writer) {
 }
 
 static void write_sections(struct writer *writer, struct section sections[SECTION_COUNT]) {
-    bool keeps_debug = !writer->options.strip_debug;
     use_roots(writer);
     write_modes(writer);
     sections[MODES] = since(writer, 0);
-    for (uint32_t i = 0; keeps_debug && i < writer->module->sources.count; i++)
+    for (uint32_t i = 0; i < writer->module->sources.count; i++)
         copy_with_ids(writer, writer->module->sources.items[i]);
     sections[SOURCES] = since(writer, sections[MODES].end);
     uint32_t followed = follow_uses(writer, 0);
@@ -282,17 +313,17 @@ static void write_sections(struct writer *writer, struct section sections[SECTIO
     sections[PREAMBLE] = since(writer, sections[DECORATIONS].end);
     write_used(writer, &writer->module->strings);
     sections[STRINGS] = since(writer, sections[PREAMBLE].end);
-    if (keeps_debug)
-        write_names(writer);
+    write_names(writer);
     sections[NAMES] = since(writer, sections[STRINGS].end);
     write_declarations(writer);
     sections[DECLARATIONS] = since(writer, sections[NAMES].end);
+    write_nonsemantic(writer, true);
+    sections[TRAILER] = since(writer, sections[DECLARATIONS].end);
 }
 
 static void count_dropped(const struct writer *writer, struct ir_write_counts *dropped) {
     const struct ir_module *module = writer->module;
-    *dropped = (struct ir_write_counts){
-        .debug = writer->options.strip_debug ? module->names.count + module->sources.count : 0};
+    *dropped = (struct ir_write_counts){0};
     for (uint32_t i = 1; i < module->globals.count; i++) {
         const struct ir_inst *global = &module->globals.items[i];
         if (global->origin && !id_if_used(writer, IR_GLOBAL | i))
@@ -306,7 +337,7 @@ struct spv_module ir_write(struct ir_module *module, const struct ir_write_optio
     struct writer writer = {.job = job, .module = module, .options = *options, .next_id = 1};
     VECTOR_RESERVE(job, writer.words, module->input.word_count);
     VECTOR_RESET_ZERO(job, writer.global_ids, module->globals.count);
-    if (module->names.count && !options->strip_debug)
+    if (module->names.count)
         writer.id_of_origin = JOB_NEW(job, uint32_t, module->input.bound);
 
     struct section sections[SECTION_COUNT];

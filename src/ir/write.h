@@ -5,12 +5,11 @@
 struct ir_write_options {
     bool keep_unused_functions;
     bool keep_unused_globals;
-    bool strip_debug;
 };
 
 /* What the writer left out. */
 struct ir_write_counts {
-    uint32_t functions, globals, debug;
+    uint32_t functions, globals;
 };
 
 /*

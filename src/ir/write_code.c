@@ -42,17 +42,6 @@ inline uint32_t writer_define(struct writer *writer, ir_value value) {
     return id;
 }
 
-static void write_line(struct writer *writer, uint32_t line) {
-    writer->line = line;
-    if (!line) {
-        writer_put(writer, SpvOpNoLine, NULL, 0);
-        return;
-    }
-    const uint32_t *operands = writer->module->input.words + line + 1;
-    uint32_t file = writer_global(writer, writer->module->value_of_id[operands[SPV_LINE_FILE]]);
-    WRITE(writer, SpvOpLine, file, operands[SPV_LINE_FILE + 1], operands[SPV_LINE_FILE + 2]);
-}
-
 static uint32_t local_id(struct writer *writer, ir_value value) {
     struct written *written = &writer->written.items[value];
     if (written->checked_block != writer->block) {
@@ -65,8 +54,8 @@ static uint32_t local_id(struct writer *writer, ir_value value) {
 /* Every handle among the operands must have been brought by now. */
 static inline void write_ready(struct writer *writer, uint32_t position) {
     const struct ir_inst *inst = &writer->body->insts.items[position];
-    if (inst->line != writer->line && !writer->options.strip_debug)
-        write_line(writer, inst->line);
+    if (inst->line != writer->line)
+        write_location(writer, inst->line, inst->op == SpvOpVariable);
 
     bool is_glsl = inst->op >= SPV_GLSL_BASE;
     uint32_t count = inst->count;

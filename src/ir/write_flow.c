@@ -470,14 +470,11 @@ static uint32_t write_hlsl_discard(struct flow_writer *flow, uint32_t position) 
     return next;
 }
 
-static void write_body(struct flow_writer *flow, uint32_t first) {
+/* Returns the next position to write, which may lie past `end`. */
+static uint32_t write_range(struct flow_writer *flow, uint32_t first, uint32_t end) {
     struct writer *writer = flow->writer;
-    uint32_t count = writer->body->insts.count;
-    for (uint32_t i = first; writer->body->contents & IR_HAS_VARIABLES && i < count; i++)
-        if (flow->insts[i].op == SpvOpVariable)
-            write_operation(writer, i);
-
-    for (uint32_t i = first; i < count; i++) {
+    uint32_t i = first;
+    for (; i < end; i++) {
         const struct ir_inst *inst = &flow->insts[i];
         if (inst->op == SpvOpNop || inst->op == SpvOpPhi || inst->op == SpvOpVariable)
             continue;
@@ -492,6 +489,26 @@ static void write_body(struct flow_writer *flow, uint32_t first) {
         } else {
             write_operation(writer, i);
         }
+    }
+    return i;
+}
+
+static void write_body(struct flow_writer *flow, const struct ir_function *function) {
+    struct writer *writer = flow->writer;
+    const struct ir_body *body = &function->body;
+    uint32_t next = 1 + function->parameter_count;
+    for (uint32_t i = next; body->contents & IR_HAS_VARIABLES && i < body->insts.count; i++)
+        if (flow->insts[i].op == SpvOpVariable)
+            write_operation(writer, i);
+    if (function->source_function)
+        write_function_definition(writer, function);
+
+    for (uint32_t i = 0; i <= body->bindings.count; i++) {
+        bool is_last = i == body->bindings.count;
+        uint32_t end = is_last ? body->insts.count : body->bindings.items[i].position;
+        next = write_range(flow, next, end);
+        if (!is_last && writer->block && !flow->is_dead)
+            write_binding(writer, &body->bindings.items[i]);
     }
     if (writer->block)
         close_dead_block(flow, SpvOpFunctionEnd);
@@ -520,7 +537,7 @@ void write_function(struct writer *writer, struct ir_function *function) {
         WRITE(writer, SpvOpFunctionParameter, writer_global(writer, flow->insts[i].type),
               writer_define(writer, i));
     start_block(flow, writer->next_id++, 0);
-    write_body(flow, 1 + function->parameter_count);
+    write_body(flow, function);
     writer_put(writer, SpvOpFunctionEnd, NULL, 0);
     if (!dominance_holds(&writer->dominance))
         writer_broken(writer, "a definition does not dominate its use");

@@ -33,8 +33,9 @@ struct writer {
     /* The function in progress. */
     struct ir_body *body;
     VECTOR(struct written) written;
-    uint32_t block; /* 0 between blocks */
-    uint32_t line;
+    uint32_t block;              /* 0 between blocks */
+    uint32_t line;               /* of the block's latest instruction */
+    struct ir_location location; /* what is in force, unless `line` is 0 */
     struct dominance dominance;
     struct flow_writer *flow;
 };
@@ -79,6 +80,12 @@ uint32_t writer_define(struct writer *writer, ir_value value);
 
 /* Writes an instruction that is neither a marker nor a phi. */
 void write_operation(struct writer *writer, uint32_t position);
+
+/* ---- write_debug.c ---- */
+
+void write_location(struct writer *writer, uint32_t line, bool is_variable);
+void write_function_definition(struct writer *writer, const struct ir_function *function);
+void write_binding(struct writer *writer, const struct ir_binding *binding);
 
 /* ---- write_flow.c ---- */
 

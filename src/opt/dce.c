@@ -9,6 +9,7 @@
  */
 #include "opt/dce.h"
 
+#include "ir/debug.h"
 #include "opt/trip_count.h"
 
 struct node {
@@ -134,6 +135,16 @@ static void mark_all(struct optimizer *opt, const struct ir_body *body) {
         liveness->private_stores.items[VECTOR_POP(liveness->stored_privates)] = 0;
 }
 
+static void doubt_dead_scopes(const struct liveness *liveness, struct ir_body *body) {
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        if (!ir_opens_scope(body->insts.items[i].op) || liveness->live.items[i])
+            continue;
+        uint32_t end = ir_scope_end(body->insts.items, i);
+        ir_doubt_bindings(body, i, end);
+        i = end;
+    }
+}
+
 static void sweep(struct optimizer *opt, struct ir_body *body) {
     const bool *live = opt->liveness->live.items;
     uint32_t contents = 0;
@@ -165,5 +176,7 @@ void dce(struct optimizer *opt, struct ir_body *body) {
     opt->liveness->nodes.items[0] = (struct node){0};
     find_effects(opt, body);
     mark_all(opt, body);
+    if (UNLIKELY(body->bindings.count))
+        doubt_dead_scopes(opt->liveness, body);
     sweep(opt, body);
 }

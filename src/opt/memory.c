@@ -11,7 +11,8 @@
 #include "opt/constant_tables.h"
 #include "opt/forward_fills.h"
 
-/* All buffers and images may alias. Variables of the other classes are spread by their ids. */
+/* All buffers and images may alias. Variables of the other classes are spread in the order of their
+ * declarations. */
 enum {
     REGION_BUFFERS,
     REGION_WORKGROUP,
@@ -40,12 +41,13 @@ regions memory_regions(const struct ir_module *module, const struct ir_body *bod
     case SpvStorageClassPrivate:
         if (is_unchanging)
             return 0;
-        return is_variable ? REGION(REGION_FIRST_OWN + root->origin % (REGION_COUNT - REGION_FIRST_OWN))
+        return is_variable ? REGION(REGION_FIRST_OWN +
+                                    module->rank_of_id[root->origin] % (REGION_COUNT - REGION_FIRST_OWN))
                            : OWN_REGIONS;
     case SpvStorageClassOutput:
-        return is_variable
-                   ? REGION(REGION_FIRST_OUTPUT + root->origin % (REGION_INPUTS - REGION_FIRST_OUTPUT))
-                   : OUTPUT_REGIONS;
+        return is_variable ? REGION(REGION_FIRST_OUTPUT +
+                                    module->rank_of_id[root->origin] % (REGION_INPUTS - REGION_FIRST_OUTPUT))
+                           : OUTPUT_REGIONS;
     case SpvStorageClassInput:
         return REGION(REGION_INPUTS);
     case SpvStorageClassUniformConstant:

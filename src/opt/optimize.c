@@ -14,8 +14,9 @@
 enum {
     /* Promote counters, unroll, promote arrays, and once more for what those arrays held. */
     MAX_SIMPLIFICATIONS = 6,
-    UNROLL_ROOM = 16384,  /* instructions, besides one for each word of the input */
-    FORMULA_ROOM = 65536, /* steps, likewise */
+    UNROLL_ROOM = 16384,      /* instructions */
+    FORMULA_ROOM = 65536,     /* steps */
+    ROOM_PER_INSTRUCTION = 5, /* of either kind, besides */
 };
 
 static void run_walk(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
@@ -136,14 +137,19 @@ static struct spv_module write(struct optimizer *opt) {
     VECTOR_RELEASE(opt->job, opt->walk.maps);
     VECTOR_RELEASE(opt->job, opt->scan.locals);
     struct ir_write_options options = {.keep_unused_functions = !runs(opt, PASS_DCE),
-                                       .keep_unused_globals = !runs(opt, PASS_COMPACT),
-                                       .strip_debug = runs(opt, PASS_STRIP_DEBUG)};
+                                       .keep_unused_globals = !runs(opt, PASS_COMPACT)};
     struct ir_write_counts dropped;
     struct spv_module output = ir_write(opt->module, &options, &dropped);
     opt->rewrites[PASS_DCE] += dropped.functions;
     opt->rewrites[PASS_COMPACT] += dropped.globals;
-    opt->rewrites[PASS_STRIP_DEBUG] += dropped.debug;
     return output;
+}
+
+static uint32_t instruction_count(const struct ir_module *module) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        count += module->functions.items[i].body.insts.count;
+    return count;
 }
 
 struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
@@ -154,10 +160,10 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     opt->builder = builder;
     opt->passes = request->passes;
     opt->rewrites = request->rewrites;
-    opt->unroll_room =
-        UNROLL_ROOM + module->input.word_count + request->passes->arguments[PASS_UNROLL].number;
+    uint32_t room = ROOM_PER_INSTRUCTION * instruction_count(module);
+    opt->unroll_room = UNROLL_ROOM + room + request->passes->arguments[PASS_UNROLL].number;
     opt->reserved_fuel = module->job->fuel / 2;
-    opt->formula_room = FORMULA_ROOM + module->input.word_count;
+    opt->formula_room = FORMULA_ROOM + room;
     bool keeps_all = !runs(opt, PASS_DCE);
     u32_vector functions = {0};
 

@@ -31,6 +31,7 @@ struct optimizer {
     struct memory memory;
     struct liveness *liveness;
     struct inline_plan *inline_plan;
+    struct debug_values *debug_values;
     u32_vector tables;        /* constant-tables: the variable for each constant, by index */
     uint32_t unroll_room;     /* how many more instructions unrolling may add to the module */
     uint32_t planned_selects; /* the most that it has counted on for one array of this function */

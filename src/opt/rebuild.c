@@ -6,6 +6,7 @@
 #include "opt/rebuild.h"
 
 #include "ir/write.h"
+#include "opt/debug_values.h"
 #include "opt/inline.h"
 #include "opt/promote.h"
 
@@ -65,6 +66,13 @@ ir_value walk_value(struct optimizer *opt, ir_value old) {
     return map_value(opt, old, 0);
 }
 
+ir_value walk_value_at_hand(struct optimizer *opt, ir_value old) {
+    if (ir_is_global(old))
+        return walk_value(opt, old);
+    ir_value entry = opt->walk.map[old];
+    return entry & MAP_SLOT ? 0 : entry;
+}
+
 void walk_bind_escaping(struct optimizer *opt, uint32_t position, ir_value value) {
     const struct ir_inst *inst = &opt->walk.insts[position];
     uint32_t *entry = &opt->walk.map[position];
@@ -100,7 +108,10 @@ void walk_enter(struct optimizer *opt, const struct ir_body *body, uint32_t call
     uint32_t size = 2 * body->insts.count;
     job_spend(opt->job, body->insts.count);
     VECTOR_PUSH(opt->job, walk->frames,
-                (struct frame){body, walk->maps.count, call, walk->constructs.count - 1});
+                (struct frame){.body = body,
+                               .map_base = walk->maps.count,
+                               .call = call,
+                               .construct = walk->constructs.count - 1});
     VECTOR_RESERVE(opt->job, walk->maps, walk->maps.count + size);
     walk->maps.count += size;
     show_frame(walk);
@@ -161,44 +172,98 @@ static inline bool take_over(struct optimizer *opt, const struct ir_inst *inst, 
            promote_variable(opt, local);
 }
 
-/* Each of these goes on until it is at control flow, or has ended the arm or entered a call. */
-static void simplify_run(struct optimizer *opt) {
-    const struct ir_inst *insts = opt->walk.insts;
-    uint32_t position = opt->walk.position;
-    for (; !ir_is_control(insts[position].op); position++) {
-        const struct ir_inst *inst = &insts[position];
-        opt->line = inst->line;
-        if (!(inst->flags & SPV_NUMERIC) && (inst->op == SpvOpNop || take_over(opt, inst, position)))
-            continue;
-        struct ir_inst copy = *inst;
-        copy.operands = map_operands(opt, inst);
-        walk_bind(opt, position, emit_inst(opt, &copy));
-        if (inst->flags & SPV_TERMINATES)
-            return;
-    }
-    opt->walk.position = position;
+/* Each of these visits one instruction, and returns false if that has ended the arm or entered a call. */
+static ALWAYS_INLINE bool simplify_inst(struct optimizer *opt, const struct ir_inst *inst,
+                                        uint32_t position) {
+    opt->line = inst->line;
+    if (!(inst->flags & SPV_NUMERIC) && (inst->op == SpvOpNop || take_over(opt, inst, position)))
+        return true;
+    struct ir_inst copy = *inst;
+    copy.operands = map_operands(opt, inst);
+    walk_bind(opt, position, emit_inst(opt, &copy));
+    return !(inst->flags & SPV_TERMINATES);
 }
 
 /* There is next to nothing to simplify before variables are promoted, or after the last round. */
+static ALWAYS_INLINE bool copy_inst(struct optimizer *opt, const struct ir_inst *inst, uint32_t position,
+                                    bool inlines) {
+    if (inst->op == SpvOpNop)
+        return true;
+    opt->line = inst->line;
+    if (inst->op == SpvOpFunctionCall && inlines && inline_call(opt, position))
+        return false;
+    bool terminates = inst->flags & SPV_TERMINATES;
+    if (terminates && inlines && inline_return(opt, position))
+        return false;
+    walk_bind(opt, position, ir_adopt_with(opt->builder, inst, map_operands(opt, inst)));
+    return !terminates;
+}
+
+/* Each of these goes on until it is at control flow, or cannot. */
+static void simplify_run(struct optimizer *opt) {
+    const struct ir_inst *insts = opt->walk.insts;
+    uint32_t position = opt->walk.position;
+    for (; !ir_is_control(insts[position].op); position++)
+        if (!simplify_inst(opt, &insts[position], position))
+            return;
+    opt->walk.position = position;
+}
+
 static void copy_run(struct optimizer *opt) {
     const struct ir_inst *insts = opt->walk.insts;
     uint32_t position = opt->walk.position;
     bool inlines = opt->walk.mode == WALK_INLINE;
-    for (; !ir_is_control(insts[position].op); position++) {
-        const struct ir_inst *inst = &insts[position];
-        if (inst->op == SpvOpNop)
-            continue;
-        opt->line = inst->line;
-        if (inst->op == SpvOpFunctionCall && inlines && inline_call(opt, position))
+    for (; !ir_is_control(insts[position].op); position++)
+        if (!copy_inst(opt, &insts[position], position, inlines))
             return;
-        bool terminates = inst->flags & SPV_TERMINATES;
-        if (terminates && inlines && inline_return(opt, position))
-            return;
-        walk_bind(opt, position, ir_adopt_with(opt->builder, inst, map_operands(opt, inst)));
-        if (terminates)
-            return;
-    }
     opt->walk.position = position;
+}
+
+static void walk_by_runs(struct optimizer *opt) {
+    struct walk *walk = &opt->walk;
+    const struct ir_builder *builder = opt->builder;
+    while (builder->reachable || walk->constructs.count) {
+        if (!builder->reachable)
+            walk_advance(opt);
+        else if (ir_is_control(walk->insts[walk->position].op))
+            walk_control(opt, walk->position++);
+        else if (walk->scanned)
+            simplify_run(opt);
+        else
+            copy_run(opt);
+    }
+}
+
+static void copy_with_location(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
+    struct walk *walk = &opt->walk;
+    struct ir_inst located = *inst;
+    uint32_t depth = walk->frames.count;
+    located.line = debug_values_line(opt, inst->line);
+    copy_inst(opt, &located, position, walk->mode == WALK_INLINE);
+    if (walk->frames.count > depth)
+        VECTOR_LAST(walk->frames).call_line = located.line;
+}
+
+/* The same walk, an instruction at a time, so that debug information can follow it. */
+static NEVER_INLINE void walk_by_steps(struct optimizer *opt) {
+    struct walk *walk = &opt->walk;
+    debug_values_start(opt);
+    while (opt->builder->reachable || walk->constructs.count) {
+        if (!opt->builder->reachable) {
+            walk_advance(opt);
+            debug_values_merged(opt);
+            continue;
+        }
+        uint32_t position = walk->position++;
+        const struct ir_inst *inst = &walk->insts[position];
+        debug_values_copy(opt, position);
+        if (ir_is_control(inst->op))
+            walk_control(opt, position);
+        else if (!walk->scanned)
+            copy_with_location(opt, inst, position);
+        else if (simplify_inst(opt, inst, position) && inst->op == SpvOpStore)
+            debug_values_stored(opt, inst);
+    }
 }
 
 static void configure(struct optimizer *opt, enum walk_mode mode) {
@@ -228,16 +293,10 @@ void rebuild(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
     if (walk->scanned)
         promote_start(opt);
 
-    while (builder->reachable || walk->constructs.count) {
-        if (!builder->reachable)
-            walk_advance(opt);
-        else if (ir_is_control(walk->insts[walk->position].op))
-            walk_control(opt, walk->position++);
-        else if (walk->scanned)
-            simplify_run(opt);
-        else
-            copy_run(opt);
-    }
+    if (UNLIKELY(opt->module->debug_set))
+        walk_by_steps(opt);
+    else
+        walk_by_runs(opt);
     ir_finish(builder, body);
     opt->shape.has_escapes = false;
 }

@@ -39,13 +39,17 @@ static bool is_of_stage(uint32_t model, size_t stage) {
 static void keep_entry_point(struct optimizer *opt, const char *name, size_t stage) {
     struct ir_module *module = opt->module;
     uint32_t kept = 0;
+    bool is_found = false;
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
-        struct spv_inst inst = spv_inst_at(opt->job, &module->input, module->entry_points.items[i].offset);
-        if (is_of_stage(inst.operands[SPV_ENTRY_MODEL], stage) &&
-            strcmp(spv_string(opt->job, &inst, SPV_ENTRY_NAME), name) == 0)
-            module->entry_points.items[kept++] = module->entry_points.items[i];
+        struct ir_entry_point entry_point = module->entry_points.items[i];
+        struct spv_inst inst = spv_inst_at(opt->job, &module->input, entry_point.offset);
+        bool is_wanted = is_of_stage(inst.operands[SPV_ENTRY_MODEL], stage) &&
+                         strcmp(spv_string(opt->job, &inst, SPV_ENTRY_NAME), name) == 0;
+        is_found |= is_wanted;
+        if (is_wanted || ir_has(module, entry_point.function, IR_EXTERNAL))
+            module->entry_points.items[kept++] = entry_point;
     }
-    if (!kept)
+    if (!is_found)
         job_fail(opt->job, VKHONE_BAD_OPTIONS, "the module has no entry point '%s'%s", name,
                  stage ? " for that stage" : "");
     opt->rewrites[PASS_SPECIALIZE] += module->entry_points.count - kept;

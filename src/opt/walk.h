@@ -30,8 +30,9 @@ struct construct {
 struct frame {
     const struct ir_body *body;
     uint32_t map_base;
-    uint32_t call;      /* its position in the frame below */
-    uint32_t construct; /* that of the call */
+    uint32_t call;                                        /* its position in the frame below */
+    uint32_t construct;                                   /* that of the call */
+    uint32_t call_line, latest_line, latest_inlined_line; /* for debug_values_line */
 };
 
 struct detour {
@@ -70,6 +71,9 @@ struct walk {
 
 /* The new value of an old one. */
 ir_value walk_value(struct optimizer *opt, ir_value old);
+
+/* The same, or 0 if having it would take an instruction or a phi. */
+ir_value walk_value_at_hand(struct optimizer *opt, ir_value old);
 
 /* The slow half of walk_bind. */
 void walk_bind_escaping(struct optimizer *opt, uint32_t position, ir_value value);

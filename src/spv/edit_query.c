@@ -48,7 +48,8 @@ void edit_id_positions(const struct edit *edit, const struct edit_node *node, u3
 
 struct edit_node *edit_next_parameter(const struct edit *edit, const struct edit_node *node) {
     struct edit_node *next = node->next;
-    for (; next && (next->opcode == SpvOpLine || next->opcode == SpvOpNoLine); job_spend(edit->job, 1))
+    for (; next && (next->opcode == SpvOpLine || next->opcode == SpvOpNoLine || next->opcode == SpvOpExtInst);
+         job_spend(edit->job, 1))
         next = next->next;
     if (!next || next->opcode != SpvOpFunctionParameter)
         spv_malformed(edit->job, node->offset, "a function is called with too many arguments");

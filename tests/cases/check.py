@@ -32,8 +32,16 @@ from support.harness import (
     run,
     scratch,
 )
-from support.shape import Shape, check_shape
-from support.spirv import TARGET, compile_shader, directives, optimize, skip_unless_tools_suffice, validate
+from support.shape import check_shape
+from support.spirv import (
+    TARGET,
+    compile_shader,
+    directives,
+    disassemble,
+    optimize,
+    skip_unless_tools_suffice,
+    validate,
+)
 
 DEBUG_OPTIONS = {"lines": "-g", "full": "-gVS"}
 GLSL = (".comp", ".frag", ".vert", ".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen", ".rchit")
@@ -104,10 +112,16 @@ def check_case(source, execute):
     return note
 
 
+def operations(module):
+    """The opcodes of a module's functions."""
+    lines = disassemble(module)
+    start = next(i for i, line in enumerate(lines) if "= OpFunction " in line)
+    return [re.search(r"Op\w+", line).group() for line in lines[start:]]
+
+
 def check_with_debug_information(source, execute, level):
-    """Debug information must not hold the optimizer back, and strip-debug must remove it."""
+    """Debug information must survive, must change no decision, and strip-debug must remove it."""
     with scratch() as folder:
-        plain = Shape(optimize(compile_shader(source, folder / "plain.spv"), folder / "plain.out.spv"))
         try:
             given = compile_shader(source, folder / "given.spv", options=["-V", DEBUG_OPTIONS[level]])
             validate(given)
@@ -115,11 +129,13 @@ def check_with_debug_information(source, execute, level):
             raise Skip("this glslang makes no valid module of it") from None
         optimized = optimize(given, folder / "optimized.spv")
         stripped = optimize(given, folder / "stripped.spv", "--passes", "default,strip-debug")
-        rules = [f"n('{kind}') == {plain.n(kind)}" for kind in ("OpFunctionCall", "OpVariable .* Function")]
-        for module in (optimized, stripped):
+        stripped_later = optimize(optimized, folder / "later.spv", "--passes", "strip-debug")
+        for module in (optimized, stripped, stripped_later):
             validate(module)
-            check_shape(module, rules)
-        check_shape(stripped, ["debug() == 0", "n('OpLine|DebugInfo') == 0"])
+        require(operations(stripped) == operations(stripped_later), "debug information changed the code")
+        check_shape(optimized, ["code('OpLine|DebugLine') > 0"])
+        for module in (stripped, stripped_later):
+            check_shape(module, ["debug() == 0", "n('OpLine|DebugInfo') == 0"])
         check_expectations(source, given, optimized, execute)
         return check_agreement(given, optimized)
 

@@ -5,3 +5,5 @@ foreach(pass IN LISTS entries)
         vkhone_python_test(${pass} ../cases/check.py ${CMAKE_CURRENT_SOURCE_DIR}/${pass})
     endif()
 endforeach()
+
+vkhone_python_test(debug-information debug_information.py)
