@@ -30,7 +30,8 @@ struct construct {
     uint32_t next;               /* the other arm, the continue target, or the next entry in `cases` */
     uint32_t first_case;
     uint32_t current_case;
-    bool is_branch; /* the scope that the header's own branch opens */
+    bool is_branch;                         /* the scope that the header's own branch opens */
+    bool is_left_early, is_left_by_helpers; /* its part in progress; helpers are bound for a loop's end */
 };
 
 struct literal {
@@ -136,6 +137,8 @@ static void follow(struct flow_reader *flow, uint32_t target) {
         ir_repeat(builder, 0, false);
         return;
     }
+    if (op != IR_LOOP && role.kind == ROLE_END && !is_innermost)
+        flow->constructs.items[role.scope].is_left_early = true;
     if (op == IR_IF && !is_innermost)
         flow->try_again = block_at(flow, flow->constructs.items[role.scope].header)->needs_block = true;
     if (op == IR_SWITCH && role.kind == ROLE_NEXT)
@@ -339,13 +342,16 @@ static void return_undefined(struct flow_reader *flow) {
 }
 
 /* The block after the innermost loop or, outside loops, after the innermost construct. 0 if there is none. */
-static uint32_t helper_target(const struct flow_reader *flow) {
+static uint32_t helper_target(struct flow_reader *flow) {
     uint32_t target = 0;
     job_spend(flow->reader->job, flow->constructs.count);
     for (uint32_t scope = flow->constructs.count; scope--;) {
         const struct construct *construct = &flow->constructs.items[scope];
-        if (ir_scope_op(flow->builder, scope) == IR_LOOP)
+        if (ir_scope_op(flow->builder, scope) == IR_LOOP) {
+            while (++scope < flow->constructs.count)
+                flow->constructs.items[scope].is_left_by_helpers = true;
             return construct->merge;
+        }
         if (!target && construct->merge != block_at(flow, construct->header)->falls_to)
             target = construct->merge;
     }
@@ -365,6 +371,16 @@ static void read_hlsl_discard(struct flow_reader *flow) {
         follow(flow, target);
     else
         return_undefined(flow);
+}
+
+/* Mesa makes a loop of a case that is left early, and whether a helper gets past that one is accidental. */
+static void check_helpers_leave(const struct flow_reader *flow, struct construct *construct) {
+    if (construct->is_left_by_helpers && construct->is_left_early)
+        job_fail(flow->reader->job, VKHONE_UNSUPPORTED,
+                 "word %u: a loop holds a discard from HLSL in a case that also breaks early",
+                 block_at(flow, construct->header)->start);
+    if (construct->part == CASES)
+        construct->is_left_by_helpers = construct->is_left_early = false;
 }
 
 /* ---- The walk ---- */
@@ -482,6 +498,7 @@ static void close_construct(struct flow_reader *flow) {
 /* The part in progress has been left; starts the innermost construct's next. */
 static void advance(struct flow_reader *flow) {
     struct construct *construct = &VECTOR_LAST(flow->constructs);
+    check_helpers_leave(flow, construct);
     if (construct->part == FIRST_ARM) {
         construct->part = LAST_PART;
         ir_else(flow->builder);

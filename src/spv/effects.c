@@ -32,19 +32,9 @@ static const struct {
      SPV_REMOVABLE | SPV_PURE | SPV_DERIVATIVE, SPV_READS},
 };
 
-/* Wherever the grammar has the mask, it follows the fixed operands. */
-static uint32_t image_operands(const struct spv_inst *inst) {
-    uint32_t index = inst->info->outline.fixed;
-    bool has_mask = index < inst->operand_count && index < inst->info->operand_count &&
-                    inst->info->operands[index].kind == SpvKindImageOperands;
-    return has_mask ? inst->operands[index] : SpvImageOperandsNoneMask;
-}
-
-uint16_t spv_effects_of(const struct spv_inst *inst) {
-    uint16_t effects = spv_effects(inst->opcode);
-    uint32_t operands = image_operands(inst);
-    for (size_t i = 0; operands && i < COUNT_OF(image_operand_effects); i++)
-        if (operands & image_operand_effects[i].operands)
+uint16_t spv_apply_image_operands(uint16_t effects, uint32_t mask) {
+    for (size_t i = 0; i < COUNT_OF(image_operand_effects); i++)
+        if (mask & image_operand_effects[i].operands)
             effects = (effects & ~image_operand_effects[i].lost) | image_operand_effects[i].gained;
     return effects;
 }

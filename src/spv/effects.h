@@ -47,8 +47,17 @@ static inline uint16_t spv_effects(uint32_t operation) {
     return spv_effect_table[operation] ^ SPV_OPAQUE;
 }
 
-/* The effects of one instruction: its row, as changed by its image operands. */
-uint16_t spv_effects_of(const struct spv_inst *inst);
+uint16_t spv_apply_image_operands(uint16_t effects, uint32_t mask);
+
+/* The effects of one instruction: its row, as changed by the image operands that follow its fixed ones. */
+static inline uint16_t spv_effects_of(const struct spv_inst *inst) {
+    const struct spv_opcode *info = inst->info;
+    uint32_t index = info->outline.fixed;
+    bool has_mask = inst->operand_count > info->outline.most && index < info->operand_count &&
+                    info->operands[index].kind == SpvKindImageOperands;
+    uint16_t effects = spv_effects(inst->opcode);
+    return has_mask ? spv_apply_image_operands(effects, inst->operands[index]) : effects;
+}
 
 /* Whether the optimizer has been reviewed against a feature, which might redefine known opcodes. */
 bool spv_capability_is_reviewed(uint32_t capability);

@@ -3,12 +3,11 @@
 The left pixel is discarded, and the right one draws the difference between its value and its neighbour's.
 """
 
-import sys
 from functools import partial
 from pathlib import Path
 
 from support.drivers import new_lavapipe
-from support.harness import BUILD, check_all, environment, require, run, scratch, tool
+from support.harness import BUILD, VKHONE, check_all, environment, require, run, scratch, tool
 from support.spirv import compile_shader, optimize, validate
 
 DRAW = BUILD / "tests/workarounds/workaround_draw"
@@ -39,6 +38,11 @@ CASES = {
         " v += 1; } v *= 2; }",
         58,
     ),
+    "leaves a loop through a switch": (
+        "for (int i = 0; i < three; i++) { switch (three) { case 3: if (left) discard; v += 1; break;"
+        " default: if (v > 9) break; v = 0; } v *= 2; }",
+        37,
+    ),
     "called from a loop": ("for (int i = 0; i < three; i++) { test(left); v *= 2; }", 16),
     "returns a value to a loop": ("for (int i = 0; i < three; i++) v = twice(left, v);", 30),
     "called from a loop's step": ("for (int i = 0; i < three; test(left), i++) v *= 2;", 16),
@@ -46,14 +50,27 @@ CASES = {
 }
 
 
+def compile_body(body, folder):
+    source, module = folder / "given.hlsl", folder / "given.spv"
+    source.write_text(SHADER.replace("BODY", body))
+    run(tool("glslangValidator"), "-V", "-D", "-S", "frag", "-e", "main", "-Od", source, "-o", module)
+    return module
+
+
+def check_early_break_is_declined():
+    case = "case 3: if (v > 99) break; if (left) discard; v += 1;"
+    with scratch() as folder:
+        given = compile_body(f"for (int i = 0; i < three; i++) switch (three) {{ {case} }}", folder)
+        said = run(VKHONE, "opt", given, "-o", folder / "out.spv", status=None).stderr
+        require("also breaks early" in said, f"it said: {said}")
+
+
 def check(body, difference):
     driver = environment(**new_lavapipe())
     expected = f"-1 -1 -1 -1 / {difference} 0 0 1"
     with scratch() as folder:
         vertex = compile_shader(Path(__file__).with_name("cover.vert"), folder / "cover.spv")
-        source, given = folder / "given.hlsl", folder / "given.spv"
-        source.write_text(SHADER.replace("BODY", body))
-        run(tool("glslangValidator"), "-V", "-D", "-S", "frag", "-e", "main", "-Od", source, "-o", given)
+        given = compile_body(body, folder)
         once = optimize(given, folder / "once.spv")
         twice = optimize(once, folder / "twice.spv")
         not_inlined = optimize(given, folder / "not-inlined.spv", "--passes", "promote,fold,dce")
@@ -64,4 +81,5 @@ def check(body, difference):
 
 
 if __name__ == "__main__":
-    check_all({name: partial(check, *CASES[name]) for name in sys.argv[1:] or CASES})
+    checks = {name: partial(check, *case) for name, case in CASES.items()}
+    check_all(checks | {"an early break is declined": check_early_break_is_declined})
