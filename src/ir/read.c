@@ -287,6 +287,9 @@ static void read_global(struct reader *reader, struct spv_inst *inst) {
     case SpvOpTypeForwardPointer:
         read_forward_pointer(reader, inst);
         break;
+    case SpvOpSpecConstantDataKHR:
+        /* A pipeline may give it any number of bytes, and a vkhone_spec_value holds one scalar. */
+        job_fail(reader->job, VKHONE_UNSUPPORTED, "%s is not supported", inst->info->name);
     case SpvOpConstantTrue:
     case SpvOpConstantFalse:
     case SpvOpConstant:
