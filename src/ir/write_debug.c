@@ -95,3 +95,13 @@ void write_binding(struct writer *writer, const struct ir_binding *binding) {
     for (uint32_t i = 0; i < binding->path_length; i++)
         out[i] = writer_global(writer, binding->path[i]);
 }
+
+void write_doubts(struct writer *writer, uint32_t marker, uint32_t end) {
+    const struct ir_body *body = writer->body;
+    for (uint32_t i = ir_first_binding(body, marker + 1);
+         i < body->bindings.count && body->bindings.items[i].position <= end; i++) {
+        struct ir_binding binding = body->bindings.items[i];
+        binding.value = 0;
+        write_binding(writer, &binding);
+    }
+}

@@ -135,6 +135,16 @@ static void write_phi(struct flow_writer *flow, uint32_t position, uint32_t edge
     }
 }
 
+/* An arm that got no block has nowhere to tell what it assigns, so those variables are in doubt after it. */
+static void doubt_skipped_arm(struct flow_writer *flow, uint32_t exit) {
+    uint32_t marker = exit - 1;
+    while (marker && flow->insts[marker].op == SpvOpNop)
+        marker--;
+    uint32_t op = flow->insts[marker].op;
+    if ((op == IR_IF || op == IR_ELSE || op == IR_CASE) && !written_at(flow, marker)->id)
+        write_doubts(flow->writer, marker, exit);
+}
+
 /* Starts a label's block. `entry` is the block of an edge that has no exit, or 0. */
 static void write_label(struct flow_writer *flow, uint32_t label, uint32_t entry) {
     struct writer *writer = flow->writer;
@@ -161,6 +171,9 @@ static void write_label(struct flow_writer *flow, uint32_t label, uint32_t entry
     for (uint32_t phi = label + 1, end = ir_phis_end(writer->body, label); phi < end; phi++)
         if (!ir_is_removed(&flow->insts[phi]))
             write_phi(flow, phi, edge_count);
+    for (uint32_t exit = last_exit; writer->body->bindings.count && exit;
+         exit = written_at(flow, exit)->exits)
+        doubt_skipped_arm(flow, exit);
 }
 
 /* ---- Scopes ---- */

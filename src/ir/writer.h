@@ -86,6 +86,8 @@ void write_operation(struct writer *writer, uint32_t position);
 void write_location(struct writer *writer, uint32_t line, bool is_variable);
 void write_function_definition(struct writer *writer, const struct ir_function *function);
 void write_binding(struct writer *writer, const struct ir_binding *binding);
+/* Writes that the variables which are bound between these positions are undefined. */
+void write_doubts(struct writer *writer, uint32_t marker, uint32_t end);
 
 /* ---- write_flow.c ---- */
 

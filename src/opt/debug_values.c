@@ -64,27 +64,33 @@ static void extend_path(struct optimizer *opt, struct ir_binding *binding, ir_va
     }
 }
 
+/* After a variable's last read, its slots miss what other arms and earlier rounds have stored. */
+static bool is_current(const struct optimizer *opt, const struct local *local) {
+    return opt->walk.position <= local->expires;
+}
+
 /* The binding stands at `line` if that is in the same call as the declaration, and else where that stood. */
 static void bind_leaf(struct optimizer *opt, const struct local *local, struct ir_binding binding,
-                      uint32_t leaf, uint32_t line) {
+                      uint32_t leaf, uint32_t line, bool is_known) {
     struct ir_location here = ir_location(opt->module, line);
     const struct ir_slot_state *slot = &opt->builder->slots.items[local->first_slot + leaf];
     if (here.scope && here.call == ir_location(opt->module, binding.line).call)
         binding.line = line;
     binding.is_address = false;
-    binding.value = slot->value;
+    binding.value = is_known ? slot->value : 0;
     binding.type = slot->type;
     if (local->is_split)
         extend_path(opt, &binding, local->type, leaf);
     ir_bind(opt->job, &opt->builder->body, binding);
 }
 
-static void bind_leaves(struct optimizer *opt, uint32_t index, uint32_t first, uint32_t count,
-                        uint32_t line) {
+static void bind_leaves(struct optimizer *opt, uint32_t index, uint32_t first, uint32_t count, uint32_t line,
+                        bool is_known) {
     const struct followed *followed = &opt->debug_values->followed.items[index];
     for (uint32_t name = 0; name < NAME_COUNT && followed->declarations[name].variable; name++)
         for (uint32_t leaf = first; leaf < first + count; leaf++)
-            bind_leaf(opt, &opt->scan.locals.items[index], followed->declarations[name], leaf, line);
+            bind_leaf(opt, &opt->scan.locals.items[index], followed->declarations[name], leaf, line,
+                      is_known);
 }
 
 static void follow(struct optimizer *opt, const struct local *local, const struct ir_binding *declaration) {
@@ -103,7 +109,7 @@ static void follow(struct optimizer *opt, const struct local *local, const struc
     for (uint32_t leaf = 0; leaf < slot_count(opt, local); leaf++) {
         *vector_entry(opt->job, &values->local_of_slot, local->first_slot + leaf) = index;
         if (!local->is_split || opt->builder->slots.items[local->first_slot + leaf].value)
-            bind_leaf(opt, local, *declaration, leaf, 0);
+            bind_leaf(opt, local, *declaration, leaf, 0, is_current(opt, local) || !local->store_count);
     }
 }
 
@@ -133,11 +139,14 @@ void debug_values_copy(struct optimizer *opt, uint32_t position) {
 
 void debug_values_stored(struct optimizer *opt, const struct ir_inst *store) {
     const struct place *place = &opt->scan.places.items[scan_place(&opt->scan, store->operands[SPV_POINTER])];
-    if (opt->scan.locals.items[place->local].is_split)
+    const struct local *local = &opt->scan.locals.items[place->local];
+    bool replaces_all = local->expires && !place->is_dynamic && place->pointee == place->type;
+    bool is_known = replaces_all || is_current(opt, local);
+    if (local->is_split)
         bind_leaves(opt, place->local, place->first_leaf, ir_global(opt->module, place->type)->leaves,
-                    store->line);
+                    store->line, is_known);
     else
-        bind_leaves(opt, place->local, 0, 1, store->line);
+        bind_leaves(opt, place->local, 0, 1, store->line, is_known);
 }
 
 /* An arm that only chooses a value may get no block, or become a select, so its own binding is not enough. */
@@ -149,7 +158,7 @@ void debug_values_merged(struct optimizer *opt) {
         uint32_t index = slot < local_of_slot->count ? local_of_slot->items[slot] : 0;
         const struct local *local = index ? &opt->scan.locals.items[index] : NULL;
         if (local && slot >= local->first_slot) /* and not that of an earlier round */
-            bind_leaves(opt, index, slot - local->first_slot, 1, 0);
+            bind_leaves(opt, index, slot - local->first_slot, 1, 0, true);
     }
     builder->merging.count = 0;
 }

@@ -94,6 +94,21 @@ class DebugInformation(unittest.TestCase):
         values = Debugger("void main() { int x = 1; data[1] = x; if (data[0] > 0) x = 2; }").values
         self.assertEqual(values["x"], ["OpUndef", 1, "OpUndef"])
 
+    def test_an_arm_without_a_block_leaves_no_false_value(self):
+        for choice in (
+            "if (data[0] > 0) x = 2; else data[2] = 3;",
+            "switch (data[0]) { case 4: x = 2; break; case 5: data[2] = 3; break; default: data[3] = 3; }",
+            "for (;;) { if (data[0] > 0) { x = 2; break; } data[0]++; }",
+        ):
+            values = Debugger(f"void main() {{ int x = 1; data[1] = x; {choice} data[4] = 0; }}").values
+            self.assertIn(values["x"][-1], ("OpUndef", 2), choice)
+
+    def test_a_vector_after_its_last_read_gets_no_stale_component(self):
+        values = Debugger("""void main() { ivec2 v = ivec2(1, 2); data[1] = v.x;
+            if (data[0] > 0) { v.x = 5; data[2] = 3; }
+            v.y = 7; }""").values
+        self.assertEqual(values["v"][-1], "OpUndef")
+
     def test_an_unrolled_counter_counts(self):
         values = Debugger("""void main() { int a[3];
             for (int i = 0; i < 3; i++) a[i] = data[i] * data[i];
