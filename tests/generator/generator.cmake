@@ -17,6 +17,6 @@ if(NOT GLSLANG_LINKS)
     return()
 endif()
 
-file(GLOB generator_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
 add_library(test_generator STATIC ${generator_sources})
 target_link_libraries(test_generator PUBLIC vkhone_test_support ${glslang_libraries})

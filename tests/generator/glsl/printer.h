@@ -16,7 +16,7 @@ struct printer {
     bool in_loop, in_switch, is_divergent;
 };
 
-/* ---- glsl_expression.c ---- */
+/* ---- expression.c ---- */
 
 void append(struct printer *printer, const char *text);
 
@@ -30,14 +30,14 @@ void print_literal(struct printer *printer, const struct type *type);
 void print_place_in(struct printer *printer, const struct value *variable, const struct type *part);
 void print_call(struct printer *printer, const struct function *function);
 
-/* ---- glsl_array.c ---- */
+/* ---- array.c ---- */
 
 void declare_array_helpers(struct printer *printer);
 
 /* May give a local array other contents. `source`, if not NULL, holds an array of the same type. */
 void print_refill(struct printer *printer, uint32_t id, const struct type *type, const struct value *source);
 
-/* ---- glsl_statement.c ---- */
+/* ---- statement.c ---- */
 
 const struct value *remember_variable(struct model *model, uint32_t id, const struct type *type,
                                       bool is_writable);

@@ -1,5 +1,5 @@
 /* A whole module: its resources, specialization constants, functions and entry point. */
-#include "generator/spirv.h"
+#include "generator/spirv/writer.h"
 
 static void bind(struct writer *writer, uint32_t variable, uint32_t binding) {
     decorate(writer, WORDS(variable, SpvDecorationDescriptorSet, 0));

@@ -56,7 +56,7 @@ struct writer {
     uint32_t spec_length; /* a specialization constant from 1 to 4, or 0 */
 };
 
-/* ---- spirv_words.c ---- */
+/* ---- words.c ---- */
 
 uint32_t new_id(struct writer *writer);
 void put(struct writer *writer, u32_vector *section, uint32_t opcode, uint32_t count, const uint32_t *words);
@@ -90,7 +90,7 @@ uint32_t constant(struct writer *writer, const struct type *type, uint64_t bits)
 uint32_t word_constant(struct writer *writer, uint32_t value);
 uint32_t choose_constant(struct writer *writer, const struct type *type);
 
-/* ---- spirv_arithmetic.c ---- */
+/* ---- arithmetic.c ---- */
 
 /* One operation that gives a scalar, vector or matrix; `depth` is that of its operands. */
 uint32_t arithmetic(struct writer *writer, const struct type *type, uint32_t depth);
@@ -109,7 +109,7 @@ uint32_t convert(struct writer *writer, const struct type *type, const struct ty
 /* A NaN's bits are not defined, so it must be replaced before they are looked at. */
 uint32_t without_nan(struct writer *writer, uint32_t value, const struct type *type);
 
-/* ---- spirv_expression.c ---- */
+/* ---- expression.c ---- */
 
 uint32_t expression(struct writer *writer, const struct type *type, uint32_t depth);
 uint32_t condition(struct writer *writer);
@@ -122,7 +122,7 @@ uint32_t existing_value(struct writer *writer, const struct type *type);
 /* Makes some of the value's bits count towards the program's result. */
 void observe(struct writer *writer, uint32_t id, const struct type *type);
 
-/* ---- spirv_memory.c ---- */
+/* ---- memory.c ---- */
 
 struct value new_variable(struct writer *writer, uint32_t storage_class, const struct type *type,
                           uint32_t initializer);
@@ -140,11 +140,11 @@ void simple_statement(struct writer *writer);
 void array_statement(struct writer *writer, uint32_t budget);
 void exchange_statement(struct writer *writer);
 
-/* ---- spirv_long_array.c ---- */
+/* ---- long_array.c ---- */
 
 void long_array_statement(struct writer *writer, uint32_t budget);
 
-/* ---- spirv_flow.c ---- */
+/* ---- flow.c ---- */
 
 struct join new_join(struct writer *writer);
 void open_block(struct writer *writer, uint32_t label);
@@ -166,7 +166,7 @@ void leave(struct writer *writer);
 /* A conditional branch out, with no merge instruction or with one. */
 void exit_if(struct writer *writer, uint32_t test, bool exits_on, struct join *target);
 
-/* ---- spirv_loop.c ---- */
+/* ---- loop.c ---- */
 
 /* What a loop is for, beyond its random statements. */
 struct loop_purpose {

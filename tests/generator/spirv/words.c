@@ -1,5 +1,5 @@
 /* Writing instructions, types and constants. */
-#include "generator/spirv.h"
+#include "generator/spirv/writer.h"
 
 uint32_t new_id(struct writer *writer) {
     return writer->model->next_id++;

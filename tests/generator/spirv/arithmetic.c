@@ -1,5 +1,5 @@
 /* Arithmetic that is defined for all operands: divisors, shift counts and conversions are guarded. */
-#include "generator/spirv.h"
+#include "generator/spirv/writer.h"
 
 uint32_t extended(struct writer *writer, uint32_t function, const struct type *type, uint32_t count,
                   const uint32_t *arguments) {

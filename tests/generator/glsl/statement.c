@@ -1,5 +1,5 @@
 /* GLSL's statements. */
-#include "generator/glsl.h"
+#include "generator/glsl/printer.h"
 
 static void observe(struct printer *printer, const struct value *variable) {
     const struct type *part = variable->type;

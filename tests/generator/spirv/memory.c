@@ -2,7 +2,7 @@
  * Variables, pointers and calls, and the statements made of them. A pointer comes into scope only once all
  * that it points to has been written, so whatever is read through one is defined.
  */
-#include "generator/spirv.h"
+#include "generator/spirv/writer.h"
 
 struct value new_variable(struct writer *writer, uint32_t storage_class, const struct type *type,
                           uint32_t initializer) {

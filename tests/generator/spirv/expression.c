@@ -1,5 +1,5 @@
 /* Expressions: composites, selections, calls, and the values and memory that they start from. */
-#include "generator/spirv.h"
+#include "generator/spirv/writer.h"
 
 /* Appends the literal indices that lead from `whole` down to `part`, and returns the new count. */
 static uint32_t choose_path(struct model *model, const struct type *whole, const struct type *part,

@@ -1,5 +1,5 @@
 /* Loops. Each has a counter that ends it, in a phi or in a variable, and may carry further values. */
-#include "generator/spirv.h"
+#include "generator/spirv/writer.h"
 
 enum {
     MAX_CARRIED = 3,

@@ -2,7 +2,7 @@
  * Structured control flow, in every shape that the rules allow. What is in scope after a join is what
  * dominates it, so values and pointers leave loops and arms wherever they legally can.
  */
-#include "generator/spirv.h"
+#include "generator/spirv/writer.h"
 
 enum {
     MAX_CASES = 4,

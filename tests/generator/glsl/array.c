@@ -1,5 +1,5 @@
 /* The ways in which GLSL gives a local array its contents, beyond one assignment. */
-#include "generator/glsl.h"
+#include "generator/glsl/printer.h"
 
 void declare_array_helpers(struct printer *printer) {
     printer->helped_types = printer->model->types->number;

@@ -1,5 +1,5 @@
 /* A whole GLSL shader: its resources, specialization constants, functions and entry point. */
-#include "generator/glsl.h"
+#include "generator/glsl/printer.h"
 
 static void declare_structs(struct printer *printer) {
     const struct model *model = printer->model;

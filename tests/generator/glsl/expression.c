@@ -1,5 +1,5 @@
 /* GLSL's types, literals and expressions. */
-#include "generator/glsl.h"
+#include "generator/glsl/printer.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

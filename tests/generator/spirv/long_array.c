@@ -1,5 +1,5 @@
 /* What is done with an array that is too long for selects, and the near misses of each pattern. */
-#include "generator/spirv.h"
+#include "generator/spirv/writer.h"
 
 static uint32_t with_constant(struct writer *writer, uint32_t opcode, uint32_t value, uint32_t bits) {
     return result(writer, opcode, writer->model->word, WORDS(value, word_constant(writer, bits)));
