@@ -59,7 +59,6 @@ static bool run_original(struct subject *subject, uint32_t set) {
         program_fill_buffer(subject->buffers[set], inputs->seed);
         inputs->buffer = subject->buffers[set];
         inputs->buffer_words = PROGRAM_BUFFER_WORDS;
-        inputs->invocations = 2;
     }
     for (uint32_t tries = subject->is_generated ? 1 : SEEDS_TO_TRY; tries > 0; tries--) {
         struct run *run = run_module(subject->words, subject->size, inputs);
@@ -132,36 +131,45 @@ static int optimize_guarded(const struct subject *subject, const vkhone_options 
     return signal_number;
 }
 
-/* A specialized module is given no values: it must have taken them in. */
+/*
+ * A specialized module is given no values: it must have taken them in. `discard-to-demote` chooses a helper's
+ * path anew, so it is held to an original that has no helpers after OpKill.
+ */
 static bool computes_the_same(struct subject *subject, const uint32_t *words, size_t size,
-                              bool is_specialized) {
+                              const struct trial *trial) {
+    bool is_specialized = trial->specializes;
     bool same = true;
     for (uint32_t set = is_specialized ? SPECIALIZED_SET : 0; same && set < INPUT_SETS; set++) {
         if (!subject->runs[set])
             continue;
         struct run_inputs inputs = subject->inputs[set];
+        inputs.kill_ends = strstr(trial->passes, "discard-to-demote") != NULL;
+        struct run *original =
+            inputs.kill_ends ? run_module(subject->words, subject->size, &inputs) : subject->runs[set];
         inputs.settles_nans = true;
         if (is_specialized)
             inputs.spec_value_count = 0;
         struct run *run = run_module(words, size, &inputs);
-        same = run_refines(run, subject->runs[set], subject->note, sizeof subject->note);
+        same = run_refines(run, original, subject->note, sizeof subject->note);
         run_destroy(run);
+        if (inputs.kill_ends)
+            run_destroy(original);
     }
     return same;
 }
 
-static enum verdict check_output(struct subject *subject, const vkhone_result *result, bool is_specialized,
-                                 struct tally *tally) {
+static enum verdict check_output(struct subject *subject, const vkhone_result *result,
+                                 const struct trial *trial, struct tally *tally) {
     size_t size;
     const uint32_t *words = vkhone_result_code(result, &size);
-    uint64_t hash = XXH3_64bits(words, size) + (is_specialized && subject->spec_value_count);
+    uint64_t hash = XXH3_64bits(words, size) + (trial->specializes && subject->spec_value_count);
     for (uint32_t i = 0; i < subject->checked_count; i++)
         if (subject->checked[i] == hash)
             return VERDICT_SAME;
     tally->outputs++;
     if (subject->validates && !is_valid(words, size, subject->note))
         return VERDICT_INVALID;
-    if (!computes_the_same(subject, words, size, is_specialized))
+    if (!computes_the_same(subject, words, size, trial))
         return VERDICT_DIFFERENT;
     if (subject->checked_count < COUNT_OF(subject->checked))
         subject->checked[subject->checked_count++] = hash;
@@ -185,7 +193,7 @@ enum verdict subject_check(struct subject *subject, const struct trial *trial, s
     enum verdict verdict =
         vkhone_result_status(result) == VKHONE_UNSUPPORTED ? VERDICT_DECLINED : VERDICT_REFUSED;
     if (vkhone_result_status(result) == VKHONE_OK)
-        verdict = check_output(subject, result, trial->specializes, tally);
+        verdict = check_output(subject, result, trial, tally);
     else
         (void)snprintf(subject->note, sizeof subject->note, "%s", vkhone_result_reason(result));
     for (uint32_t i = 0; i < MAX_PASSES && vkhone_pass(i); i++)

@@ -49,6 +49,26 @@ FAULTS = {
         "case SpvStorageClassStorageBuffer:",
         "case SpvStorageClassStorageBuffer: return REGION(REGION_FIRST_OUTPUT + root->origin % 7);",
     ),
+    "references do not alias bound buffers": (
+        "opt/memory.c",
+        "case SpvStorageClassPhysicalStorageBuffer:",
+        "case SpvStorageClassPhysicalStorageBuffer: return REGION(REGION_OTHER);",
+    ),
+    "fetches of a shared texel pass barriers": (
+        "spv/effects.c",
+        "{SpvImageOperandsNonPrivateTexelMask, SPV_PURE | SPV_DERIVATIVE, SPV_READS}",
+        "{SpvImageOperandsNonPrivateTexelMask, 0, 0}",
+    ),
+    "an unread workgroup block goes with its initializer": (
+        "ir/read.c",
+        "initializes_shared_block(reader, variable))",
+        "(initializes_shared_block(reader, variable) && false))",
+    ),
+    "a discard from HLSL leaves no helper": (
+        "ir/read_flow.c",
+        "inst.opcode == SpvOpKill && reader->is_from_hlsl",
+        "inst.opcode == SpvOpKill && false",
+    ),
     "a BufferBlock is read-only": (
         "opt/memory.c",
         "is_variable && !(root->flags & IR_BUFFER_BLOCK)",

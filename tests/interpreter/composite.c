@@ -62,6 +62,7 @@ static void select_cells(struct run *run, const struct spv_inst *inst, struct ce
     for (uint32_t i = 0; i < run->ids[inst->type].cells; i++)
         result[i] =
             choose(component(run, inst->operands[0], i), operand(run, inst, 1)[i], operand(run, inst, 2)[i]);
+    forget_matrix_layout(&run->ids[inst->type], result);
 }
 
 void repack(struct cell *to, uint32_t count, uint32_t width, const struct cell *from, uint32_t from_width) {
@@ -190,6 +191,12 @@ void compute(struct run *run, const struct spv_inst *inst, struct cell *result) 
     case SpvOpSpecConstantComposite:
     case SpvOpCompositeConstruct:
         construct(run, inst, result);
+        break;
+    case SpvOpConstantCompositeReplicateEXT:
+    case SpvOpSpecConstantCompositeReplicateEXT:
+    case SpvOpCompositeConstructReplicateEXT:
+        for (uint32_t i = 0; i < cells; i++)
+            result[i] = operand(run, inst, 0)[i % operand_type(run, inst, 0)->cells];
         break;
     case SpvOpCopyObject:
     case SpvOpCopyLogical:

@@ -1,6 +1,7 @@
 /*
  * Control flow. Invocations run one after the other, each until it must wait. In a module with subgroup
- * operations they reconverge as early as structure allows: at merge blocks, continue targets and returns.
+ * operations or derivatives they reconverge as early as structure allows: at merge blocks, continue targets
+ * and returns.
  */
 #include "interpreter/machine.h"
 
@@ -10,11 +11,11 @@ enum {
     MAX_TOTAL_REGISTERS = 1 << 25,
 };
 
-static void push_frame(struct run *run, uint32_t label, uint32_t call) {
+static void push_frame(struct run *run, uint32_t label, uint32_t call, bool is_loop_merge) {
     struct invocation *self = run->self;
     if (self->frames.count == MAX_FRAMES)
         stop(run, RUN_UNSUPPORTED, "calls nest too deeply");
-    struct frame frame = {label, call, self->tangle};
+    struct frame frame = {label, call, self->tangle, is_loop_merge};
     VECTOR_PUSH(&run->job, self->frames, frame);
 }
 
@@ -23,7 +24,7 @@ static void join(struct run *run, uint32_t depth) {
     struct invocation *self = run->self;
     self->tangle = mix(self->frames.items[depth].tangle, depth);
     self->frames.count = depth;
-    if (run->uses_subgroups)
+    if (run->reconverges)
         self->state = AT_JOIN;
 }
 
@@ -40,15 +41,18 @@ static void enter_construct(struct run *run, const struct spv_inst *merge) {
     const struct invocation *self = run->self;
     bool repeats = self->frames.count && VECTOR_LAST(self->frames).label == merge->operands[0];
     if (!repeats)
-        push_frame(run, merge->operands[0], NONE);
+        push_frame(run, merge->operands[0], NONE, merge->opcode == SpvOpLoopMerge);
     if (merge->opcode == SpvOpLoopMerge)
-        push_frame(run, merge->operands[1], NONE);
+        push_frame(run, merge->operands[1], NONE, false);
 }
 
+/* A helper that comes from an OpKill keeps the phi's own value, which that has made undefined. */
 static uint32_t incoming_value(struct run *run, const struct spv_inst *phi) {
     for (uint32_t i = 0; i + 1 < phi->operand_count; i += 2)
         if (phi->operands[i + 1] == run->self->block)
             return phi->operands[i];
+    if (run->kill_demotes && run->self->discarded)
+        return phi->result;
     stop(run, RUN_UNDEFINED, "word %u: OpPhi lacks a predecessor", phi->offset);
 }
 
@@ -65,6 +69,7 @@ static void branch(struct run *run, uint32_t label) {
     const struct cell *values = run->scratch.items;
     for (const struct spv_inst *phi = first; phi->opcode == SpvOpPhi; phi++, self->next++) {
         copy_cells(value_of(run, phi->result), values, run->ids[phi->result].cells);
+        forget_matrix_layout(&run->ids[phi->type], value_of(run, phi->result));
         values += run->ids[phi->result].cells;
     }
     self->block = label;
@@ -89,8 +94,17 @@ static uint32_t chosen_target(struct run *run, const struct spv_inst *inst) {
     return inst->operands[1];
 }
 
+/* Undefines the values from `inst` to the function's end, so that a helper that skips them finds none. */
+static void forget_values(struct run *run, const struct spv_inst *inst) {
+    for (; inst->opcode != SpvOpFunctionEnd; inst++)
+        if (inst->type)
+            undefine_cells(value_of(run, inst->result), run->ids[inst->result].cells);
+}
+
 static void enter_function(struct run *run, uint32_t function, const uint32_t *arguments) {
     const struct spv_inst *inst = &run->instructions.items[run->ids[function].position + 1];
+    if (run->kill_demotes)
+        forget_values(run, inst);
     for (; arguments && inst->opcode == SpvOpFunctionParameter; inst++)
         copy_cells(value_of(run, inst->result), value_of(run, *arguments++), run->ids[inst->result].cells);
     if (inst->opcode != SpvOpLabel)
@@ -115,6 +129,8 @@ static void leave_function(struct run *run, const struct spv_inst *inst) {
         uint32_t result = run->instructions.items[frame.call].result;
         if (inst->opcode == SpvOpReturnValue)
             copy_cells(value_of(run, result), operand(run, inst, 0), run->ids[result].cells);
+        else
+            undefine_cells(value_of(run, result), run->ids[result].cells);
         self->block = frame.label;
         self->next = frame.call + 1;
         join(run, depth);
@@ -123,8 +139,30 @@ static void leave_function(struct run *run, const struct spv_inst *inst) {
     end_invocation(run);
 }
 
+/* As in Mesa: out of the function's innermost loop, or else on to whatever follows the arm or the function.
+ */
+static void go_on_as_helper(struct run *run, const struct spv_inst *inst) {
+    const struct frame *frames = run->self->frames.items;
+    uint32_t target = 0;
+    forget_values(run, inst);
+    for (uint32_t depth = run->self->frames.count; depth-- && frames[depth].call == NONE;) {
+        if (!target || frames[depth].is_loop_merge)
+            target = frames[depth].label;
+        if (frames[depth].is_loop_merge)
+            break;
+    }
+    if (target)
+        branch(run, target);
+    else
+        leave_function(run, inst);
+}
+
 static void start_variable(struct run *run, const struct spv_inst *inst) {
     const struct id *variable = &run->ids[inst->result];
+    if (variable->constant) { /* a workgroup block with an initializer */
+        store(run, inst->result, operand(run, inst, 1));
+        return;
+    }
     struct cell *pointer = value_of(run, inst->result);
     *pointer = (struct cell){.target = pointer + 1, .state = CELL_DEFINED};
     if (inst->operand_count > 1)
@@ -137,7 +175,7 @@ static void start_variable(struct run *run, const struct spv_inst *inst) {
 
 static void execute_operation(struct run *run, const struct spv_inst *inst) {
     struct cell *result = value_of(run, inst->result);
-    if (inst->opcode >= SpvOpGroupNonUniformElect && inst->opcode <= SpvOpGroupNonUniformQuadSwap)
+    if (needs_neighbours(inst->opcode))
         run->self->state = AT_SUBGROUP_OPERATION;
     else if (!execute_memory(run, inst, result) && !execute_image(run, inst, result))
         compute(run, inst, result);
@@ -146,12 +184,20 @@ static void execute_operation(struct run *run, const struct spv_inst *inst) {
             result[i].state = CELL_DEFINED;
 }
 
+static void count_barrier(struct run *run, const struct spv_inst *inst) {
+    uint64_t semantics = operand(run, inst, inst->operand_count - 1)->bits;
+    run->self->image_barriers += (semantics & SpvMemorySemanticsImageMemoryMask) != 0;
+}
+
 static void execute_stage_operation(struct run *run, const struct spv_inst *inst) {
     switch (inst->opcode) {
     case SpvOpKill:
     case SpvOpTerminateInvocation:
         run->self->discarded = true;
-        end_invocation(run);
+        if (inst->opcode == SpvOpKill && run->kill_demotes)
+            go_on_as_helper(run, inst);
+        else
+            end_invocation(run);
         break;
     case SpvOpDemoteToHelperInvocation:
         run->self->discarded = true;
@@ -167,12 +213,15 @@ static void execute_stage_operation(struct run *run, const struct spv_inst *inst
         record_event(run, inst->opcode);
         break;
     case SpvOpControlBarrier:
+        count_barrier(run, inst);
         if (operand(run, inst, 0)->bits != SpvScopeSubgroup)
             run->self->state = AT_BARRIER;
-        else if (run->uses_subgroups)
+        else if (run->reconverges)
             run->self->state = AT_JOIN;
         break;
     case SpvOpMemoryBarrier:
+        count_barrier(run, inst);
+        break;
     case SpvOpBeginInvocationInterlockEXT:
     case SpvOpEndInvocationInterlockEXT:
     case SpvOpAssumeTrueKHR:
@@ -197,7 +246,7 @@ static void step(struct run *run) {
         branch(run, chosen_target(run, inst));
         break;
     case SpvOpFunctionCall:
-        push_frame(run, run->self->block, run->self->next - 1);
+        push_frame(run, run->self->block, run->self->next - 1, false);
         enter_function(run, inst->operands[0], inst->operands + 1);
         break;
     case SpvOpReturn:
@@ -208,20 +257,38 @@ static void step(struct run *run) {
         start_variable(run, inst);
         break;
     case SpvOpUnreachable:
-        stop(run, RUN_UNDEFINED, "word %u: OpUnreachable was reached", inst->offset);
+        if (!run->kill_demotes || !run->self->discarded)
+            stop(run, RUN_UNDEFINED, "word %u: OpUnreachable was reached", inst->offset);
+        leave_function(run, inst); /* Mesa takes it for a return */
+        break;
     default:
         execute_stage_operation(run, inst);
     }
 }
 
-static void resume(struct run *run, struct invocation *invocation) {
-    run->self = invocation;
-    invocation->state = RUNNING;
-    while (invocation->state == RUNNING) {
+static void run_until_wait(struct job *job, void *context) {
+    (void)job;
+    struct run *run = context;
+    while (run->self->state == RUNNING) {
         if (++run->steps > run->inputs.step_limit)
             stop(run, RUN_TOO_LONG, "the step limit was reached");
         step(run);
     }
+}
+
+/* No module prepares for what follows an OpKill, so a helper that goes astray there only leaves its quad. */
+static void resume(struct run *run, struct invocation *invocation) {
+    run->self = invocation;
+    invocation->state = RUNNING;
+    if (!run->kill_demotes) {
+        run_until_wait(&run->job, run);
+        return;
+    }
+    if (job_try(&run->job, run_until_wait, run))
+        return;
+    if (!invocation->discarded || run->status != RUN_UNDEFINED)
+        stop(run, run->status, "%s", run->job.reason);
+    end_invocation(run);
 }
 
 /* Resumes the most deeply nested tangle, which no other invocation can still join. */

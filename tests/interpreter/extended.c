@@ -127,6 +127,8 @@ static void split_float(struct run *run, const struct spv_inst *inst, struct cel
     const struct id *type = operand_type(run, inst, FIRST_ARGUMENT);
     uint32_t width = type->scalar->width;
     struct cell second[MAX_COMPONENTS];
+    if (type->length > MAX_COMPONENTS)
+        unsupported(run, inst);
     for (uint32_t i = 0; i < type->cells; i++) {
         struct cell input = operand(run, inst, FIRST_ARGUMENT)[i];
         double x = float_value(input.bits, width);
@@ -237,6 +239,8 @@ static void compute_geometric(struct run *run, const struct spv_inst *inst, stru
     uint32_t function = inst->operands[1];
     const struct id *type = &run->ids[inst->type];
     double x[MAX_ARGUMENTS][MAX_COMPONENTS * MAX_COMPONENTS] = {0};
+    if (operand_type(run, inst, FIRST_ARGUMENT)->length > MAX_COMPONENTS)
+        unsupported(run, inst);
     undefine_cells(result, type->cells);
     for (uint32_t k = FIRST_ARGUMENT; k < inst->operand_count; k++)
         for (uint32_t i = 0; i < operand_type(run, inst, k)->cells; i++) {

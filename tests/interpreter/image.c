@@ -39,11 +39,22 @@ static bool hash_operands(struct run *run, const struct spv_inst *inst, uint64_t
     return known;
 }
 
+static uint32_t image_operands(struct run *run, const struct spv_inst *inst) {
+    struct spv_operands operands = spv_operands_of(&run->job, inst);
+    for (struct spv_operand next; spv_next_operand(&operands, &next);)
+        if (next.kind == SpvKindImageOperands)
+            return inst->operands[next.index];
+    return 0;
+}
+
 void stand_in(struct run *run, const struct spv_inst *inst, struct cell *result) {
     const struct id *type = &run->ids[inst->type];
     uint64_t hash = mix(run->inputs.seed, inst->opcode);
     bool is_query = inst->opcode >= SpvOpImageQueryFormat && inst->opcode <= SpvOpImageQuerySamples;
     bool known = hash_operands(run, inst, &hash);
+    /* Others may write a texel that is not private, and a barrier may show what they wrote. */
+    if (image_operands(run, inst) & SpvImageOperandsNonPrivateTexelMask)
+        hash = mix(hash, run->self->image_barriers);
     for (uint32_t i = 0; i < type->cells; i++) {
         result[i] = seeded_cell(mix(hash, i), type->scalar);
         if (is_query && type->scalar->opcode == SpvOpTypeInt)
@@ -71,6 +82,13 @@ static void access_texel(struct run *run, const struct spv_inst *inst, struct ce
             result[i] = read_scalar(run, address, type->scalar);
 }
 
+/* An access with one of these operands does something even if its value is known, or is not used. */
+static void count_access(struct run *run, const struct spv_inst *inst) {
+    const uint32_t effects = SpvImageOperandsVolatileTexelMask | SpvImageOperandsMakeTexelAvailableMask |
+                             SpvImageOperandsMakeTexelVisibleMask;
+    run->volatile_accesses += image_operands(run, inst) & effects && !run->self->discarded;
+}
+
 bool execute_image(struct run *run, const struct spv_inst *inst, struct cell *result) {
     switch (inst->opcode) {
     case SpvOpSampledImage:
@@ -87,11 +105,13 @@ bool execute_image(struct run *run, const struct spv_inst *inst, struct cell *re
         return true;
     case SpvOpImageRead:
     case SpvOpImageWrite:
+        count_access(run, inst);
         access_texel(run, inst, result);
         return true;
     default:
         if (inst->opcode < SpvOpImageSampleImplicitLod || inst->opcode > SpvOpImageQuerySamples)
             return false;
+        count_access(run, inst);
         stand_in(run, inst, result);
         return true;
     }

@@ -4,8 +4,9 @@
  *
  * A run executes one workgroup of a compute shader, or a few invocations of a vertex, tessellation,
  * geometry or fragment shader. Whatever is not given is made up from the seed, as a function of where it
- * lies (set, binding, offset, location or built-in) and of its type, never of an id. Textures and
- * derivatives are stand-ins: arbitrary functions of all their operands. The module must be valid.
+ * lies (set, binding, offset, location or built-in) and of its type, never of an id. Textures are
+ * stand-ins: arbitrary functions of all their operands. Each four fragments are a 2x2 quad. The module must
+ * be valid.
  */
 #pragma once
 
@@ -25,11 +26,12 @@ struct run_inputs {
     const char *entry_point; /* NULL for the first */
     const vkhone_spec_value *spec_values;
     size_t spec_value_count;
-    const uint32_t *buffer; /* if not NULL, every storage buffer is bound to one copy of this */
+    const uint32_t *buffer; /* if not NULL, all storage buffers and seeded references lead to one copy */
     uint32_t buffer_words;
     const struct given_input *given;
     size_t given_count;
     bool settles_nans;    /* arithmetic makes one particular NaN, as on a device: for the changed module */
+    bool kill_ends;       /* OpKill ends a fragment even in a module from HLSL, as the specification has it */
     uint32_t invocations; /* of a stage that has no workgroup; 0 means 4 */
     uint64_t step_limit;  /* 0 means 20 million */
 };

@@ -8,6 +8,12 @@ enum {
     MAX_REGISTERS = 1 << 22,
 };
 
+/* Registered numbers, as in a module's header. */
+enum {
+    TOOL_GLSLANG = 8,
+    TOOL_SHADERC = 13,
+};
+
 uint32_t decoration_of(const struct id *id, uint32_t member, uint32_t kind, uint32_t otherwise) {
     for (const struct decoration *entry = id->decorations; entry; entry = entry->next)
         if (entry->kind == kind && entry->member == member)
@@ -75,7 +81,11 @@ static bool load_type(struct run *run, const struct spv_inst *inst, struct id *t
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
         load_sequence(run, type, words[0], words[1]);
-        return type->length <= MAX_COMPONENTS;
+        return true;
+    case SpvOpTypeVectorIdEXT:
+        type->opcode = SpvOpTypeVector;
+        load_sequence(run, type, words[0], operand(run, inst, 1)->bits);
+        return true;
     case SpvOpTypeArray:
         load_sequence(run, type, words[0], operand(run, inst, 1)->bits);
         return true;
@@ -147,12 +157,19 @@ static void assign_registers(struct run *run, struct id *id) {
 
 static void load_global_variable(struct run *run, const struct spv_inst *inst, struct id *id) {
     const struct id *type = id->type->element;
-    if (is_byte_memory(id->type->storage_class)) {
+    if (id->type->storage_class == SpvStorageClassWorkgroup) {
+        bool is_block = decoration_of(type, NONE, SpvDecorationBlock, 0);
+        run->has_workgroup_blocks |= is_block;
+        run->has_workgroup_cells |= !is_block;
+        if (run->has_workgroup_blocks && run->has_workgroup_cells)
+            stop(run, RUN_UNSUPPORTED, "only some of workgroup memory has an explicit layout");
+    }
+    if (is_byte_memory(run, id->type->storage_class)) {
         id->constant = JOB_NEW(&run->job, struct cell, 1);
         *id->constant = defined(resource_address(run, id));
+        if (inst->operand_count > 1)
+            VECTOR_PUSH(&run->job, run->variables, *inst);
     } else if (id->type->storage_class == SpvStorageClassWorkgroup) {
-        if (decoration_of(type, NONE, SpvDecorationBlock, 0))
-            stop(run, RUN_UNSUPPORTED, "workgroup memory has an explicit layout");
         id->constant = JOB_NEW(&run->job, struct cell, 1 + type->cells);
         *id->constant = (struct cell){.target = id->constant + 1, .state = CELL_DEFINED};
         if (inst->operand_count > 1)
@@ -171,14 +188,21 @@ static void load_entry_point(struct run *run, const struct spv_inst *inst) {
     }
 }
 
+static void load_import(struct run *run, const struct spv_inst *inst, struct id *set) {
+    static const char prefix[] = "NonSemantic.";
+    const char *name = spv_string(&run->job, inst, 0);
+    set->is_non_semantic = strncmp(name, prefix, strlen(prefix)) == 0;
+    if (strcmp(name, "GLSL.std.450") == 0)
+        run->glsl_set = inst->result;
+}
+
 static void load_declaration(struct run *run, const struct spv_inst *inst, struct id *id) {
     switch (inst->opcode) {
     case SpvOpEntryPoint:
         load_entry_point(run, inst);
         break;
     case SpvOpExtInstImport:
-        if (strcmp(spv_string(&run->job, inst, 0), "GLSL.std.450") == 0)
-            run->glsl_set = inst->result;
+        load_import(run, inst, id);
         break;
     case SpvOpDecorate:
     case SpvOpMemberDecorate:
@@ -220,9 +244,25 @@ static void load_workgroup_size(struct run *run, const struct spv_module *module
     }
 }
 
+/*
+ * HLSL's discard is a demotion, which its compilers write as OpKill. Mesa knows such a module by its tool:
+ * glslang with HLSL as the source language, or DXC when it was not allowed to demote.
+ */
+static bool kill_demotes(struct run *run, const struct spv_module *module) {
+    bool is_hlsl = false;
+    bool can_demote = false;
+    for (struct spv_inst inst = {0}; spv_next(&run->job, module, &inst) && !inst.type;) {
+        is_hlsl |= inst.opcode == SpvOpSource && inst.operands[0] == SpvSourceLanguageHLSL;
+        can_demote |=
+            inst.opcode == SpvOpCapability && inst.operands[0] == SpvCapabilityDemoteToHelperInvocation;
+    }
+    uint32_t tool = module->words[SPV_HEADER_GENERATOR] >> SPV_GENERATOR_TOOL_SHIFT;
+    return tool == SPV_TOOL_DXC ? !can_demote : is_hlsl && (tool == TOOL_GLSLANG || tool == TOOL_SHADERC);
+}
+
 static bool has_no_meaning(const struct run *run, const struct spv_inst *inst) {
     if (inst->opcode == SpvOpExtInst || inst->opcode == SpvOpExtInstWithForwardRefsKHR)
-        return run->ids[inst->type].opcode == SpvOpTypeVoid;
+        return run->ids[inst->operands[0]].is_non_semantic || run->ids[inst->type].opcode == SpvOpTypeVoid;
     return inst->opcode == SpvOpLine || inst->opcode == SpvOpNoLine || inst->opcode == SpvOpNop;
 }
 
@@ -245,11 +285,12 @@ void load_module(struct run *run) {
             id->position = run->instructions.count;
         else if (inst.result)
             assign_registers(run, id);
-        run->uses_subgroups |=
-            inst.opcode >= SpvOpGroupNonUniformElect && inst.opcode <= SpvOpGroupNonUniformQuadSwap;
+        run->reconverges |= needs_neighbours(inst.opcode);
         VECTOR_PUSH(&run->job, run->instructions, inst);
     }
     if (!run->entry_point.info)
         stop(run, RUN_UNSUPPORTED, "there is no such entry point");
     load_workgroup_size(run, &module);
+    run->kill_demotes =
+        run->model == SpvExecutionModelFragment && !run->inputs.kill_ends && kill_demotes(run, &module);
 }

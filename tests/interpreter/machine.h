@@ -9,6 +9,7 @@
 enum {
     NONE = INT32_MAX, /* no member, no decoration */
     SUBGROUP_SIZE = 8,
+    QUAD_SIZE = 4,
     MAX_COMPONENTS = 4,
     PAGE_BYTES = 64,
     PUSH_READ_BUCKETS = 1024,
@@ -52,6 +53,7 @@ struct id {
     const struct decoration *decorations;
     const struct id *type;
     struct cell *constant; /* the value, if all invocations share it */
+    bool is_non_semantic;  /* of an instruction set */
 
     /* Types. */
     const struct id *element; /* also what a pointer points to */
@@ -66,6 +68,7 @@ struct frame {
     uint32_t label; /* the merge block or continue target; for a call, the caller's block */
     uint32_t call;  /* the OpFunctionCall, or NONE */
     uint64_t tangle;
+    bool is_loop_merge;
 };
 
 enum invocation_state {
@@ -84,6 +87,7 @@ struct invocation {
     VECTOR(struct frame) frames;
     bool discarded;
     uint32_t vertices;
+    uint32_t image_barriers; /* how many it has passed */
 };
 
 /* The states of a byte of memory. A byte of CELL_SOME_NAN has the size of its float added. */
@@ -132,10 +136,12 @@ struct run {
 
     struct id *ids;
     VECTOR(struct spv_inst) instructions; /* those inside functions */
-    VECTOR(struct spv_inst) variables;    /* the global ones that each invocation has for itself */
+    VECTOR(struct spv_inst) variables;    /* the global ones that are set up as an invocation starts */
     struct spv_inst entry_point;
     uint32_t model, glsl_set, register_count, workgroup_size[3];
-    bool uses_subgroups;
+    bool reconverges;  /* some instruction depends on which invocations run it together */
+    bool kill_demotes; /* a fragment goes on after OpKill, as a helper */
+    bool has_workgroup_blocks, has_workgroup_cells;
 
     struct invocation *invocations, *self;
     uint32_t invocation_count;
@@ -204,6 +210,15 @@ static inline uint64_t mix(uint64_t hash, uint64_t value) {
     return hash ^ (hash >> 32);
 }
 
+static inline bool is_derivative(uint32_t opcode) {
+    return opcode >= SpvOpDPdx && opcode <= SpvOpFwidthCoarse;
+}
+
+static inline bool needs_neighbours(uint32_t opcode) {
+    return is_derivative(opcode) ||
+           (opcode >= SpvOpGroupNonUniformElect && opcode <= SpvOpGroupNonUniformQuadSwap);
+}
+
 /* load.c */
 void load_module(struct run *run);
 uint32_t decoration_of(const struct id *id, uint32_t member, uint32_t kind, uint32_t otherwise);
@@ -229,7 +244,8 @@ void repack(struct cell *to, uint32_t count, uint32_t width, const struct cell *
 void compute_extended(struct run *run, const struct spv_inst *inst, struct cell *result);
 
 /* memory.c */
-bool is_byte_memory(uint32_t storage_class);
+bool is_byte_memory(const struct run *run, uint32_t storage_class);
+void forget_matrix_layout(const struct id *type, struct cell *value);
 uint64_t resource_address(const struct run *run, const struct id *variable);
 uint64_t given_buffer_address(void);
 void print_address(uint64_t address, char *text, size_t capacity);

@@ -1,6 +1,7 @@
 /*
  * Pointers, loads, stores and atomics. Memory with an explicit layout is one sparse space of bytes, in which
- * each descriptor has a range, so that blocks can alias. All other memory is cells.
+ * each descriptor has a range, so that blocks can alias. Workgroup blocks share one range. All other memory
+ * is cells.
  */
 #include "interpreter/machine.h"
 
@@ -9,6 +10,7 @@ enum {
     BINDING_BITS = 14,
     PUSH_CONSTANT_SET = 62,
     GIVEN_BUFFER_SET = 61,
+    WORKGROUP_SET = 60,
     SEEDED_BUFFER_BYTES = 1 << 16, /* only OpArrayLength sees this bound */
 };
 
@@ -31,7 +33,9 @@ void print_address(uint64_t address, char *text, size_t capacity) {
                        (uint32_t)address);
 }
 
-bool is_byte_memory(uint32_t storage_class) {
+bool is_byte_memory(const struct run *run, uint32_t storage_class) {
+    if (storage_class == SpvStorageClassWorkgroup)
+        return run->has_workgroup_blocks;
     return storage_class == SpvStorageClassStorageBuffer || storage_class == SpvStorageClassUniform ||
            storage_class == SpvStorageClassPushConstant || storage_class == SpvStorageClassUniformConstant ||
            storage_class == SpvStorageClassPhysicalStorageBuffer || storage_class == SpvStorageClassImage;
@@ -41,6 +45,8 @@ uint64_t resource_address(const struct run *run, const struct id *variable) {
     const struct id *pointer = variable->type;
     if (pointer->storage_class == SpvStorageClassPushConstant)
         return descriptor_address(PUSH_CONSTANT_SET, 0);
+    if (pointer->storage_class == SpvStorageClassWorkgroup)
+        return descriptor_address(WORKGROUP_SET, 0);
     if (run->inputs.buffer && (pointer->storage_class == SpvStorageClassStorageBuffer ||
                                decoration_of(pointer->element, NONE, SpvDecorationBufferBlock, 0)))
         return given_buffer_address();
@@ -50,6 +56,11 @@ uint64_t resource_address(const struct run *run, const struct id *variable) {
 
 static bool in_given_buffer(const struct run *run, uint64_t address) {
     return run->inputs.buffer && address >> DESCRIPTOR_SHIFT == given_buffer_address() >> DESCRIPTOR_SHIFT;
+}
+
+/* It starts undefined, and is no part of the result. */
+static bool in_workgroup(const struct run *run, uint64_t address) {
+    return run->has_workgroup_blocks && address - (uint32_t)address == descriptor_address(WORKGROUP_SET, 0);
 }
 
 static size_t bucket_of(uint64_t address) {
@@ -67,8 +78,12 @@ static uint64_t initial_bits(struct run *run, uint64_t address, const struct id 
     uint32_t size = scalar->width / 8;
     if (!size || address % size)
         stop(run, RUN_UNDEFINED, "an access is misaligned");
+    if (run->inputs.buffer && address >> DESCRIPTOR_SHIFT == 0)
+        stop(run, RUN_UNDEFINED, "a null reference is followed");
     if (!in_given_buffer(run, address))
-        return seeded_cell(mix(run->inputs.seed, address), scalar).bits;
+        return run->inputs.buffer && scalar->opcode == SpvOpTypePointer
+                   ? given_buffer_address()
+                   : seeded_cell(mix(run->inputs.seed, address), scalar).bits;
     uint32_t offset = (uint32_t)address;
     if (offset / sizeof(uint32_t) + (size > sizeof(uint32_t)) >= run->inputs.buffer_words)
         stop(run, RUN_UNDEFINED, "an access lies beyond the buffer");
@@ -83,6 +98,8 @@ struct cell read_scalar(struct run *run, uint64_t address, const struct id *scal
     const struct page *page = find_page(run, address);
     uint32_t size = scalar->width / 8;
     uint32_t nan_bytes = 0;
+    if (!page && in_workgroup(run, address))
+        value.state = CELL_UNDEFINED;
     for (uint32_t i = 0; page && i < size; i++) {
         uint32_t at = address % PAGE_BYTES + i;
         if (page->states[at] == BYTE_UNWRITTEN)
@@ -105,7 +122,10 @@ void write_scalar(struct run *run, uint64_t address, const struct id *scalar, st
         page->address = address - address % PAGE_BYTES;
         page->next = run->pages[bucket_of(address)];
         run->pages[bucket_of(address)] = page;
-        VECTOR_PUSH(&run->job, run->written, page->address);
+        if (in_workgroup(run, address))
+            memset(page->states, BYTE_UNDEFINED, sizeof page->states);
+        else
+            VECTOR_PUSH(&run->job, run->written, page->address);
     }
     uint32_t size = scalar->width / 8;
     const uint8_t states[] = {[CELL_UNDEFINED] = BYTE_UNDEFINED,
@@ -134,6 +154,15 @@ static struct cell byte_pointer_to_part(struct cell pointer, const struct id *ty
     return pointer;
 }
 
+/* A matrix's layout is on the member that holds it, and drivers cannot trace it through a phi or a select. */
+void forget_matrix_layout(const struct id *type, struct cell *value) {
+    if (type->opcode != SpvOpTypePointer || !value->matrix_stride)
+        return;
+    const struct id *target = type->element;
+    if (target->opcode == SpvOpTypeVector ? value->row_major : target->element != NULL)
+        value->state = CELL_UNDEFINED;
+}
+
 static void transfer(struct run *run, struct cell pointer, const struct id *type, struct cell *value,
                      bool writes) {
     if (type->scalar == type && writes)
@@ -152,9 +181,9 @@ static void transfer(struct run *run, struct cell pointer, const struct id *type
 static void access(struct run *run, uint32_t pointer_id, struct cell *value, bool writes) {
     const struct id *type = run->ids[pointer_id].type;
     struct cell pointer = *value_of(run, pointer_id);
-    if (pointer.state != CELL_DEFINED || (!is_byte_memory(type->storage_class) && !pointer.target))
+    if (pointer.state != CELL_DEFINED || (!is_byte_memory(run, type->storage_class) && !pointer.target))
         stop(run, RUN_UNDEFINED, "%%%u points out of range", pointer_id);
-    if (is_byte_memory(type->storage_class))
+    if (is_byte_memory(run, type->storage_class))
         transfer(run, pointer, type->element, value, writes);
     else
         copy_cells(writes ? pointer.target : value, writes ? value : pointer.target, type->element->cells);
@@ -173,7 +202,7 @@ static struct cell access_chain(struct run *run, const struct spv_inst *inst) {
     const struct id *base = operand_type(run, inst, 0);
     const struct id *type = base->element;
     struct cell pointer = *operand(run, inst, 0);
-    bool in_bytes = is_byte_memory(base->storage_class);
+    bool in_bytes = is_byte_memory(run, base->storage_class);
     bool steps_base = inst->opcode == SpvOpPtrAccessChain;
     if (steps_base && !in_bytes)
         unsupported(run, inst);

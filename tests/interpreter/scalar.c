@@ -212,8 +212,7 @@ static struct cell float_operation(uint32_t opcode, double a, double b, uint32_t
     case SpvOpFUnordLessThan:         return defined(!(a >= b));
     case SpvOpFUnordLessThanEqual:    return defined(!(a > b));
     case SpvOpFUnordGreaterThan:      return defined(!(a <= b));
-    case SpvOpFUnordGreaterThanEqual: return defined(!(a < b));
-    default:                          return float_cell(a / (opcode - SpvOpDPdx + 2), width); /* derivatives */
+    default:                          return defined(!(a < b)); /* OpFUnordGreaterThanEqual */
     }
 }
 /* clang-format on */
@@ -222,7 +221,7 @@ bool is_componentwise(uint32_t opcode) {
     return (opcode >= SpvOpConvertFToU && opcode <= SpvOpConvertPtrToU) || opcode == SpvOpConvertUToPtr ||
            (opcode >= SpvOpSNegate && opcode <= SpvOpMatrixTimesScalar) || opcode == SpvOpIsNan ||
            opcode == SpvOpIsInf ||
-           (opcode >= SpvOpLogicalEqual && opcode <= SpvOpFwidthCoarse && opcode != SpvOpSelect);
+           (opcode >= SpvOpLogicalEqual && opcode <= SpvOpBitCount && opcode != SpvOpSelect);
 }
 
 /* Whether the result is that of `known`, whatever the other operand is. */

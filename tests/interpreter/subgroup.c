@@ -1,8 +1,10 @@
-/* Subgroup operations: votes, ballots, broadcasts, shuffles and arithmetic. */
+/* What invocations compute together: votes, ballots, broadcasts, shuffles, arithmetic and derivatives. */
 #include "interpreter/machine.h"
 
 enum {
     FIRST_ARGUMENT = 1, /* after the scope */
+    RIGHT = 1,          /* the bits of a lane's place in its quad */
+    BELOW = 2,
 };
 
 struct tangle {
@@ -102,8 +104,47 @@ static struct cell count_ballot(const struct tangle *tangle, uint32_t member) {
     return compute_pair(SpvOpBitCount, &tangle->run->ids[tangle->inst->type], votes, votes);
 }
 
+/* The operand in each lane of a member's quad. Returns false unless all four are in the tangle. */
+static bool read_quad(const struct tangle *tangle, uint32_t member, uint32_t cell,
+                      struct cell quad[QUAD_SIZE]) {
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < tangle->count; i++) {
+        tangle->run->self = tangle->members[i];
+        uint32_t lane = lane_of(tangle->members[i]);
+        if (lane / QUAD_SIZE != lane_of(tangle->members[member]) / QUAD_SIZE)
+            continue;
+        quad[lane % QUAD_SIZE] = operand(tangle->run, tangle->inst, 0)[cell];
+        found++;
+    }
+    return found == QUAD_SIZE;
+}
+
+static struct cell magnitude(struct cell value, const struct id *type) {
+    value.bits = low_bits(value.bits, type->width - 1);
+    return value;
+}
+
+/* Where the device may choose between a fine and a coarse one, it is fine. */
+static struct cell derivative(const struct tangle *tangle, uint32_t member, uint32_t cell) {
+    struct cell quad[QUAD_SIZE] = {0};
+    if (!read_quad(tangle, member, cell, quad))
+        return (struct cell){0};
+    const struct id *type = tangle->run->ids[tangle->inst->type].scalar;
+    uint32_t opcode = tangle->inst->opcode;
+    uint32_t lane = opcode >= SpvOpDPdxCoarse ? 0 : lane_of(tangle->members[member]) % QUAD_SIZE;
+    struct cell across = compute_pair(SpvOpFSub, type, quad[lane | RIGHT], quad[lane & BELOW]);
+    struct cell down = compute_pair(SpvOpFSub, type, quad[lane | BELOW], quad[lane & RIGHT]);
+    if (opcode == SpvOpDPdx || opcode == SpvOpDPdxFine || opcode == SpvOpDPdxCoarse)
+        return across;
+    if (opcode == SpvOpDPdy || opcode == SpvOpDPdyFine || opcode == SpvOpDPdyCoarse)
+        return down;
+    return compute_pair(SpvOpFAdd, type, magnitude(across, type), magnitude(down, type));
+}
+
 static struct cell result_in(const struct tangle *tangle, uint32_t member, uint32_t cell) {
     uint32_t opcode = tangle->inst->opcode;
+    if (is_derivative(opcode))
+        return derivative(tangle, member, cell);
     switch (opcode) {
     case SpvOpGroupNonUniformElect:
         return defined(member == 0);

@@ -301,8 +301,7 @@ static uint32_t float_expression(struct writer *writer, const struct type *type,
     static const uint32_t opcodes[] = {SpvOpFAdd, SpvOpFAdd, SpvOpFSub, SpvOpFMul, SpvOpFMul, SpvOpFDiv};
     struct model *model = writer->model;
     if (model->stage == STAGE_FRAGMENT && !type->length && chance(model, 20))
-        return type == model->single && chance(model, 40) ? unary(writer, SpvOpDPdx, type, depth)
-                                                          : sample(writer, type, depth);
+        return sample(writer, type, depth);
     switch (below(model, 11)) {
     case 0:
         return unary(writer, SpvOpFNegate, type, depth);

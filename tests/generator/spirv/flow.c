@@ -124,6 +124,8 @@ static void write_results(struct writer *writer) {
 
 void emit_return(struct writer *writer) {
     const struct function *function = writer->model->function;
+    if (!function && writer->has_quads)
+        write_slope(writer, 0);
     if (!function)
         write_results(writer);
     if (function && function->result)
@@ -140,6 +142,13 @@ static struct join *choose_exit(struct writer *writer) {
     return ONE_OF(writer->model, targets);
 }
 
+/* In a case within a loop, Mesa's helper may take an erratic path, and vkhone then declines the module. */
+bool may_kill(const struct writer *writer) {
+    const struct exits *exits = &writer->exits;
+    return writer->model->stage == STAGE_FRAGMENT && !exits->in_continue_construct &&
+           !(writer->is_from_hlsl && exits->loop_merge && exits->switch_merge);
+}
+
 void leave(struct writer *writer) {
     struct model *model = writer->model;
     struct join *target = choose_exit(writer);
@@ -147,7 +156,7 @@ void leave(struct writer *writer) {
         return; /* it could leave a merge block unreachable, which is not allowed there */
     if (target && chance(model, 85))
         branch(writer, target);
-    else if (model->stage == STAGE_FRAGMENT && chance(model, model->function ? 35 : 15))
+    else if (may_kill(writer) && chance(model, model->function ? 35 : 15))
         terminate(writer, SpvOpKill, 0, NULL);
     else if (model->function || (model->stage != STAGE_WORKGROUP && chance(model, 30)))
         emit_return(writer);
@@ -173,10 +182,25 @@ static void selection_merge(struct writer *writer, const struct join *merge) {
     emit(writer, SpvOpSelectionMerge, WORDS(merge->label, ONE_OF(writer->model, controls)));
 }
 
-/* Where invocations meet again before a merge is not defined. Subgroups and push constants depend on it. */
+struct guard open_guard(struct writer *writer, uint32_t test) {
+    struct guard guard = {writer->block, new_join(writer), writer->model->scope};
+    struct join inside = new_join(writer);
+    selection_merge(writer, &guard.merge);
+    branch_if(writer, test, &inside, &guard.merge);
+    open_block(writer, inside.label);
+    return guard;
+}
+
+void close_guard(struct writer *writer, struct guard *guard) {
+    branch(writer, &guard->merge);
+    open_block(writer, guard->merge.label);
+    writer->model->scope = guard->scope;
+}
+
+/* Where invocations meet again before a merge is not defined. Subgroups, quads and push constants mind. */
 static bool may_meet_early(const struct writer *writer) {
     return writer->model->stage == STAGE_SINGLE ||
-           (writer->model->stage != STAGE_WORKGROUP &&
+           (writer->model->stage != STAGE_WORKGROUP && !writer->has_quads &&
             writer->inputs.storage_class != SpvStorageClassPushConstant);
 }
 
@@ -273,24 +297,17 @@ static void guarded_statement(struct writer *writer) {
     uint32_t test = condition(writer);
     uint32_t value = 0;
     for (uint32_t round = 0; round < 2; round++) {
-        struct join inside = new_join(writer);
-        struct join merge = new_join(writer);
-        uint32_t header = writer->block;
-        const struct value *before = model->scope;
-        selection_merge(writer, &merge);
-        branch_if(writer, test, &inside, &merge);
-        open_block(writer, inside.label);
+        struct guard guard = open_guard(writer, test);
+        uint32_t arm = writer->block;
         if (round == 0)
             write_to(writer, local, value = expression(writer, type, 1));
         else
             observe(writer, chance(model, 50) ? value : read_from(writer, local), type);
-        branch(writer, &merge);
-        open_block(writer, merge.label);
-        model->scope = before;
+        close_guard(writer, &guard);
         if (round == 0)
-            value = result(writer, SpvOpPhi, type,
-                           WORDS(value, inside.label,
-                                 intern(writer, SpvOpUndef, type_id(writer, type), 0, NULL), header));
+            value = result(
+                writer, SpvOpPhi, type,
+                WORDS(value, arm, intern(writer, SpvOpUndef, type_id(writer, type), 0, NULL), guard.header));
     }
 }
 
@@ -373,6 +390,22 @@ static void compound_statement(struct writer *writer, uint32_t budget) {
     writer->exits = outer_exits;
 }
 
+/* Sometimes writes a statement for a feature that only some programs have, and returns whether it did. */
+static bool feature_statement(struct writer *writer, uint32_t budget) {
+    struct model *model = writer->model;
+    if (writer->has_quads && chance(model, 30))
+        quad_statement(writer);
+    else if (writer->has_memory_model && chance(model, 20))
+        texel_statement(writer);
+    else if (writer->own_words[0].id && chance(model, 15))
+        alias_statement(writer, writer->own_words[0], writer->own_words[1]);
+    else if (writer->reference && model->repeats < MAX_COST / 20 && chance(model, 20))
+        reference_statement(writer, budget - 1);
+    else
+        return false;
+    return true;
+}
+
 /* With a budget of 0 it stays within the open block. */
 static void statement(struct writer *writer, uint32_t budget) {
     struct model *model = writer->model;
@@ -381,6 +414,8 @@ static void statement(struct writer *writer, uint32_t budget) {
     model->cost += model->repeats;
     if (writer->has_lines)
         emit(writer, SpvOpLine, WORDS(writer->file_name, 1 + below(model, 100), 0));
+    if (budget && feature_statement(writer, budget))
+        return;
     if (budget && model->stage == STAGE_WORKGROUP && !writer->exits.is_divergent && kind < 25)
         exchange_statement(writer);
     else if (budget && exit && kind < 25)

@@ -70,21 +70,49 @@ static uint32_t change_layout(struct writer *writer, uint32_t value, const struc
     return result(writer, SpvOpCompositeConstruct, to, to->length, parts);
 }
 
-static bool choose_volatile(struct writer *writer, struct value pointer) {
-    return pointer.storage_class == SpvStorageClassStorageBuffer && chance(writer->model, 3);
+static uint32_t widest_scalar(const struct type *type) {
+    uint32_t widest = type->width;
+    for (uint32_t i = 0; i < type->length; i++) {
+        uint32_t width = widest_scalar(part_of(type, i));
+        widest = width > widest ? width : widest;
+    }
+    return widest;
+}
+
+/* Appends the memory operands for an access through `pointer`, and returns the new count. */
+static uint32_t memory_operands(struct writer *writer, struct value pointer, uint32_t *words,
+                                uint32_t count) {
+    bool is_reference = pointer.storage_class == SpvStorageClassPhysicalStorageBuffer;
+    uint32_t mask = is_reference ? SpvMemoryAccessAlignedMask : 0;
+    if ((is_reference || pointer.storage_class == SpvStorageClassStorageBuffer) && chance(writer->model, 3))
+        mask |= SpvMemoryAccessVolatileMask;
+    if (pointer.storage_class == SpvStorageClassWorkgroup && writer->has_memory_model)
+        mask |= SpvMemoryAccessNonPrivatePointerMask;
+    if (mask)
+        words[count++] = mask;
+    if (is_reference)
+        words[count++] = widest_scalar(pointer.type) / 8;
+    return count;
+}
+
+static bool needs_memory_operands(const struct writer *writer, struct value pointer) {
+    return pointer.storage_class == SpvStorageClassPhysicalStorageBuffer ||
+           (pointer.storage_class == SpvStorageClassWorkgroup && writer->has_memory_model);
+}
+
+/* The value keeps the layout of its memory. */
+static uint32_t load(struct writer *writer, struct value pointer) {
+    uint32_t words[3] = {pointer.id};
+    return result(writer, SpvOpLoad, pointer.type, memory_operands(writer, pointer, words, 1), words);
 }
 
 uint32_t read_from(struct writer *writer, struct value pointer) {
-    uint32_t words[] = {pointer.id, SpvMemoryAccessVolatileMask};
-
-    uint32_t value = result(writer, SpvOpLoad, pointer.type, 1 + choose_volatile(writer, pointer), words);
-    return change_layout(writer, value, pointer.type, pointer.type->plain);
+    return change_layout(writer, load(writer, pointer), pointer.type, pointer.type->plain);
 }
 
 void write_to(struct writer *writer, struct value pointer, uint32_t value) {
-    uint32_t words[] = {pointer.id, change_layout(writer, value, pointer.type->plain, pointer.type),
-                        SpvMemoryAccessVolatileMask};
-    emit(writer, SpvOpStore, 2 + choose_volatile(writer, pointer), words);
+    uint32_t words[4] = {pointer.id, change_layout(writer, value, pointer.type->plain, pointer.type)};
+    emit(writer, SpvOpStore, memory_operands(writer, pointer, words, 2), words);
 }
 
 void observe_part(struct writer *writer, const struct value *pointer) {
@@ -108,10 +136,11 @@ void scatter(struct writer *writer, struct value target, uint32_t value, const s
 }
 
 /* In each of the ways that compilers write a copy. Parts are sometimes taken from the wrong place. */
-static void copy(struct writer *writer, struct value target, struct value source) {
+void copy(struct writer *writer, struct value target, struct value source) {
     struct model *model = writer->model;
     uint32_t kind = below(model, 10);
-    if (kind < 2 && target.type == source.type) {
+    if (kind < 2 && target.type == source.type && !needs_memory_operands(writer, target) &&
+        !needs_memory_operands(writer, source)) {
         emit(writer, SpvOpCopyMemory, WORDS(target.id, source.id));
     } else if (kind == 2 && is_aggregate(source.type)) {
         for (uint32_t i = 0; i < source.type->length; i++) {
@@ -120,7 +149,7 @@ static void copy(struct writer *writer, struct value target, struct value source
             copy(writer, pointer_to_member(writer, target, i), part);
         }
     } else if (kind == 3 && is_aggregate(source.type)) {
-        scatter(writer, target, result(writer, SpvOpLoad, source.type, WORDS(source.id)), source.type);
+        scatter(writer, target, load(writer, source), source.type);
     } else {
         write_to(writer, target, read_from(writer, source));
     }
@@ -151,6 +180,10 @@ uint32_t call(struct writer *writer, const struct function *function) {
         const struct value *parameter = &function->parameters[i];
         if (parameter->storage_class == NOT_A_POINTER) {
             words[1 + i] = expression(writer, parameter->type, 1);
+            continue;
+        }
+        if (parameter->storage_class == SpvStorageClassPhysicalStorageBuffer) {
+            words[1 + i] = reference(writer);
             continue;
         }
         const struct value *variable = choose_value(model, (struct wanted){.pointer = true,
@@ -193,7 +226,8 @@ static void assign(struct writer *writer, const struct value *whole) {
     const struct type *type = choose_part_type(model, whole->type);
     struct value target = pointer_to_part(writer, *whole, type);
     const struct value *source = choose_value(model, (struct wanted){.pointer = true, .containing = type});
-    bool in_buffer = target.storage_class == writer->buffer.storage_class;
+    bool in_buffer = target.storage_class == writer->buffer.storage_class ||
+                     target.storage_class == SpvStorageClassPhysicalStorageBuffer;
     uint32_t kind = below(model, 100);
     if (kind < 25 && type == model->word && in_buffer)
         update_atomically(writer, target);
@@ -235,6 +269,18 @@ static void store_and_reload(struct writer *writer, const struct value *whole) {
             write_to(writer, chosen, loaded && chance(model, 30) ? loaded : expression(writer, type, 0));
         else
             observe(writer, loaded = read_from(writer, chosen), type);
+    }
+}
+
+void alias_statement(struct writer *writer, struct value first, struct value second) {
+    struct model *model = writer->model;
+    const struct type *type = first.type->plain;
+    for (uint32_t i = 0, count = 3 + below(model, 3); i < count; i++) {
+        struct value chosen = chance(model, 50) ? first : second;
+        if (chance(model, 40) && i + 1 < count)
+            write_to(writer, chosen, expression(writer, type, 0));
+        else
+            observe(writer, read_from(writer, chosen), type);
     }
 }
 
@@ -353,31 +399,4 @@ void array_statement(struct writer *writer, uint32_t budget) {
     if (writer->block && is_kept(model))
         observe_part(writer, &local);
     memcpy(model->focus, outer_focus, sizeof outer_focus);
-}
-
-static void barrier(struct writer *writer) {
-    uint32_t scope = word_constant(writer, SpvScopeWorkgroup);
-    emit(writer, SpvOpControlBarrier,
-         WORDS(scope, scope,
-               word_constant(writer,
-                             SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask)));
-}
-
-/* Every invocation writes its element of workgroup memory; what was read before must stay as it was. */
-void exchange_statement(struct writer *writer) {
-    struct model *model = writer->model;
-    struct value snapshot = new_local(writer, writer->shared.type);
-    struct value own = pointer_to_element(writer, writer->shared, writer->invocation.id);
-    struct value other = pointer_to_part(writer, writer->shared, model->word);
-    write_to(writer, own, expression(writer, model->word, 1));
-    barrier(writer);
-    copy(writer, snapshot, writer->shared);
-    observe(writer, read_from(writer, other), model->word);
-    barrier(writer);
-    write_to(writer, own, read_from(writer, writer->checksum));
-    read_from(writer, other); /* too early: it must not stand in for the next read */
-    barrier(writer);
-    observe(writer, read_from(writer, other), model->word);
-    barrier(writer);
-    observe_dynamically(writer, snapshot);
 }

@@ -1,7 +1,12 @@
 /* A whole module: its resources, specialization constants, functions and entry point. */
 #include "generator/spirv/writer.h"
 
-static void bind(struct writer *writer, uint32_t variable, uint32_t binding) {
+enum {
+    MADE_BY_GLSLANG = 8 << SPV_GENERATOR_TOOL_SHIFT,
+    HLSL_VERSION = 500,
+};
+
+void bind(struct writer *writer, uint32_t variable, uint32_t binding) {
     decorate(writer, WORDS(variable, SpvDecorationDescriptorSet, 0));
     decorate(writer, WORDS(variable, SpvDecorationBinding, binding));
 }
@@ -10,7 +15,7 @@ static const struct type *words_type(struct writer *writer, uint32_t opcode, uin
     return laid_out(writer, sequence_type(writer->model, opcode, writer->model->word, length));
 }
 
-static const struct type *block_type(struct writer *writer, struct type block, uint32_t decoration) {
+const struct type *block_type(struct writer *writer, struct type block, uint32_t decoration) {
     block.opcode = SpvOpTypeStruct;
     block.has_layout = block.is_block = true;
     const struct type *type = intern_type(writer->model, block);
@@ -50,22 +55,28 @@ static void declare_buffers(struct writer *writer) {
     bind(writer, writer->buffer.id, 0);
     if (model->stage == STAGE_WORKGROUP) /* its first member holds the results, which others must not read */
         return;
+    writer->buffer.is_writable = !writer->has_quads; /* a quad's fragments take turns, and would race */
     remember(model, writer->buffer);
+    if (has_feature(model, 20) && !is_old_style && !model->recipe->for_driver)
+        declare_references(writer, palette_block(writer));
+    if (writer->reference)
+        decorate(writer, WORDS(writer->buffer.id, SpvDecorationAliased));
     if (!has_feature(model, 50))
         return;
     if (chance(model, 30))
         block = word_block(writer);
     struct value alias = new_variable(writer, storage_class, block_type(writer, block, decoration), 0);
     bind(writer, alias.id, !model->recipe->for_driver && chance(model, 60));
-    alias.is_writable = chance(model, 60);
+    alias.is_writable = chance(model, 60) && writer->buffer.is_writable;
     if (!alias.is_writable)
         for (uint32_t i = 0; i < block.length; i++)
             put(writer, &writer->annotations, SpvOpMemberDecorate,
                 WORDS(type_id(writer, alias.type), i, SpvDecorationNonWritable));
-    if (model->recipe->for_driver || chance(model, 50)) {
+    bool says_so = model->recipe->for_driver || writer->reference || chance(model, 50);
+    if (says_so && !writer->reference)
         decorate(writer, WORDS(writer->buffer.id, SpvDecorationAliased));
+    if (says_so)
         decorate(writer, WORDS(alias.id, SpvDecorationAliased));
-    }
     remember(model, alias);
 }
 
@@ -81,7 +92,7 @@ static void declare_uniforms(struct writer *writer) {
     writer->inputs = *remember(model, block);
 }
 
-static uint32_t declare_handle(struct writer *writer, uint32_t type, uint32_t binding) {
+uint32_t declare_handle(struct writer *writer, uint32_t type, uint32_t binding) {
     uint32_t pointer = intern(writer, SpvOpTypePointer, 0, WORDS(SpvStorageClassUniformConstant, type));
     uint32_t id = declare(writer, SpvOpVariable, pointer, WORDS(SpvStorageClassUniformConstant));
     bind(writer, id, binding);
@@ -90,8 +101,8 @@ static uint32_t declare_handle(struct writer *writer, uint32_t type, uint32_t bi
     return id;
 }
 
-static struct value declare_located(struct writer *writer, uint32_t storage_class, const struct type *type,
-                                    uint32_t location) {
+struct value declare_located(struct writer *writer, uint32_t storage_class, const struct type *type,
+                             uint32_t location) {
     struct value variable = new_variable(writer, storage_class, type, 0);
     decorate(writer, WORDS(variable.id, SpvDecorationLocation, location));
     if (storage_class == SpvStorageClassInput && writer->model->stage == STAGE_FRAGMENT)
@@ -224,14 +235,19 @@ static void define_function(void *context, uint32_t index) {
     (void)index;
     struct model *model = writer->model;
     const struct value *globals = model->scope;
-    const struct function *function = begin_function(model);
+    struct function *function = begin_function(model);
+    for (uint32_t i = 0; writer->reference && i < function->parameter_count; i++)
+        if (chance(model, 30)) {
+            function->parameters[i] = referred_block(writer, function->parameters[i].id);
+            decorate(writer, WORDS(function->parameters[i].id, SpvDecorationAliased));
+        }
     uint32_t types[1 + MAX_PARAMETERS] = {type_id(writer, function->result)};
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const struct value *parameter = remember(model, function->parameters[i]);
-        types[1 + i] = parameter->is_variable
-                           ? pointer_type_id(writer, parameter->storage_class, parameter->type)
-                           : type_id(writer, parameter->type);
-        if (parameter->is_variable)
+        bool is_pointer = parameter->storage_class != NOT_A_POINTER;
+        types[1 + i] = is_pointer ? pointer_type_id(writer, parameter->storage_class, parameter->type)
+                                  : type_id(writer, parameter->type);
+        if (is_pointer)
             model->focus[i % 2] = parameter;
     }
     put(writer, &writer->functions, SpvOpFunction,
@@ -256,20 +272,8 @@ static void define_entry_point(struct writer *writer, uint32_t number) {
         WORDS(void_type, id, 0, intern(writer, SpvOpTypeFunction, 0, WORDS(void_type))));
     begin_body(writer);
     writer->exits.is_divergent = false;
-    if (model->stage == STAGE_WORKGROUP) {
-        const struct type *array = sequence_type(model, SpvOpTypeArray, model->word, GROUP_SIZE);
-        writer->shared = new_variable(
-            writer, SpvStorageClassWorkgroup, array,
-            chance(model, 30) ? intern(writer, SpvOpConstantNull, type_id(writer, array), 0, NULL) : 0);
-        struct value index = new_variable(writer, SpvStorageClassInput, model->word, 0);
-        decorate(writer, WORDS(index.id, SpvDecorationBuiltIn, SpvBuiltInLocalInvocationIndex));
-        writer->invocation = (struct value){.id = read_from(writer, index),
-                                            .type = model->word,
-                                            .storage_class = NOT_A_POINTER,
-                                            .bound = GROUP_SIZE};
-        for (uint32_t i = 0; i < 4; i++)
-            remember(model, writer->invocation);
-    }
+    if (model->stage == STAGE_WORKGROUP)
+        declare_workgroup(writer);
     statements(writer, FIRST_BODY, 2 + below(model, 8));
     for (uint32_t i = 0; i < MAX_FUNCTIONS && writer->block; i++) {
         struct node parent;
@@ -285,6 +289,29 @@ static void define_entry_point(struct writer *writer, uint32_t number) {
 /* It is never run, but shares the functions and the variables. */
 static void define_other_entry_point(void *context, uint32_t index) {
     define_entry_point(context, 1 + index);
+}
+
+/* Writes the capabilities, or else the extensions, of the features that only some programs have. */
+static void put_features(struct writer *writer, u32_vector *module, uint32_t opcode) {
+    const struct {
+        bool is_used;
+        uint32_t capability;
+        const char *extension;
+    } features[] = {
+        {writer->reference != NULL, SpvCapabilityPhysicalStorageBufferAddresses,
+         "SPV_KHR_physical_storage_buffer"},
+        {writer->has_memory_model, SpvCapabilityVulkanMemoryModel, "SPV_KHR_vulkan_memory_model"},
+        {writer->has_memory_model, SpvCapabilityVulkanMemoryModelDeviceScope, NULL},
+        {writer->has_shared_blocks, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR,
+         "SPV_KHR_workgroup_memory_explicit_layout"},
+        {writer->has_quads, SpvCapabilityDerivativeControl, NULL},
+        {writer->demotes, SpvCapabilityDemoteToHelperInvocation, "SPV_EXT_demote_to_helper_invocation"},
+    };
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (features[i].is_used && opcode == SpvOpCapability)
+            put(writer, module, opcode, WORDS(features[i].capability));
+        else if (features[i].is_used && features[i].extension)
+            put_named(writer, module, opcode, 0, NULL, features[i].extension, NULL);
 }
 
 static void put_capabilities(struct writer *writer, u32_vector *module) {
@@ -341,14 +368,21 @@ static void put_entry_points(struct writer *writer, u32_vector *module) {
 static void assemble(struct writer *writer) {
     struct model *model = writer->model;
     u32_vector *module = &model->program->words;
-    const uint32_t header[SPV_HEADER_WORDS] = {SPV_MAGIC, model->version, 0, model->next_id};
+    const uint32_t header[SPV_HEADER_WORDS] = {SPV_MAGIC, model->version,
+                                               writer->is_from_hlsl ? MADE_BY_GLSLANG : 0, model->next_id};
     VECTOR_APPEND(model->job, *module, header, SPV_HEADER_WORDS);
+    put_features(writer, module, SpvOpCapability);
     put_capabilities(writer, module);
+    put_features(writer, module, SpvOpExtension);
     put_named(writer, module, SpvOpExtInstImport, WORDS(writer->glsl_set), "GLSL.std.450", NULL);
-    put(writer, module, SpvOpMemoryModel, WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
+    put(writer, module, SpvOpMemoryModel,
+        WORDS(writer->reference ? SpvAddressingModelPhysicalStorageBuffer64 : SpvAddressingModelLogical,
+              writer->has_memory_model ? SpvMemoryModelVulkan : SpvMemoryModelGLSL450));
     put_entry_points(writer, module);
     if (writer->has_lines)
         put_named(writer, module, SpvOpString, WORDS(writer->file_name), "generated", NULL);
+    if (writer->is_from_hlsl)
+        put(writer, module, SpvOpSource, WORDS(SpvSourceLanguageHLSL, HLSL_VERSION));
     const u32_vector *sections[] = {&writer->names, &writer->annotations, &writer->globals,
                                     &writer->functions};
     for (size_t i = 0; i < COUNT_OF(sections); i++)
@@ -363,14 +397,26 @@ static bool has_matrices(const struct model *model) {
     return false;
 }
 
+static void choose_features(struct writer *writer) {
+    struct model *model = writer->model;
+    bool may_extend = model->version >= SPV_VERSION_1_3 && !model->recipe->for_driver;
+    writer->lays_out_everything = chance(model, 30);
+    writer->has_lines = has_feature(model, 10);
+    writer->has_variable_pointers =
+        has_feature(model, 10) && may_extend && model->stage == STAGE_SINGLE && !has_matrices(model);
+    writer->has_memory_model = has_feature(model, model->stage == STAGE_WORKGROUP ? 40 : 12) && may_extend &&
+                               model->stage < STAGE_FRAGMENT;
+    writer->has_shared_blocks =
+        has_feature(model, 70) && model->version >= SPV_VERSION_1_4 && model->stage == STAGE_WORKGROUP;
+    writer->has_quads = has_feature(model, 60) && model->stage == STAGE_FRAGMENT;
+    writer->is_from_hlsl = has_feature(model, 55) && writer->has_quads;
+    writer->demotes = has_feature(model, 75) && writer->has_quads && !writer->is_from_hlsl;
+}
+
 void generate_spirv(struct model *model) {
     struct writer writer = {.model = model, .glsl_set = model->next_id++};
     writer.file_name = new_id(&writer);
-    writer.lays_out_everything = chance(model, 30);
-    writer.has_lines = has_feature(model, 10);
-    writer.has_variable_pointers = has_feature(model, 10) && model->version >= SPV_VERSION_1_3 &&
-                                   model->stage == STAGE_SINGLE && !model->recipe->for_driver &&
-                                   !has_matrices(model);
+    choose_features(&writer);
     make_some(model, PROGRAM_SPEC_CONSTANTS, chance(model, 40) ? 60 : 0, declare_spec_constant, &writer);
     declare_buffers(&writer);
     writer.inputs = writer.buffer;
@@ -379,6 +425,10 @@ void generate_spirv(struct model *model) {
         declare_uniforms(&writer);
     if (model->stage >= STAGE_FRAGMENT)
         declare_stage_variables(&writer);
+    if (writer.has_quads)
+        declare_slopes(&writer);
+    if (writer.has_memory_model)
+        declare_images(&writer);
     writer.checksum = new_variable(&writer, SpvStorageClassPrivate, model->word, word_constant(&writer, 1));
     make_some(model, 3, 40, declare_private, &writer);
     make_some(model, MAX_FUNCTIONS, 45, define_function, &writer);

@@ -89,7 +89,7 @@ static uint32_t alignment_of(const struct type *type) {
     return alignment;
 }
 
-static uint32_t size_of(const struct type *type) {
+uint32_t size_of(const struct type *type) {
     if (type->scalar)
         return alignment_of(type) * (type->opcode == SpvOpTypeMatrix ? 4 : 1);
     uint32_t size = 0;
@@ -134,6 +134,8 @@ static uint32_t declare_type(struct writer *writer, const struct type *type) {
         return declare(writer, type->opcode, 0,
                        WORDS(parts[0], type->has_spec_length ? writer->spec_length
                                                              : word_constant(writer, type->length)));
+    case SpvOpTypePointer:
+        return pointer_type_id(writer, SpvStorageClassPhysicalStorageBuffer, type->members[0]);
     case SpvOpTypeRuntimeArray:
         return declare(writer, type->opcode, 0, 1, parts);
     case SpvOpTypeStruct:

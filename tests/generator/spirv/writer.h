@@ -5,6 +5,7 @@
 
 enum {
     MAX_TYPES = 512,
+    SLOPE_COUNT = 4,
 };
 
 /* A list of words, as the two arguments `count, words`. */
@@ -37,13 +38,26 @@ struct registers {
     uint32_t used;
 };
 
+/* A selection with one arm, which runs if a test holds. */
+struct guard {
+    uint32_t header;
+    struct join merge;
+    const struct value *scope;
+};
+
+struct image {
+    uint32_t variable, type;
+};
+
 struct writer {
     struct model *model;
     u32_vector names, annotations, globals, functions, variables, body, interface;
     u32_vector interned; /* the offsets in `globals` of the instructions that must not repeat */
     uint32_t type_ids[MAX_TYPES];
     bool lays_out_everything; /* local arrays and structs have the types of those in buffers, as in naga */
-    bool has_lines, has_variable_pointers;
+    bool has_lines, has_variable_pointers, has_memory_model, has_shared_blocks;
+    bool has_quads, demotes,
+        is_from_hlsl; /* derivatives; OpDemoteToHelperInvocation; an OpKill that demotes */
     uint32_t glsl_set, file_name, entry_points[2];
 
     uint32_t block;            /* the label of the open block; 0 where no code can be reached */
@@ -53,8 +67,21 @@ struct writer {
 
     struct value checksum, buffer, inputs, varying, output, shared, invocation;
     uint32_t image, image_type, sampler, sampler_type;
-    uint32_t spec_length; /* a specialization constant from 1 to 4, or 0 */
+    struct image storage_image, fetched_image;
+    struct value own_words[2];        /* one word of workgroup memory, as two blocks see it */
+    struct value slopes[SLOPE_COUNT]; /* the outputs for derivatives */
+    struct value addresses;           /* a block of references to the buffer */
+    const struct type *reference;     /* NULL if the program has none; its one member is the block */
+    uint32_t spec_length;             /* a specialization constant from 1 to 4, or 0 */
 };
+
+/* ---- module.c ---- */
+
+void bind(struct writer *writer, uint32_t variable, uint32_t binding);
+const struct type *block_type(struct writer *writer, struct type block, uint32_t decoration);
+uint32_t declare_handle(struct writer *writer, uint32_t type, uint32_t binding);
+struct value declare_located(struct writer *writer, uint32_t storage_class, const struct type *type,
+                             uint32_t location);
 
 /* ---- words.c ---- */
 
@@ -81,6 +108,7 @@ uint32_t intern(struct writer *writer, uint32_t opcode, uint32_t type, uint32_t 
 uint32_t type_id(struct writer *writer, const struct type *type);
 uint32_t pointer_type_id(struct writer *writer, uint32_t storage_class, const struct type *type);
 const struct type *laid_out(struct writer *writer, const struct type *type);
+uint32_t size_of(const struct type *type);
 
 /* The words of a literal; returns how many. */
 uint32_t literal_words(const struct type *scalar, uint64_t bits, uint32_t words[2]);
@@ -131,6 +159,7 @@ struct value pointer_to_member(struct writer *writer, struct value whole, uint32
 struct value pointer_to_part(struct writer *writer, struct value whole, const struct type *part);
 uint32_t read_from(struct writer *writer, struct value pointer);
 void write_to(struct writer *writer, struct value pointer, uint32_t value);
+void copy(struct writer *writer, struct value target, struct value source);
 void scatter(struct writer *writer, struct value target, uint32_t value, const struct type *type);
 void observe_part(struct writer *writer, const struct value *pointer);
 void observe_dynamically(struct writer *writer, struct value whole);
@@ -138,7 +167,35 @@ uint32_t call(struct writer *writer, const struct function *function);
 void call_statement(struct writer *writer, const struct function *function);
 void simple_statement(struct writer *writer);
 void array_statement(struct writer *writer, uint32_t budget);
+
+/* Reads and writes through two pointers that may lead to the same place. */
+void alias_statement(struct writer *writer, struct value first, struct value second);
+
+/* ---- references.c ---- */
+
+void declare_references(struct writer *writer, struct type members);
+uint32_t reference(struct writer *writer);
+struct value referred_block(const struct writer *writer, uint32_t id);
+void reference_statement(struct writer *writer, uint32_t budget);
+
+/* ---- texels.c ---- */
+
+void declare_images(struct writer *writer);
+void texel_statement(struct writer *writer);
+
+/* ---- workgroup.c ---- */
+
+/* At the start of the entry point. */
+void declare_workgroup(struct writer *writer);
+uint32_t barrier_semantics(struct writer *writer);
+void barrier(struct writer *writer);
 void exchange_statement(struct writer *writer);
+
+/* ---- quads.c ---- */
+
+void declare_slopes(struct writer *writer);
+void write_slope(struct writer *writer, uint32_t slope);
+void quad_statement(struct writer *writer);
 
 /* ---- long_array.c ---- */
 
@@ -159,6 +216,12 @@ bool open_join(struct writer *writer, const struct join *join);
 
 /* Opens a construct's merge block. `before` is the scope that the construct started from. */
 void open_merge(struct writer *writer, const struct join *merge, const struct value *before);
+
+/* The code between these two runs only if `test` holds, and what it defines goes out of scope. */
+struct guard open_guard(struct writer *writer, uint32_t test);
+void close_guard(struct writer *writer, struct guard *guard);
+
+bool may_kill(const struct writer *writer);
 
 /* Ends the block by a break, a continue, a return or a kill, if one is allowed here. */
 void leave(struct writer *writer);
