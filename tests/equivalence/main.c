@@ -151,7 +151,7 @@ static void check_program(const struct request *request, uint64_t index, struct 
     program_finish(&program);
 }
 
-/* A module from elsewhere may use what vkhone declines to touch; tests/corpus limits how often. */
+/* A module from elsewhere may be invalid, or use what vkhone declines; tests/corpus limits how often. */
 static void check_module(const struct request *request, uint64_t index, struct tally *tally) {
     struct test_file file = test_file_read(request->files[index]);
     struct subject subject = {.words = file.bytes,
@@ -170,7 +170,8 @@ static void check_module(const struct request *request, uint64_t index, struct t
     if (verdict != VERDICT_SAME)
         printf("%s: %s with %s%s: %s\n", file.path, verdict_name(verdict), trial.passes,
                trial.specializes ? " --specialize" : "", subject.note);
-    if (verdict == VERDICT_DECLINED && !request->is_generated) {
+    bool is_left_alone = verdict == VERDICT_DECLINED || (verdict == VERDICT_REFUSED && !subject.validates);
+    if (is_left_alone && !request->is_generated) {
         tally->declined++;
         tally->subjects -= fitness == SUBJECT_RUNS;
         tally->unfinished -= fitness == SUBJECT_UNFINISHED;

@@ -86,8 +86,8 @@ FAULTS = {
     ),
     "volatile accesses are ordinary": (
         "opt/memory.c",
-        "ir_access_mask(access) & ~harmless",
-        "ir_access_mask(access) & ~(harmless | SpvMemoryAccessVolatileMask)",
+        "if (mask & ~harmless)",
+        "if (mask & ~(harmless | SpvMemoryAccessVolatileMask))",
     ),
     "a store that was read is dead once overwritten": ("opt/memory.c", "opt->memory.unread &= ~read;", ""),
     "a loop's writes are not noted at its head": (
