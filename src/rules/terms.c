@@ -187,6 +187,9 @@ static uint32_t use_named(const struct spv_kind_info *functions, const char *tex
         if (name && spelling_matches(text, length, name))
             return use;
     }
+    for (unsigned i = 0; i < spv_opcode_alias_count; i++)
+        if (spelling_matches(text, length, spv_opcode_aliases[i].name))
+            return spv_opcode_aliases[i].opcode;
     return USE_LIMIT;
 }
 

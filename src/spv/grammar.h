@@ -62,8 +62,16 @@ struct spv_kind_info {
     uint64_t bare, numbered;
 };
 
+/* The name that an opcode had before a wider extension, or the core, took it over. */
+struct spv_opcode_alias {
+    const char *name;
+    uint32_t opcode;
+};
+
 extern const struct spv_opcode spv_opcodes[];
 extern const uint16_t spv_opcode_rows[SPV_OPCODE_LIMIT];
+extern const struct spv_opcode_alias spv_opcode_aliases[];
+extern const unsigned spv_opcode_alias_count;
 extern const struct spv_kind_info spv_kinds[]; /* indexed by enum spv_kind */
 extern const struct spv_kind_info spv_instruction_sets[];
 extern const unsigned spv_instruction_set_count;

@@ -103,6 +103,7 @@ static void each_condition_holds_and_fails(void **state) {
         {"stage = vertex, frag", "stage = vertex, compute"},
         {"uses = OpKill, Sin", "uses = OpTerminateInvocation"},
         {"uses = OpDemoteToHelperInvocationEXT, sin", "uses = Cos"},
+        {"uses = OpControlBarrierArriveINTEL, Sin", "uses = OpCooperativeMatrixReduceNV"},
         {"shader = 3", "shader = fa94c1e"},
         {"shader = 00, 3FA94C1E", "shader = 3fa94c1f"},
         {"shader = 3fa94c1e001122334", "shader = 3fa94c1e001122335"},
