@@ -16,6 +16,10 @@ static ir_value debug_instruction(struct ir_module *module, uint32_t *operands, 
     return ir_intern(module, &inst);
 }
 
+ir_value ir_empty_expression(struct ir_module *module) {
+    return debug_instruction(module, (uint32_t[]){[SPV_EXT_NUMBER] = SPV_DEBUG_EXPRESSION}, SPV_EXT_OPERANDS);
+}
+
 static ir_value call_site(struct ir_module *module, ir_value line_number, ir_value scope, ir_value outer) {
     uint32_t operands[] = {[SPV_EXT_NUMBER] = SPV_DEBUG_INLINED_AT,
                            [SPV_DEBUG_CALL_LINE] = line_number,

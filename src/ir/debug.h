@@ -23,6 +23,9 @@ static inline uint32_t ir_add_location(struct ir_module *module, struct ir_locat
 /* The location of an instruction of a callee, once that is inlined at a call. */
 uint32_t ir_inlined_location(struct ir_module *module, uint32_t line, uint32_t call_line);
 
+/* The DebugExpression that leaves a value as it is. */
+ir_value ir_empty_expression(struct ir_module *module);
+
 /* Adds a binding at the end of a body. */
 void ir_bind(struct job *job, struct ir_body *body, struct ir_binding binding);
 

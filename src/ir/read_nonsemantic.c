@@ -102,6 +102,24 @@ static bool has_globals_from(const struct reader *reader, const struct spv_inst 
     return first < inst->operand_count;
 }
 
+/* The only operand of a global debug instruction of this kind, which is still an id, as a value. Or 0. */
+static ir_value sole_operand(const struct reader *reader, ir_value value, uint32_t number) {
+    if (!ir_is_global(value))
+        return 0;
+    const struct ir_inst *inst = ir_global(reader->module, value);
+    bool matches = spv_is_ext_inst(inst->op) && inst->count == SPV_EXT_OPERANDS + 1 &&
+                   inst->operands[SPV_EXT_NUMBER] == number;
+    return matches ? value_if_any(reader, inst->operands[SPV_EXT_OPERANDS]) : 0;
+}
+
+/* A DebugValue with such an expression means a DebugDeclare. DXC writes it for the parts of a variable. */
+static bool only_dereferences(const struct reader *reader, ir_value expression) {
+    ir_value operation = sole_operand(reader, expression, SPV_DEBUG_EXPRESSION);
+    uint32_t kind;
+    return ir_constant_index(reader->module, sole_operand(reader, operation, SPV_DEBUG_OPERATION), &kind) &&
+           kind == SPV_DEBUG_DEREF;
+}
+
 static void read_binding(struct reader *reader, const struct spv_inst *inst) {
     ir_value variable = global_operand(reader, inst, SPV_DEBUG_VALUE_VARIABLE);
     if (!variable || !has_globals_from(reader, inst, SPV_DEBUG_VALUE_EXPRESSION))
@@ -112,14 +130,19 @@ static void read_binding(struct reader *reader, const struct spv_inst *inst) {
     ir_value *path = job_alloc_words(reader->job, count);
     for (uint32_t i = 0; i < count; i++)
         path[i] = global_operand(reader, inst, SPV_DEBUG_VALUE_EXPRESSION + i);
+    bool declares = inst->operands[SPV_EXT_NUMBER] == SPV_DEBUG_DECLARE;
+    if (!declares && ir_def(reader->module, &reader->builder->body, value)->op == SpvOpVariable &&
+        only_dereferences(reader, path[0])) {
+        declares = true;
+        path[0] = ir_empty_expression(reader->module);
+    }
     if (type)
         ir_bind(reader->job, &reader->builder->body,
                 (struct ir_binding){.line = reader->line,
                                     .variable = variable,
                                     .value = value,
                                     .type = type,
-                                    .is_address = inst->operands[SPV_EXT_NUMBER] == SPV_DEBUG_DECLARE &&
-                                                  ir_pointee(reader->module, type),
+                                    .is_address = declares && ir_pointee(reader->module, type),
                                     .path_length = (uint16_t)count,
                                     .path = path});
 }

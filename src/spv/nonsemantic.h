@@ -38,9 +38,16 @@ enum {
     SPV_DEBUG_INLINED_AT = 25,
     SPV_DEBUG_DECLARE = 28,
     SPV_DEBUG_VALUE = 29,
+    SPV_DEBUG_OPERATION = 30,
+    SPV_DEBUG_EXPRESSION = 31,
     SPV_DEBUG_FUNCTION_DEFINITION = 101,
     SPV_DEBUG_LINE = 103,
     SPV_DEBUG_NO_LINE = 104,
+};
+
+/* What a DebugOperation does. */
+enum {
+    SPV_DEBUG_DEREF = 0,
 };
 
 /* Their operands, counted as in layout.h. */

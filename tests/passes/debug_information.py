@@ -12,10 +12,13 @@ HEAD = "#version 450\nlayout(local_size_x = 1) in;\nlayout(binding = 0) buffer D
 class Debugger:
     """Goes through the code once. The first line of `body` is line 4."""
 
-    def __init__(self, body, rounds=1):
+    def __init__(self, body, rounds=1, edit=None):
         with scratch() as folder:
             (folder / "secret.comp").write_text(HEAD + body)
             module = compile_shader(folder / "secret.comp", folder / "given.spv", options=["-V", "-gVS"])
+            if edit:
+                (folder / "edited.spvasm").write_text(edit("\n".join(disassemble(module))))
+                module = compile_shader(folder / "edited.spvasm", folder / "edited.spv")
             for index in range(rounds):
                 module = optimize(module, folder / f"{index}.spv")
             validate(module)
@@ -70,6 +73,17 @@ void main() {
     data[3] = inner(data[4]); }"""
 
 
+def declare_by_dereference(text):
+    """Says each DebugDeclare as a DebugValue of the address, as DXC does for the parts of a variable."""
+    zero = re.search(r"(%\d+) = OpConstant %\d+ 0$", text, re.M)[1]
+    text = re.sub(
+        r"(%\d+) (= OpExtInst %\d+ %\d+) DebugExpression",
+        rf"%deref \2 DebugOperation {zero}\n\1 \2 DebugExpression %deref",
+        text,
+    )
+    return text.replace("DebugDeclare", "DebugValue")
+
+
 class DebugInformation(unittest.TestCase):
     def test_inlined_code_names_each_call_that_led_to_it(self):
         for rounds in 1, 2:
@@ -118,6 +132,11 @@ class DebugInformation(unittest.TestCase):
     def test_a_variable_in_memory_stays_declared(self):
         debugger = Debugger("void main() { int a[99]; a[data[0]] = 1; data[1] = a[data[2]]; }")
         self.assertEqual(debugger.declared, ["a"])
+
+    def test_a_dereferenced_address_declares_its_variable(self):
+        body = "void main() { int x = 7; int a[99]; a[data[0]] = x; data[1] = a[data[2]]; }"
+        debugger = Debugger(body, edit=declare_by_dereference)
+        self.assertEqual((debugger.values, debugger.declared), ({"x": ["OpUndef", 7]}, ["a"]))
 
     def test_strip_debug_leaves_no_text(self):
         words = re.findall(rb"[a-zA-Z][\w.]{3,}", Debugger(NESTED_CALLS).stripped)
