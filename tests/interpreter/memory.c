@@ -11,7 +11,8 @@ enum {
     PUSH_CONSTANT_SET = 62,
     GIVEN_BUFFER_SET = 61,
     WORKGROUP_SET = 60,
-    SEEDED_BUFFER_BYTES = 1 << 16, /* only OpArrayLength sees this bound */
+    SEEDED_BUFFER_BYTES = 1 << 26,
+    UNMEASURED_LENGTH = 1 << 24, /* of a runtime array that OpArrayLength cannot be asked about */
 };
 
 static uint64_t descriptor_address(uint64_t set, uint64_t binding) {
@@ -197,6 +198,15 @@ void store(struct run *run, uint32_t pointer, struct cell *value) {
     access(run, pointer, value, true);
 }
 
+/* In a buffer, a runtime array ends where OpArrayLength says. */
+static int64_t part_count(const struct id *type, uint32_t storage_class, struct cell pointer) {
+    if (type->opcode != SpvOpTypeRuntimeArray)
+        return type->length;
+    if (!type->array_stride || storage_class == SpvStorageClassPhysicalStorageBuffer)
+        return UNMEASURED_LENGTH;
+    return (SEEDED_BUFFER_BYTES - (int64_t)(uint32_t)pointer.bits) / type->array_stride;
+}
+
 /* An index out of range gives an undefined pointer, which does harm only once it is used. */
 static struct cell access_chain(struct run *run, const struct spv_inst *inst) {
     const struct id *base = operand_type(run, inst, 0);
@@ -215,7 +225,7 @@ static struct cell access_chain(struct run *run, const struct spv_inst *inst) {
             pointer.bits += (uint64_t)position * base->array_stride;
             continue;
         }
-        if (position < 0 || position >= (type->opcode == SpvOpTypeRuntimeArray ? 1 << 24 : type->length))
+        if (position < 0 || position >= part_count(type, base->storage_class, pointer))
             return (struct cell){0};
         if (in_bytes)
             pointer = byte_pointer_to_part(pointer, type, index.bits);
