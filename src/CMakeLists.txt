@@ -1,6 +1,7 @@
 # The optimizer core. The layer, the command line and the tests link it, and see its inner headers.
-file(GLOB core_files CONFIGURE_DEPENDS
-    *.c *.h *.def base/* spv/* ir/* opt/* cleanup/* workaround/*)
+file(GLOB entry_files CONFIGURE_DEPENDS *.c *.h *.def)
+file(GLOB_RECURSE core_files CONFIGURE_DEPENDS base/* spv/* edit/* ir/* opt/* cleanup/* workaround/*)
+list(APPEND core_files ${entry_files})
 
 add_custom_command(OUTPUT build_id.h
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=build_id.h -DVERSION=${PROJECT_VERSION} "-DSOURCES=${core_files}"

@@ -1,7 +1,7 @@
 #include "validate.h"
 
 #include "cleanup/cleanup.h"
-#include "ir/read.h"
+#include "ir/read/read.h"
 #include "opt/optimize.h"
 
 static void check_ids(struct job *job, const struct spv_module *module) {

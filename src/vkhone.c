@@ -2,7 +2,7 @@
 #include "vkhone.h"
 
 #include "cleanup/cleanup.h"
-#include "ir/read.h"
+#include "ir/read/read.h"
 #include "opt/optimize.h"
 #include "validate.h"
 #include "workaround/workaround.h"

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "edit/edit.h"
 #include "passes.h"
-#include "spv/edit.h"
 
 /* Runs those in the set, and adds to the PASS_COUNT counters. If one fails, so does the job. */
 void cleanups_run(struct job *job, const struct pass_set *passes, uint32_t *rewrites,

@@ -10,7 +10,7 @@
  * so that the counter of a buffer stays as long as its buffer.
  */
 #include "cleanup/cleanup.h"
-#include "spv/edit_entry.h"
+#include "edit/entry.h"
 #include "spv/nonsemantic.h"
 
 struct sweep {

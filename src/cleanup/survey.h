@@ -1,7 +1,7 @@
 /* What a module holds that may call for a capability or an extension. */
 #pragma once
 
-#include "spv/edit.h"
+#include "edit/edit.h"
 
 /* What the grammar does not tie to a capability. In doubt, a module has the trait. */
 enum trait {

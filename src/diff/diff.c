@@ -1,9 +1,9 @@
 #include "diff/diff.h"
 
-#include "diff/assembly.h"
 #include "diff/match.h"
-#include "diff/names.h"
 #include "diff/script.h"
+#include "diff/text/assembly.h"
+#include "diff/text/names.h"
 
 void disassemble(struct job *job, const void *code, size_t size, bool with_names, struct buffer *out) {
     struct listing *listing = listing_read(job, code, size);

@@ -1,6 +1,6 @@
 /* Writes a script as a unified diff. A hunk stays within one section, and its heading names that. */
-#include "diff/assembly.h"
 #include "diff/script.h"
+#include "diff/text/assembly.h"
 
 struct line_counts {
     uint32_t old, new;

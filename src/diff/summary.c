@@ -1,6 +1,6 @@
 /* Sums up a script: the instructions by opcode, and what the application or the next stage could notice. */
-#include "diff/assembly.h"
 #include "diff/script.h"
+#include "diff/text/assembly.h"
 
 #include <stdlib.h>
 

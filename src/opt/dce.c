@@ -10,7 +10,7 @@
 #include "opt/dce.h"
 
 #include "ir/debug.h"
-#include "opt/trip_count.h"
+#include "opt/analysis/trip_count.h"
 
 struct node {
     uint32_t parent;     /* the opener of its scope */

@@ -8,8 +8,8 @@
  */
 #include "opt/inline.h"
 
-#include "opt/calls.h"
-#include "opt/rebuild.h"
+#include "opt/analysis/calls.h"
+#include "opt/walk/rebuild.h"
 
 enum {
     /* The module may grow to this many eighths of its size, and by FREE_GROWTH instructions more. */

@@ -1,15 +1,15 @@
 /* The pipeline. docs/architecture.md says why it has this order. */
 #include "opt/optimize.h"
 
-#include "ir/write.h"
-#include "opt/calls.h"
-#include "opt/constant_tables.h"
+#include "ir/write/write.h"
+#include "opt/analysis/calls.h"
 #include "opt/dce.h"
 #include "opt/inline.h"
-#include "opt/promote.h"
-#include "opt/rebuild.h"
+#include "opt/locals/constant_tables.h"
+#include "opt/locals/promote.h"
 #include "opt/specialize.h"
-#include "opt/unroll.h"
+#include "opt/unroll/unroll.h"
+#include "opt/walk/rebuild.h"
 
 enum {
     /* Promote counters, unroll, promote arrays, and once more for what those arrays held. */

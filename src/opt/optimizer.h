@@ -2,11 +2,11 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "opt/cse.h"
-#include "opt/memory.h"
-#include "opt/scan.h"
-#include "opt/shape.h"
-#include "opt/walk.h"
+#include "opt/analysis/scan.h"
+#include "opt/analysis/shape.h"
+#include "opt/walk/cse.h"
+#include "opt/walk/memory.h"
+#include "opt/walk/walk.h"
 #include "passes.h"
 
 struct optimizer {

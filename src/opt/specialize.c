@@ -8,7 +8,7 @@
  */
 #include "opt/specialize.h"
 
-#include "opt/fold.h"
+#include "opt/fold/fold.h"
 #include "spv/operands.h"
 
 /* The execution models, by the bit that VkShaderStageFlagBits gives their stage. */

@@ -9,8 +9,8 @@
  * but must still finish: so a loop that may count on a discard to end it lets helpers go after a while. If a
  * helper may pass by code that stores to variables, those start at zero.
  */
-#include "spv/edit_entry.h"
-#include "spv/edit_flow.h"
+#include "edit/entry.h"
+#include "edit/flow.h"
 #include "workaround/rewrite.h"
 
 enum {

@@ -6,7 +6,7 @@
  * So it does not matter how or where they were written, and a shader that reads an output back still sees
  * what it wrote.
  */
-#include "spv/edit_entry.h"
+#include "edit/entry.h"
 #include "workaround/rewrite.h"
 
 struct epilogue {

@@ -1,8 +1,8 @@
 /* What one workaround is given, and the steps that several of them share. */
 #pragma once
 
+#include "edit/edit.h"
 #include "passes.h"
-#include "spv/edit.h"
 
 /*
  * A workaround edits the module and counts its rewrites; if it counts none, its edits are dropped. One that

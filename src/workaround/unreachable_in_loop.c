@@ -5,7 +5,7 @@
  *
  * No execution gets there, so the new edge changes nothing but what the driver's compiler sees.
  */
-#include "spv/edit_flow.h"
+#include "edit/flow.h"
 #include "workaround/rewrite.h"
 
 void workaround_unreachable_in_loop(struct workaround *workaround) {

@@ -9,7 +9,7 @@
  * This also takes the place of the variables' own null initializers, which some drivers get wrong. Lengths
  * and the workgroup size are computed in the shader, so specialization constants may set them.
  */
-#include "spv/edit_entry.h"
+#include "edit/entry.h"
 #include "workaround/rewrite.h"
 
 enum {

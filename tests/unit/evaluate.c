@@ -1,5 +1,5 @@
 /* What the evaluator computes, and what it must decline. */
-#include "opt/evaluate.h"
+#include "opt/fold/evaluate.h"
 #include "base/job.h"
 #include "spv/effects.h"
 

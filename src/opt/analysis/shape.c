@@ -1,0 +1,193 @@
+#include "opt/fold/fold_switch.h"
+
+static bool is_far(const struct ir_inst *insts, const struct ir_inst *exit, const struct shape_scope *inner) {
+    uint32_t op = insts[exit->scope].op;
+    return op != IR_IF && exit->scope != (op == IR_LOOP ? inner->loop : inner->breakable);
+}
+
+/* Keeps `scopes` in step with the markers. Returns true for an exit. */
+static bool track_scopes(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
+    struct shape *shape = &opt->shape;
+    if (ir_opens_scope(inst->op)) {
+        struct shape_scope outer = VECTOR_LAST(shape->scopes);
+        VECTOR_PUSH(opt->job, shape->scopes,
+                    (struct shape_scope){.opener = position,
+                                         .loop = inst->op == IR_LOOP ? position : outer.loop,
+                                         .breakable = inst->op != IR_IF ? position : outer.breakable});
+    }
+    shape->scopes.count -= inst->op == IR_END;
+    return inst->op == IR_EXIT;
+}
+
+static void note_obstacle(struct optimizer *opt, const struct ir_body *body, uint32_t opener) {
+    struct shape *shape = &opt->shape;
+    if (body->insts.items[opener].op == IR_SWITCH && runs(opt, PASS_FOLD) &&
+        shape_has_room_for_guards(body, shape->scopes.count) && switch_may_split(opt->module, body, opener)) {
+        shape->notes.items[opener] |= NOTE_SPLIT;
+        shape->can_simplify = true;
+    }
+}
+
+static void note_block_exit(struct optimizer *opt, const struct ir_body *body, uint32_t block) {
+    struct shape *shape = &opt->shape;
+    uint32_t depth = shape->scopes.count - 1;
+    if (shape->scopes.items[depth].breakable != block) {
+        shape->notes.items[block] |= NOTE_STAYS;
+        note_obstacle(opt, body, shape->scopes.items[depth].breakable);
+        return;
+    }
+    for (; shape->scopes.items[depth].opener != block; depth--) {
+        uint32_t guard = shape->scopes.items[depth].opener;
+        if (shape->notes.items[guard] & NOTE_GUARD)
+            break;
+        shape->notes.items[guard] |= NOTE_GUARD;
+        shape->details.items[guard].block = block;
+    }
+}
+
+/* What follows a guard can move into the one arm that reaches it. A mere exit can be copied into both. */
+static void end_guard(struct shape *shape, const struct ir_body *body, uint32_t end) {
+    const struct ir_inst *insts = body->insts.items;
+    uint32_t block = shape->details.items[insts[end].scope].block;
+    uint32_t edges = shape->details.items[end].edges;
+    const struct ir_inst *next = &insts[ir_skip_nops(insts, ir_phis_end(body, end))];
+    if (edges > 1 && next->op == IR_EXIT)
+        shape->details.items[next->link].edges += edges - 1;
+    else if (edges > 1)
+        shape->notes.items[block] |= NOTE_STAYS;
+    if (++shape->details.items[block].guards > MAX_GUARDS)
+        shape->notes.items[block] |= NOTE_STAYS;
+}
+
+static bool never_repeats(const struct optimizer *opt, const struct ir_inst *insts, uint32_t end) {
+    const struct ir_inst *last = &insts[end - 1];
+    uint64_t bits;
+    return last->op != IR_REPEAT || (ir_scalar_bits(opt->module, last->operands[IR_CONDITION], &bits) &&
+                                     bits == last->operands[IR_NEGATED]);
+}
+
+static void end_scope(struct optimizer *opt, const struct ir_body *body, uint32_t end) {
+    struct shape *shape = &opt->shape;
+    const struct ir_inst *insts = body->insts.items;
+    uint32_t opener = insts[end].scope;
+    if (insts[opener].op == IR_BLOCK) {
+        if (!shape_has_room_for_guards(body, shape->scopes.count))
+            shape->notes.items[opener] |= NOTE_STAYS;
+        shape->can_simplify |= !(shape->notes.items[opener] & NOTE_STAYS);
+    } else if (shape->notes.items[opener] & NOTE_GUARD) {
+        end_guard(shape, body, end);
+    } else if (insts[opener].op == IR_LOOP && runs(opt, PASS_FOLD)) {
+        if (never_repeats(opt, insts, end)) {
+            shape->notes.items[opener] |= NOTE_UNROLLED;
+            shape->details.items[opener].rounds = 1;
+            shape->can_simplify = true;
+        }
+        for (uint32_t phi = opener + 1, phis_end = ir_phis_end(body, opener); phi < phis_end; phi++)
+            shape->can_simplify |= !ir_is_removed(&insts[phi]) && ir_is_invariant_phi(insts, phi);
+    }
+}
+
+void shape_body(struct optimizer *opt, const struct ir_body *body) {
+    struct shape *shape = &opt->shape;
+    const struct ir_inst *insts = body->insts.items;
+    shape->can_simplify = shape->has_far_exits = shape->has_unroll_hints = false;
+    VECTOR_RESET_ZERO(opt->job, shape->notes, body->insts.count);
+    if (!(body->contents & (IR_HAS_LOOPS | IR_HAS_BLOCKS)))
+        return;
+    VECTOR_RESET_ZERO(opt->job, shape->details, body->insts.count);
+    VECTOR_RESET_ZERO(opt->job, shape->scopes, 1);
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        const struct ir_inst *inst = &insts[i];
+        if (!ir_is_control(inst->op))
+            continue;
+        if (inst->op == IR_END)
+            end_scope(opt, body, i);
+        shape->has_unroll_hints |=
+            inst->op == IR_LOOP && inst->operands[IR_LOOP_CONTROL] & SpvLoopControlUnrollMask;
+        if (inst->op == IR_REPEAT && inst->operands[IR_CONDITION])
+            shape->details.items[inst->link].edges++;
+        if (!track_scopes(opt, inst, i))
+            continue;
+        shape->details.items[inst->link].edges++;
+        shape->has_far_exits |= is_far(insts, inst, &VECTOR_LAST(shape->scopes));
+        if (insts[inst->scope].op == IR_BLOCK)
+            note_block_exit(opt, body, inst->scope);
+    }
+}
+
+void shape_mark_crossed(struct optimizer *opt, const struct ir_body *body) {
+    struct shape *shape = &opt->shape;
+    const struct ir_inst *insts = body->insts.items;
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        if (!track_scopes(opt, &insts[i], i) || !is_far(insts, &insts[i], &VECTOR_LAST(shape->scopes)))
+            continue;
+        job_spend(opt->job, shape->scopes.count);
+        for (uint32_t depth = shape->scopes.count - 1; shape->scopes.items[depth].opener != insts[i].scope;
+             depth--)
+            if (insts[shape->scopes.items[depth].opener].op != IR_IF)
+                shape->notes.items[shape->scopes.items[depth].opener] |= NOTE_GAINS_EDGES;
+    }
+}
+
+bool shape_mark_discarding(struct optimizer *opt, const struct ir_body *body) {
+    const struct ir_inst *insts = body->insts.items;
+    bool found = false;
+    if (!(body->contents & (IR_HAS_LOOPS | IR_HAS_BLOCKS)))
+        VECTOR_RESET_ZERO(opt->job, opt->shape.details, body->insts.count);
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        if (insts[i].op == IR_EXIT && ir_is_hlsl_discard(&insts[i - 1])) {
+            opt->shape.notes.items[insts[i].scope] |= NOTE_GAINS_EDGES;
+            found = true;
+        }
+    }
+    return found;
+}
+
+static void note_uses(uint32_t *last_uses, const struct ir_inst *inst, uint32_t position) {
+    IR_FOR_VALUES (i, inst)
+        if (!ir_is_global(inst->operands[i]) && last_uses[inst->operands[i]] < position)
+            last_uses[inst->operands[i]] = position;
+}
+
+static void find_last_uses(struct optimizer *opt, const struct ir_body *body) {
+    const struct ir_inst *insts = body->insts.items;
+    VECTOR_RESET_ZERO(opt->job, opt->shape.last_uses, body->insts.count);
+    uint32_t *last_uses = opt->shape.last_uses.items;
+    for (uint32_t i = body->insts.count - 1; i; i--) {
+        note_uses(last_uses, &insts[i], i);
+        /* These are made again where they are used, so their operands must last as long. */
+        if (last_uses[i] && walk_remakes(opt->module, body, &insts[i]))
+            note_uses(last_uses, &insts[i], last_uses[i]);
+        if (insts[i].op != IR_REPEAT)
+            continue;
+        for (uint32_t phi = insts[i].scope + 1, end = ir_phis_end(body, insts[i].scope); phi < end; phi++) {
+            ir_value back = ir_is_removed(&insts[phi]) ? IR_GLOBAL : insts[phi].operands[IR_EDGE_BACK];
+            if (!ir_is_global(back) && last_uses[back] < i)
+                last_uses[back] = i;
+        }
+    }
+}
+
+void shape_find_escapes(struct optimizer *opt, const struct ir_body *body) {
+    struct shape *shape = &opt->shape;
+    const struct ir_inst *insts = body->insts.items;
+    find_last_uses(opt, body);
+
+    shape->ends.count = 0;
+    VECTOR_PUSH(opt->job, shape->ends, UINT32_MAX);
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        if (shape->notes.items[i] & NOTE_GAINS_EDGES)
+            VECTOR_PUSH(opt->job, shape->ends, ir_scope_end(insts, i));
+        uint32_t end = VECTOR_LAST(shape->ends);
+        shape->ends.count -= i == end;
+        if (shape->last_uses.items[i] <= end)
+            continue;
+        if (insts[i].op != SpvOpVariable) {
+            shape->has_escapes = true;
+            shape->notes.items[i] |= NOTE_ESCAPES;
+            shape->details.items[i].last_use = shape->last_uses.items[i];
+        } else if (insts[insts[end].scope].op == IR_LOOP) {
+            job_fail(opt->job, VKHONE_UNSUPPORTED, "variable %u is used after its lifetime", insts[i].origin);
+        }
+    }
+}

@@ -1,0 +1,228 @@
+/*
+ * Picks the loops to unroll. Unrolling for its own sake makes shaders slower to compile and often to run,
+ * so each loop needs a reason:
+ *
+ *   - Its counter indexes a local array, which `promote` can take out of memory once all such loops are gone.
+ *   - It fills an array with copies or constants, for `forward-copies` or `constant-tables` to see through.
+ *   - It has the Unroll hint, or it fits the size that `unroll=N` allows.
+ */
+#include "opt/locals/copy_loops.h"
+#include "opt/locals/index_to_select.h"
+#include "opt/unroll/unroll.h"
+#include "opt/unroll/unroll_sets.h"
+
+enum {
+    MAX_ARRAY_LEAVES = 64, /* more would not fit in registers anyway */
+    MAX_COPIED_LEAVES = 512,
+    MAX_TINY_LEAVES = 4, /* selects are as good as constant indices into such an array */
+    /* In instructions, once unrolled. */
+    MAX_SET_SIZE = 8192,
+    MAX_HINTED_SIZE = 4096, /* less, since the gain is unknown and the driver must compile it all */
+    FREE_SIZE = 256,
+    SIZE_PER_SELECT = 2,
+    SIZE_PER_ACCESS = 48, /* what taking one access out of memory is worth */
+};
+
+/* Adds the loops that make an access's indices constant. If there are none, the set is unchanged. */
+static bool add_loops_for(struct planner *planner, const struct access *access) {
+    const struct ir_inst *insts = planner->body->insts.items;
+    uint32_t set_count = planner->set_count;
+    for (ir_value pointer = insts[access->position].operands[SPV_POINTER];
+         !ir_is_global(pointer) && ir_is_chain(insts[pointer].op);
+         pointer = insts[pointer].operands[SPV_POINTER]) {
+        for (uint32_t i = SPV_CHAIN_INDICES; i < insts[pointer].count; i++) {
+            if (!set_add_counters(planner, insts[pointer].operands[i], access->position)) {
+                planner->set_count = set_count;
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* How many copies of an access the set makes. */
+static uint32_t copies_of(const struct planner *planner, const struct access *access) {
+    for (uint32_t loop = access->loop; loop; loop = planner->loops[loop].parent)
+        if (set_has(planner, loop))
+            return planner->candidates[loop].all_rounds;
+    return 1;
+}
+
+/* The dynamic accesses to one local, and which of them the set makes constant. */
+struct array_use {
+    const struct access *access;
+    bool is_resolved;
+};
+
+/* Whether the set turns what a store stores into constants. */
+static bool stores_constant(const struct planner *planner, uint32_t store) {
+    struct planner trial = *planner;
+    return runs(planner->opt, PASS_CONSTANT_TABLES) &&
+           set_add_counters(&trial, planner->body->insts.items[store].operands[SPV_STORE_OBJECT], store) &&
+           trial.set_count == planner->set_count;
+}
+
+/* Where the set's outermost loop around an access opens, or else the access's own position. */
+static uint32_t start_around(const struct planner *planner, const struct access *access) {
+    uint32_t start = access->position;
+    for (uint32_t i = 0; i < planner->set_count; i++)
+        if (loop_contains(&planner->loops[planner->set[i]], start))
+            start = planner->loops[planner->set[i]].opener;
+    return start;
+}
+
+/* Makes the set of the loops that fill a local. Returns false unless they only put constants or copies there.
+ */
+static bool add_filling_loops(struct planner *planner, const struct local *local, struct array_use *uses) {
+    struct optimizer *opt = planner->opt;
+    const struct ir_inst *type = ir_global(opt->module, local->type);
+    if (!runs(opt, PASS_FORWARD_COPIES) || type->leaves > MAX_COPIED_LEAVES || !local->has_dynamic_store ||
+        (local->is_patched && type->op == SpvOpTypeArray))
+        return false;
+    regions sources = 0;
+    uint32_t first_start = UINT32_MAX;
+    planner->set_count = 0;
+    for (uint32_t i = 0; i < local->dynamic_count; i++) {
+        const struct access *access = uses[i].access;
+        uses[i].is_resolved = planner->body->insts.items[access->position].op == SpvOpStore;
+        if (!uses[i].is_resolved)
+            continue;
+        if (!add_loops_for(planner, access))
+            return false;
+        uint32_t start = start_around(planner, access);
+        if (stores_constant(planner, access->position))
+            continue;
+        if (!copy_loop_stores_copy(opt, planner->body, access->position, start, &sources))
+            return false;
+        first_start = start < first_start ? start : first_start;
+    }
+    return copy_loop_sources_last(opt, planner->body, local, first_start, sources);
+}
+
+/* Makes the set of all the loops whose counters index a local. */
+static void add_indexing_loops(struct planner *planner, const struct local *local, struct array_use *uses) {
+    planner->set_count = 0;
+    for (uint32_t i = 0; i < local->dynamic_count; i++)
+        uses[i].is_resolved = add_loops_for(planner, uses[i].access);
+}
+
+/* What becomes of a local's accesses once the set is unrolled. */
+struct outcome {
+    uint32_t resolved; /* the accesses that become constant */
+    uint32_t selects;  /* what it takes to do without the others */
+    struct frequency frequency;
+};
+
+static uint32_t loops_left_around(const struct planner *planner, const struct access *access) {
+    uint32_t depth = 0;
+    for (uint32_t loop = access->loop; loop; loop = planner->loops[loop].parent)
+        depth += !planner->candidates[loop].is_chosen;
+    job_spend(planner->opt->job, planner->loops[access->loop].depth);
+    return depth;
+}
+
+static struct outcome outcome_of(const struct planner *planner, const struct local *local,
+                                 const struct array_use *uses) {
+    struct outcome outcome = {.frequency.constant = local->frequency.constant};
+    for (uint32_t i = 0; i < local->dynamic_count; i++) {
+        uint32_t copies = copies_of(planner, uses[i].access);
+        uint64_t times = copies * loop_weight(loops_left_around(planner, uses[i].access));
+        if (uses[i].is_resolved) {
+            outcome.resolved += copies;
+            outcome.frequency.constant += times / 2; /* `cse` takes some before they are counted again */
+        } else {
+            outcome.selects += copies * local->widest_dynamic;
+            outcome.frequency.dynamic += times;
+            outcome.frequency.selects += times * local->widest_dynamic;
+        }
+    }
+    return outcome;
+}
+
+static void try_array(struct planner *planner, const struct local *local, struct array_use *uses) {
+    struct optimizer *opt = planner->opt;
+    bool is_copy = add_filling_loops(planner, local, uses);
+    if (!is_copy && ir_global(opt->module, local->type)->leaves > MAX_ARRAY_LEAVES)
+        return;
+    if (!is_copy)
+        add_indexing_loops(planner, local, uses);
+
+    struct trial trial;
+    bool is_tiny = local->widest_dynamic <= MAX_TINY_LEAVES && index_to_select_pays(opt, local);
+    if (!planner->set_count || !set_add_bounds(planner) ||
+        !set_try(planner, is_tiny ? FREE_SIZE : MAX_SET_SIZE, &trial))
+        return;
+    struct outcome outcome = outcome_of(planner, local, uses);
+    uint32_t selects = is_copy ? 0 : outcome.selects;
+    trial.size += (int64_t)selects * SIZE_PER_SELECT;
+    if ((selects && !index_to_select_is_faster(opt, local, outcome.frequency)) || trial.size > MAX_SET_SIZE ||
+        trial.size > opt->unroll_room ||
+        trial.size > FREE_SIZE + (int64_t)outcome.resolved * SIZE_PER_ACCESS) {
+        set_refuse(planner, &trial);
+        return;
+    }
+    set_accept(planner, &trial);
+    opt->planned_selects = selects > opt->planned_selects ? selects : opt->planned_selects;
+}
+
+static bool may_go_on(const struct optimizer *opt) {
+    return opt->job->fuel > opt->reserved_fuel;
+}
+
+static void try_arrays(struct planner *planner) {
+    const struct scan *scan = &planner->opt->scan;
+    uint32_t *ends = JOB_NEW(planner->opt->job, uint32_t, scan->locals.count + 1);
+    struct array_use *uses = JOB_NEW(planner->opt->job, struct array_use, scan->accesses.count);
+    for (uint32_t i = 0; i < scan->locals.count; i++)
+        ends[i + 1] = ends[i] + scan->locals.items[i].dynamic_count;
+    for (uint32_t i = 0; i < scan->accesses.count; i++) {
+        const struct place *place = &scan->places.items[scan->accesses.items[i].place];
+        if (place->is_dynamic)
+            uses[ends[place->local]++].access = &scan->accesses.items[i];
+    }
+    for (uint32_t i = 1; i < scan->locals.count && may_go_on(planner->opt); i++) {
+        const struct local *local = &scan->locals.items[i];
+        if (local->dynamic_count && local->store_count && !local->escapes)
+            try_array(planner, local, uses + ends[i] - local->dynamic_count);
+    }
+}
+
+/* One loop's reason is none for the loops that its bound depends on. */
+static bool needs_only_chosen(const struct planner *planner) {
+    for (uint32_t i = 1; i < planner->set_count; i++)
+        if (!planner->candidates[planner->set[i]].is_chosen)
+            return false;
+    return true;
+}
+
+/* Outer loops come first, since an inner one may end only once its parent is unrolled. */
+static void try_each_loop(struct planner *planner) {
+    uint32_t allowance = planner->opt->passes->arguments[PASS_UNROLL].number;
+    for (uint32_t loop = 1; loop < planner->opt->scan.loops.count && may_go_on(planner->opt); loop++) {
+        bool is_hinted = planner_control(planner, loop) & SpvLoopControlUnrollMask;
+        uint32_t limit = is_hinted && allowance < MAX_HINTED_SIZE ? MAX_HINTED_SIZE : allowance;
+        struct trial trial;
+        planner->set_count = 0;
+        if (limit && !planner->candidates[loop].is_chosen && set_add_loop(planner, loop) &&
+            set_add_bounds(planner) && needs_only_chosen(planner) && set_try(planner, limit, &trial))
+            set_accept(planner, &trial);
+    }
+}
+
+static bool has_reason(const struct optimizer *opt) {
+    for (uint32_t i = 1; i < opt->scan.locals.count; i++)
+        if (opt->scan.locals.items[i].dynamic_count)
+            return true;
+    return opt->shape.has_unroll_hints || opt->passes->arguments[PASS_UNROLL].number;
+}
+
+bool unroll_plan(struct optimizer *opt, const struct ir_body *body) {
+    if (opt->scan.loops.count == 1 || !has_reason(opt))
+        return false;
+    struct planner planner;
+    planner_start(&planner, opt, body);
+    if (runs(opt, PASS_PROMOTE))
+        try_arrays(&planner);
+    try_each_loop(&planner);
+    return planner_finish(&planner);
+}

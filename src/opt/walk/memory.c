@@ -1,0 +1,273 @@
+/*
+ * The part of `cse` and `dce` that concerns memory:
+ *
+ *     x = *p;  y = *p;     =>    x = *p;  y = x;
+ *     *p = x;  y = *p;     =>    *p = x;  y = x;
+ *     *p = x;  *p = y;     =>    *p = y;
+ *
+ * Each holds while nothing in between may touch the region. Positions in the stream serve as the clock: a
+ * write in an earlier arm counts too, which is safe, and a loop's writes are noted at its head.
+ */
+#include "opt/locals/constant_tables.h"
+#include "opt/locals/forward_fills.h"
+
+/* All buffers and images may alias. Variables of the other classes are spread in the order of their
+ * declarations. */
+enum {
+    REGION_BUFFERS,
+    REGION_WORKGROUP,
+    REGION_OTHER,
+    REGION_FIRST_OUTPUT,
+    REGION_INPUTS = 16, /* only a call into another shader stage changes these */
+    REGION_FIRST_OWN,
+};
+
+enum {
+    WIDE_SHARED,
+    WIDE_ALL
+};
+
+#define REGION(index) (UINT64_C(1) << (index))
+#define SHARED_REGIONS (REGION(REGION_INPUTS) - 1)
+#define OUTPUT_REGIONS (REGION(REGION_INPUTS) - REGION(REGION_FIRST_OUTPUT))
+#define OWN_REGIONS (~(REGION(REGION_FIRST_OWN) - 1))
+
+regions memory_regions(const struct ir_module *module, const struct ir_body *body, ir_value pointer) {
+    const struct ir_inst *root = ir_def(module, body, memory_root(body, pointer));
+    bool is_variable = root->op == SpvOpVariable;
+    bool is_unchanging = is_variable && root->flags & IR_UNCHANGING;
+    switch (ir_storage_class(module, root->type)) {
+    case SpvStorageClassFunction:
+    case SpvStorageClassPrivate:
+        if (is_unchanging)
+            return 0;
+        return is_variable ? REGION(REGION_FIRST_OWN +
+                                    module->rank_of_id[root->origin] % (REGION_COUNT - REGION_FIRST_OWN))
+                           : OWN_REGIONS;
+    case SpvStorageClassOutput:
+        return is_variable ? REGION(REGION_FIRST_OUTPUT +
+                                    module->rank_of_id[root->origin] % (REGION_INPUTS - REGION_FIRST_OUTPUT))
+                           : OUTPUT_REGIONS;
+    case SpvStorageClassInput:
+        return REGION(REGION_INPUTS);
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassPushConstant:
+        return 0;
+    case SpvStorageClassUniform:
+        return is_unchanging || (is_variable && !(root->flags & IR_BUFFER_BLOCK)) ? 0
+                                                                                  : REGION(REGION_BUFFERS);
+    case SpvStorageClassStorageBuffer:
+        return is_unchanging ? 0 : REGION(REGION_BUFFERS);
+    case SpvStorageClassPhysicalStorageBuffer:
+    case SpvStorageClassImage:
+        return REGION(REGION_BUFFERS);
+    case SpvStorageClassWorkgroup:
+        return REGION(REGION_WORKGROUP);
+    default:
+        return REGION(REGION_OTHER);
+    }
+}
+
+static regions written_by_effects(uint32_t effects) {
+    /* Whatever comes later in the stream runs only if a terminator did not. */
+    if (effects & SPV_TERMINATES)
+        return 0;
+    return effects & SPV_WRITES_ANY ? ALL_REGIONS : effects & SPV_WRITES_SHARED ? SHARED_REGIONS : 0;
+}
+
+bool memory_is_volatile(const struct ir_module *module, const struct ir_body *body,
+                        const struct ir_inst *access) {
+    /* NonPrivatePointer asks only for order with barriers and atomics, which every access here keeps. */
+    const uint32_t harmless =
+        SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask | SpvMemoryAccessNonPrivatePointerMask;
+    uint32_t mask = ir_access_mask(access);
+    if (mask & ~harmless)
+        return true;
+    /* On memory that passes for read-only, it says that others write there after all. */
+    if (mask & SpvMemoryAccessNonPrivatePointerMask &&
+        !memory_regions(module, body, access->operands[SPV_POINTER]))
+        return true;
+    ir_value root = memory_root(body, access->operands[SPV_POINTER]);
+    /* On an image, the decorations speak of its texels and not of the handle. */
+    if (ir_storage_class(module, ir_def(module, body, root)->type) == SpvStorageClassUniformConstant)
+        return false;
+    if (ir_is_global(root))
+        return ir_has(module, root, IR_VOLATILE);
+    const struct ir_inst *local = &body->insts.items[root];
+    if (local->op == SpvOpVariable)
+        return ir_attr_flags(module, local->attrs) & IR_ATTR_VOLATILE;
+    /* Where the pointer leads is unknown. */
+    return module->has_volatile || ir_storage_class(module, local->type) == SpvStorageClassInput;
+}
+
+regions memory_written_by(const struct ir_module *module, const struct ir_body *body,
+                          const struct ir_inst *inst) {
+    if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
+        return written_by_effects(inst->flags);
+    bool is_volatile = memory_is_volatile(module, body, inst);
+    if (inst->op == SpvOpLoad && !is_volatile)
+        return 0;
+    return memory_regions(module, body, inst->operands[SPV_POINTER]) | (is_volatile ? SHARED_REGIONS : 0);
+}
+
+void memory_reset(struct optimizer *opt) {
+    opt->memory = (struct memory){0};
+}
+
+void memory_note_write(struct optimizer *opt, regions written) {
+    struct memory *memory = &opt->memory;
+    uint32_t now = ir_position(opt->builder);
+    memory->unread &= ~written;
+    if (written == ALL_REGIONS) {
+        memory->last_wide_write[WIDE_ALL] = now;
+        return;
+    }
+    if ((written & SHARED_REGIONS) == SHARED_REGIONS) {
+        memory->last_wide_write[WIDE_SHARED] = now;
+        written &= ~SHARED_REGIONS;
+    }
+    for (; written; written &= written - 1)
+        memory->last_write[__builtin_ctzll(written)] = now;
+}
+
+void memory_note_effects(struct optimizer *opt, uint32_t effects) {
+    opt->memory.unread = 0;
+    memory_note_write(opt, written_by_effects(effects));
+}
+
+struct memory_mark memory_mark_arm(const struct optimizer *opt) {
+    return (struct memory_mark){opt->builder->edges.count, opt->memory.last_write[REGION_BUFFERS]};
+}
+
+void memory_leave_arm(struct optimizer *opt, struct memory_mark mark) {
+    if (opt->builder->edges.count == mark.edge_count) {
+        opt->memory.last_write[REGION_BUFFERS] = mark.last_buffer_write;
+        opt->memory.unread = 0;
+    }
+}
+
+static bool is_unwritten_after(const struct memory *memory, regions read, uint32_t position) {
+    if (read && (memory->last_wide_write[WIDE_ALL] > position ||
+                 (read & SHARED_REGIONS && memory->last_wide_write[WIDE_SHARED] > position)))
+        return false;
+    for (; read; read &= read - 1)
+        if (memory->last_write[__builtin_ctzll(read)] > position)
+            return false;
+    return true;
+}
+
+bool memory_is_unwritten(const struct optimizer *opt, ir_value pointer, uint32_t since) {
+    return is_unwritten_after(&opt->memory, memory_regions(opt->module, &opt->builder->body, pointer), since);
+}
+
+/*
+ * Invocations leave a loop in different rounds. An index that was uniform within it is not so afterwards, and
+ * a variable that it declares is gone.
+ */
+bool memory_may_reload(const struct optimizer *opt, ir_value load) {
+    const struct ir_inst *inst = &opt->builder->body.insts.items[load];
+    return inst->flags & SPV_REMOVABLE && !ir_is_in_closed_loop(opt->builder, load) &&
+           memory_is_unwritten(opt, inst->operands[SPV_POINTER], load);
+}
+
+static ir_value emit_volatile(struct optimizer *opt, struct ir_inst *access, regions touched) {
+    access->flags = SPV_READS | SPV_WRITES_SHARED;
+    memory_note_effects(opt, access->flags);
+    memory_note_write(opt, touched);
+    return ir_adopt(opt->builder, access);
+}
+
+/*
+ * A store is forwarded only within the invocation's own memory: in a buffer it may be out of range, and
+ * then robust access discards it.
+ */
+static ir_value known_value(struct optimizer *opt, const struct ir_inst *load, regions read) {
+    ir_value position = cse_latest_access(opt, load->operands[SPV_POINTER]);
+    if (!position || position < cse_oldest(opt, load) || !is_unwritten_after(&opt->memory, read, position))
+        return 0;
+    struct ir_inst earlier = def_of(opt, position);
+    if (earlier.op == SpvOpLoad)
+        return ir_equal(&earlier, load) ? position : 0;
+    ir_value stored = earlier.operands[SPV_STORE_OBJECT];
+    if (!(read & (OWN_REGIONS | OUTPUT_REGIONS)) || type_of(opt, stored) != load->type)
+        return 0;
+    /* A conversion with a rounding mode may only be stored. */
+    if (has_attr(opt, def_of(opt, stored).attrs, IR_ATTR_OTHER))
+        return 0;
+    return keep_non_uniform(opt, stored, load->attrs);
+}
+
+static ir_value filled_value(struct optimizer *opt, const struct ir_inst *load, regions read) {
+    uint32_t store = opt->memory.last_write[__builtin_ctzll(read)];
+    return ir_is_in_closed_loop(opt->builder, store) && is_unwritten_after(&opt->memory, read, store)
+               ? forward_fills_read(opt, load, store)
+               : 0;
+}
+
+/* What the load would give, if that can be had without it. */
+static ir_value spare_load(struct optimizer *opt, const struct ir_inst *load, regions read) {
+    ir_value value = !read && opt->folds ? constant_table_entry(opt, load) : 0;
+    if (value) {
+        opt->rewrites[PASS_FOLD]++;
+        return value;
+    }
+    value = opt->numbers ? known_value(opt, load, read) : 0;
+    if (value) {
+        opt->rewrites[PASS_CSE]++;
+        return value;
+    }
+    return read & OWN_REGIONS && opt->forwards ? filled_value(opt, load, read) : 0;
+}
+
+ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
+    if (!opt->walk.scanned)
+        return ir_adopt(opt->builder, load);
+    ir_value pointer = load->operands[SPV_POINTER];
+    regions read = memory_regions(opt->module, &opt->builder->body, pointer);
+    if (memory_is_volatile(opt->module, &opt->builder->body, load))
+        return emit_volatile(opt, load, read);
+    load->flags = spv_effects(SpvOpLoad);
+
+    ir_value value = spare_load(opt, load, read);
+    if (value)
+        return value;
+    opt->memory.unread &= ~read;
+    value = ir_adopt(opt->builder, load);
+    if (opt->numbers)
+        cse_add_access(opt, pointer, value);
+    return value;
+}
+
+static void drop_overwritten(struct optimizer *opt, ir_value pointer, regions written) {
+    if (!(opt->memory.unread & written))
+        return;
+    uint32_t position = opt->memory.last_write[__builtin_ctzll(opt->memory.unread & written)];
+    struct ir_inst *earlier = &opt->builder->body.insts.items[position];
+    if (position > opt->builder->run_start && earlier->op == SpvOpStore &&
+        earlier->operands[SPV_POINTER] == pointer) {
+        ir_remove(earlier);
+        opt->rewrites[PASS_DCE]++;
+    }
+}
+
+ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store) {
+    if (!opt->walk.scanned)
+        return ir_adopt(opt->builder, store);
+    ir_value pointer = store->operands[SPV_POINTER];
+    regions written = memory_regions(opt->module, &opt->builder->body, pointer);
+    if (memory_is_volatile(opt->module, &opt->builder->body, store))
+        return emit_volatile(opt, store, written);
+    store->flags = 0; /* all that it does is known from its pointer */
+
+    /* An untyped pointer takes stores of any size. */
+    bool is_typed = ir_pointee(opt->module, type_of(opt, pointer));
+    if (opt->drops_stores && is_typed)
+        drop_overwritten(opt, pointer, written);
+    memory_note_write(opt, written);
+    if (!(written & (written - 1)))
+        opt->memory.unread |= written;
+    ir_value position = ir_adopt(opt->builder, store);
+    if (opt->numbers)
+        cse_add_access(opt, pointer, position);
+    return position;
+}
