@@ -1,7 +1,7 @@
 /* The vkhone program: finds the command and runs it. */
 #include "base/spelling.h"
-#include "cli/console.h"
-#include "cli/help.h"
+#include "cli/support/console.h"
+#include "cli/support/help.h"
 
 #include <errno.h>
 #include <stdlib.h>

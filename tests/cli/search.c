@@ -1,5 +1,5 @@
 /* The search behind `vkhone bisect`. */
-#include "cli/bisect_search.h"
+#include "cli/commands/bisect/search.h"
 
 #include <stdarg.h>
 

@@ -1,5 +1,5 @@
 /* --spec ID=VALUE, for each type that a constant can have. */
-#include "cli/spec_values.h"
+#include "cli/commands/opt/spec_values.h"
 
 #include "spv/module.h"
 

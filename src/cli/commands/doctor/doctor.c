@@ -1,0 +1,343 @@
+/* vkhone doctor: checks each link from the loader to the devices, and says how to mend a broken one. */
+#include "cli/commands/doctor/check_rules.h"
+#include "cli/commands/doctor/probe.h"
+#include "cli/launch/launch.h"
+#include "cli/support/console.h"
+#include "host/file.h"
+#include "host/standard_paths.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <vulkan/vulkan_core.h>
+
+#define PROBE_VARIABLE "VKHONE_DOCTOR_PROBE" /* the path of the layer's library */
+#define IMPLICIT_MANIFEST "vulkan/implicit_layer.d/VkLayer_hone_optimizer.json"
+#define EXPLICIT_MANIFEST "vulkan/explicit_layer.d/VkLayer_hone_optimizer.json"
+#define INSTALL_AGAIN "install vkhone again, and keep its bin, lib and share folders together"
+
+enum {
+    PROBE_SECONDS = 60,
+    MAX_MANIFEST_SIZE = 1 << 20,
+    MAX_LOADER_ERRORS = 5,
+};
+
+enum finding {
+    FINE,
+    NOTE, /* something does not work, but `vkhone run` does */
+    FAULT,
+};
+
+struct examination {
+    struct job *job;
+    const char *prefix;
+    struct settings settings;
+    unsigned fault_count;
+    bool is_damaged; /* one of vkhone's own files is, which accounts for what fails afterwards */
+};
+
+PRINTF_LIKE(3)
+static void find(struct examination *examination, enum finding finding, const char *format, ...) {
+    static const char *const labels[] = {[FINE] = "ok", [NOTE] = "note", [FAULT] = "FAULT"};
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = job_vprintf(examination->job, format, arguments);
+    va_end(arguments);
+    printf("%-6s %s\n", labels[finding], printable(examination->job, text));
+    examination->fault_count += finding == FAULT;
+}
+
+static void advise(const char *advice) {
+    printf("       fix: %s\n", advice);
+}
+
+static void find_damage(struct examination *examination, const char *text) {
+    find(examination, FAULT, "%s", text);
+    advise(INSTALL_AGAIN);
+    examination->is_damaged = true;
+}
+
+/* ---- The installed files ---- */
+
+static const char *own_data_file(const struct examination *examination, const char *name) {
+    return job_printf(examination->job, "%s/share/%s", examination->prefix, name);
+}
+
+static void check_manifest(struct examination *examination, const char *name) {
+    const char *path = own_data_file(examination, name);
+    struct file_contents contents;
+    int error = file_read(path, MAX_MANIFEST_SIZE, &contents);
+    cJSON *manifest = cJSON_Parse(contents.bytes);
+    bool is_sound = field_is(cJSON_GetObjectItemCaseSensitive(manifest, "layer"), "name", LAYER_NAME);
+    cJSON_Delete(manifest);
+    free(contents.bytes);
+    const char *trouble = error == ENOENT ? "is missing" : error ? "cannot be read" : "is damaged";
+    if (is_sound)
+        find(examination, FINE, "manifest %s", path);
+    else
+        find_damage(examination, job_printf(examination->job, "manifest %s %s", path, trouble));
+}
+
+/* The probe gets the set-up of `vkhone run`. This is about the programs that do not. */
+static void check_switches(struct examination *examination) {
+    string_vector manifests = standard_paths(examination->job, IMPLICIT_MANIFEST);
+    bool is_on_path = false, has_rival = false;
+    for (uint32_t i = 0; i < manifests.count; i++) {
+        if (file_is_same(manifests.items[i], own_data_file(examination, IMPLICIT_MANIFEST))) {
+            is_on_path = true;
+        } else if (access(manifests.items[i], F_OK) == 0) {
+            find(examination, NOTE, "without 'vkhone run', programs may get another installation: %s",
+                 manifests.items[i]);
+            advise("remove the installation that you do not use");
+            has_rival = true;
+        }
+    }
+    if (!has_rival && doctor_loader_lists_layer()) {
+        find(examination, FINE,
+             "the loader finds the layer: ENABLE_VKHONE=1 or VK_INSTANCE_LAYERS turns it on");
+    } else if (!is_on_path) {
+        find(examination, NOTE, "the loader does not look here, so only 'vkhone run' turns this layer on");
+        advise(job_printf(examination->job,
+                          "export XDG_DATA_DIRS=\"%s/share:${XDG_DATA_DIRS:-/usr/local/share:/usr/share}\"",
+                          examination->prefix));
+    }
+    const char *enable = getenv("ENABLE_VKHONE");
+    if (enable && strcmp(enable, "1") != 0)
+        find(examination, NOTE, "ENABLE_VKHONE is '%s', and only 1 turns the layer on", enable);
+}
+
+/* ---- What the probe saw ---- */
+
+static void quote_loader(struct examination *examination, const struct launch_outcome *outcome) {
+    char *rest = job_printf(examination->job, "%s", outcome->output);
+    unsigned count = 0;
+    for (const char *line; count < MAX_LOADER_ERRORS && (line = strsep(&rest, "\n"));) {
+        if (strstr(line, "ERROR")) {
+            printf("       %s\n", printable(examination->job, line));
+            count++;
+        }
+    }
+}
+
+static void check_library(struct examination *examination, const cJSON *library) {
+    if (*field_text(library, "error"))
+        find_damage(examination,
+                    job_printf(examination->job, "the layer library: %s", field_text(library, "error")));
+    else
+        find(examination, FINE, "layer library %s", field_text(library, "path"));
+}
+
+static bool check_loader(struct examination *examination, const cJSON *loader) {
+    if (*field_text(loader, "error")) {
+        find(examination, FAULT, "there is no Vulkan loader: %s", field_text(loader, "error"));
+        advise("install libvulkan1 (Debian, Ubuntu), vulkan-loader (Fedora) or vulkan-icd-loader (Arch)");
+        return false;
+    }
+    uint32_t version = (uint32_t)field_number(loader, "version");
+    find(examination, FINE, "Vulkan loader %u.%u.%u", VK_API_VERSION_MAJOR(version),
+         VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
+    if (!examination->is_damaged)
+        check_switches(examination);
+    return true;
+}
+
+static void check_instance(struct examination *examination, const struct launch_outcome *outcome,
+                           const cJSON *instance) {
+    if (*field_text(instance, "error")) {
+        find(examination, FAULT, "Vulkan does not start: %s", field_text(instance, "error"));
+        quote_loader(examination, outcome);
+        advise(examination->is_damaged ? INSTALL_AGAIN
+                                       : "mend or remove the layer or driver at fault; "
+                                         "'VK_LOADER_DEBUG=all vulkaninfo' shows what the loader reads");
+    }
+}
+
+static const char *advice_on_loading(const struct examination *examination) {
+    if (examination->is_damaged)
+        return INSTALL_AGAIN;
+    if (getenv("DISABLE_VKHONE"))
+        return "unset DISABLE_VKHONE, which turns the layer off whatever its value";
+    if (getenv("VK_LOADER_LAYERS_DISABLE"))
+        return "unset VK_LOADER_LAYERS_DISABLE, or take the layer out of it";
+    return "see what the loader says with: VK_LOADER_DEBUG=error,layer vkhone run -- vulkaninfo --summary";
+}
+
+static const char *advice_on_drivers(struct job *job) {
+    static const char *const selectors[] = {"VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE",
+                                            "VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
+    for (size_t i = 0; i < COUNT_OF(selectors); i++)
+        if (getenv(selectors[i]))
+            return job_printf(job, "unset %s, or let it leave a working driver", selectors[i]);
+    const char *data_dirs = getenv("XDG_DATA_DIRS");
+    if (data_dirs && *data_dirs && !strstr(job_printf(job, ":%s", data_dirs), ":/usr/share"))
+        return "add /usr/share, where drivers are installed, to XDG_DATA_DIRS";
+    return "install your GPU's Vulkan driver; mesa-vulkan-drivers also has one that runs on the CPU";
+}
+
+static void check_device(struct examination *examination, const struct launch_outcome *outcome,
+                         const cJSON *probe) {
+    find(examination, FINE, "device %s (%s), driver %s %s (%s)", field_text(probe, "device"),
+         field_text(probe, "device_name"), field_text(probe, "driver"), field_text(probe, "driver_version"),
+         field_text(probe, "driver_info"));
+    bool saw_shader = false;
+    FOR_EACH_RECORD(record, outcome, "shader")
+    saw_shader |= field_is(record, "hash", field_text(probe, "hash"));
+    if (*field_text(probe, "error")) {
+        find(examination, FAULT, "  it cannot be used: %s", field_text(probe, "error"));
+        advise("check that vulkaninfo works with DISABLE_VKHONE=1; if not, mend or remove this driver");
+    } else if (saw_shader) {
+        find(examination, FINE, "  the layer loaded, and saw a test shader");
+    } else {
+        find(examination, FAULT, "  the layer did not load");
+        advise(advice_on_loading(examination));
+    }
+    if (cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(probe, "timestamps")))
+        find(examination, FINE, "  timestamps are available");
+    else
+        find(examination, NOTE,
+             "  it has no timestamps, so 'vkhone ab' and 'vkhone tune' need another device");
+}
+
+static void check_devices(struct examination *examination, const struct launch_outcome *outcome) {
+    bool expects_device = !outcome->signal;
+    FOR_EACH_RECORD(library, outcome, "library") {
+        check_library(examination, library);
+    }
+    FOR_EACH_RECORD(loader, outcome, "loader") {
+        expects_device &= check_loader(examination, loader);
+    }
+    FOR_EACH_RECORD(instance, outcome, "start") {
+        check_instance(examination, outcome, instance);
+        expects_device &= !*field_text(instance, "error");
+    }
+    FOR_EACH_RECORD(probe, outcome, "probe") {
+        check_device(examination, outcome, probe);
+        expects_device = false;
+    }
+    if (expects_device) {
+        find(examination, FAULT, "there is no Vulkan device");
+        quote_loader(examination, outcome);
+        advise(advice_on_drivers(examination->job));
+    }
+}
+
+static void check_vulkan(struct examination *examination) {
+    struct job *job = examination->job;
+    const char *library =
+        job_printf(job, PROBE_VARIABLE "=%s/lib/libVkLayer_hone_optimizer.so", examination->prefix);
+    struct launch launch = {
+        .program = (char *[]){"/proc/self/exe", "doctor", NULL},
+        .settings = {[SETTING_CACHE_SIZE] = "0"},
+        .environment = (const char *[]){library, "VK_LOADER_DEBUG=error", NULL},
+        .unattended = true,
+        .timeout_seconds = PROBE_SECONDS,
+    };
+    static const enum setting outputs[] = {SETTING_DUMP_DIR, SETTING_REPORT, SETTING_TIMING};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (examination->settings.values[outputs[i]])
+            launch.settings[outputs[i]] = "/dev/null"; /* the user's files are no place for a test shader */
+
+    struct launch_outcome outcome;
+    if (!launch_run(job, &launch, &outcome)) {
+        find(examination, FAULT, "the devices could not be examined");
+        return;
+    }
+    check_devices(examination, &outcome);
+    if (outcome.signal) {
+        find(examination, FAULT, "a test program %s under the layer",
+             outcome.timed_out ? "hung" : job_printf(job, "ended with '%s'", strsignal(outcome.signal)));
+        /* The probe's first act is to open the layer's library. */
+        advise(outcome.records->child ? "run 'DISABLE_VKHONE=1 vkhone doctor': if that happens there too, "
+                                        "a driver or another layer is at fault"
+                                      : INSTALL_AGAIN);
+    }
+    launch_outcome_free(&outcome);
+}
+
+/* ---- The configuration ---- */
+
+static void check_settings(struct examination *examination) {
+    struct settings *settings = &examination->settings;
+    settings_offer_environment(settings);
+    settings_offer_file(settings);
+    const struct buffer *faults = &settings->faults;
+    for (size_t i = 0; i < faults->length; i += strlen(faults->text + i) + 1)
+        find(examination, FAULT, "%s", faults->text + i);
+    if (faults->length)
+        advise("correct or remove what is named above");
+    buffer_free(&settings->faults);
+    settings_finish(settings);
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        if (settings->values[setting])
+            find(examination, FINE, "setting %s = %s", setting_table[setting].key, settings->values[setting]);
+}
+
+static void check_cache(struct examination *examination) {
+    const char *folder = examination->settings.values[SETTING_CACHE_DIR];
+    if (examination->settings.cache_size == 0) {
+        find(examination, NOTE, "the disk cache is off, because cache_size is 0");
+        return;
+    }
+    if (!folder) {
+        find(examination, FAULT, "there is no cache folder, because HOME is not set");
+    } else {
+        const char *trial = job_printf(examination->job, "%s/doctor-%d", folder, getpid());
+        int error = file_make_folders(folder, 0700);
+        error = error ? error : file_replace(trial, trial, strlen(trial), 0600);
+        unlink(trial);
+        if (!error) {
+            find(examination, FINE, "the cache in %s is writable", folder);
+            return;
+        }
+        find(examination, FAULT, "the cache in %s is not writable: %s", folder, error_text(error));
+    }
+    advise("set VK_HONE_CACHE_DIR to a folder that you can write, or VK_HONE_CACHE_SIZE=0 to do without");
+}
+
+static void check_rules(struct examination *examination) {
+    struct rule_set set = {0};
+    rule_set_load_all(examination->job, &set, examination->settings.values[SETTING_RULES]);
+    rule_set_check_replacements(examination->job, &set);
+    find(examination, FINE, "%u valid rule%s", set.rules.count, plural(set.rules.count));
+    for (uint32_t i = 0; i < set.faults.count; i++)
+        find(examination, FAULT, "%s", set.faults.items[i]);
+    if (set.faults.count)
+        advise("correct or remove those rules; 'vkhone rules check FILE' tells when a file is right");
+}
+
+static int run(const struct invocation *invocation) {
+    if (invocation->operand_count)
+        return usage_error(invocation, "unexpected '%s'", invocation->operands[0]);
+    const char *library = getenv(PROBE_VARIABLE);
+    if (library) {
+        doctor_probe(library);
+        return EXIT_SUCCESS;
+    }
+    struct examination examination = {.job = invocation->job, .prefix = own_prefix(invocation->job)};
+    printf("vkhone %s\n", vkhone_version());
+    check_settings(&examination);
+    check_manifest(&examination, IMPLICIT_MANIFEST);
+    check_manifest(&examination, EXPLICIT_MANIFEST);
+    check_vulkan(&examination);
+    check_cache(&examination);
+    check_rules(&examination);
+    settings_free(&examination.settings);
+    if (examination.fault_count)
+        printf("%u thing%s to mend.\n", examination.fault_count, plural(examination.fault_count));
+    else
+        puts("vkhone is ready.");
+    return examination.fault_count ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "Check the installation, and say how to mend it",
+    .usage = "",
+    .description =
+        "Checks the manifests, the Vulkan loader, that the layer really loads on each device, "
+        "timestamps, the settings, the cache and the rules. It shows each device's driver as rules "
+        "name it, and exits 1 if something needs mending.",
+    .run = run,
+};

@@ -1,0 +1,349 @@
+/*
+ * vkhone tune: finds the best pass list for each of the shaders that take the most time.
+ *
+ *     1. A short survey runs every variant, and picks the most promising for each shader.
+ *     2. Fresh runs set those picks against the default. Only the clearly faster stay.
+ *     3. Fresh runs set the outcome against untouched shaders. What is clearly slower is left alone.
+ *
+ * The survey's best is partly luck, so no figure of it reaches the file. Each trial is a real rule file.
+ */
+#include "ab/wording.h"
+#include "cli/launch/experiment.h"
+#include "cli/support/console.h"
+#include "cli/support/user_file.h"
+#include "host/clock.h"
+#include "host/hash.h"
+#include "rules/facts.h"
+
+#include <stdlib.h>
+
+enum {
+    OUTPUT = EXPERIMENT_OPTION_COUNT,
+};
+
+static const struct command_option options[] = {
+    EXPERIMENT_OPTIONS,
+    [OUTPUT] = {"--output", "-o", "RULES", "Write the rules to this file"},
+};
+
+#define DEFAULT_PASSES "default"
+#define NO_PASSES "none"
+
+static const char *const bold_variants[] = {
+    "default,unroll=256",
+    "default,unroll=1024",
+    "default,-unroll",
+    "default,-index-to-select",
+};
+
+enum {
+    VARIANT_COUNT = COUNT_OF(bold_variants),
+    SURVEY_ROUNDS = 4,
+    MOST_SUBJECTS = 32,
+    /* A variant may compile for ever. It gets this many times the default's run, and some seconds more. */
+    PATIENCE_FACTOR = 10,
+    PATIENCE_SECONDS = 30,
+};
+
+/* The survey's least gain that is worth confirming. */
+static const double promising_speedup = 1.02;
+
+/* The pipelines that share their main shader. Rules name shaders, so they can only be tuned together. */
+struct subject {
+    const char *main_shader;
+    const char *title;
+    string_vector shaders; /* those that no other subject uses */
+    const char *passes;    /* NULL for no rule */
+    const char *gains;     /* comment lines */
+};
+
+struct tuning {
+    struct job *job;
+    struct experiment experiment;
+    const char *output;
+    struct device_description device;
+    VECTOR(struct subject) subjects;
+};
+
+static bool is_used_elsewhere(const struct comparison *survey, const char *shader, const char *main_shader) {
+    for (uint32_t i = 0; i < survey->pipelines.count; i++) {
+        const struct pipeline *pipeline = survey->pipelines.items[i];
+        if (strcmp(pipeline_main_shader(pipeline), main_shader) != 0 &&
+            strings_contain(&pipeline->shaders, shader))
+            return true;
+    }
+    return false;
+}
+
+static pipeline_vector pipelines_of(const struct comparison *comparison, const char *main_shader) {
+    pipeline_vector group = {0};
+    for (uint32_t i = 0; i < comparison->compared.count; i++)
+        if (strcmp(pipeline_main_shader(comparison->compared.items[i]), main_shader) == 0)
+            VECTOR_PUSH(comparison->job, group, comparison->compared.items[i]);
+    return group;
+}
+
+static struct result result_for(const struct tuning *tuning, const struct comparison *comparison,
+                                const struct subject *subject) {
+    return comparison_of_group(comparison, pipelines_of(comparison, subject->main_shader),
+                               tuning->subjects.count);
+}
+
+static struct subject subject_of(const struct comparison *survey, const struct pipeline *costliest) {
+    struct subject subject = {.main_shader = pipeline_main_shader(costliest),
+                              .title = pipeline_title(survey->job, costliest),
+                              .gains = ""};
+    pipeline_vector group = pipelines_of(survey, subject.main_shader);
+    for (uint32_t i = 0; i < group.count; i++)
+        for (uint32_t stage = 0; stage < group.items[i]->shaders.count; stage++) {
+            const char *shader = group.items[i]->shaders.items[stage];
+            if (!is_used_elsewhere(survey, shader, subject.main_shader))
+                strings_add_new(survey->job, &subject.shaders, shader);
+        }
+    return subject;
+}
+
+static void choose_subjects(struct tuning *tuning, const struct comparison *survey) {
+    string_vector seen = {0};
+    for (uint32_t i = 0; i < survey->compared.count && tuning->subjects.count < MOST_SUBJECTS; i++) {
+        const struct pipeline *pipeline = survey->compared.items[i];
+        if (!strings_add_new(tuning->job, &seen, pipeline_main_shader(pipeline)))
+            continue;
+        struct subject subject = subject_of(survey, pipeline);
+        if (subject.shaders.count)
+            VECTOR_PUSH(tuning->job, tuning->subjects, subject);
+    }
+}
+
+/* ---- Rule files ---- */
+
+static const char *rule_for(const struct tuning *tuning, const struct subject *subject) {
+    const struct device_description *device = &tuning->device;
+    struct buffer rule = {0};
+    buffer_printf(&rule, "\n# %s\n%s[tuned-%.16s]\n", subject->title, subject->gains, subject->main_shader);
+    buffer_printf(&rule, "device = %s\ndriver = %s\ndriver_version = %s\n", device->device, device->driver,
+                  device->driver_version);
+    if (*device->driver_info)
+        buffer_printf(&rule, "driver_info = %s\n", glob_for_text(tuning->job, device->driver_info));
+    for (uint32_t i = 0; i < subject->shaders.count; i++)
+        buffer_printf(&rule, "%s%s", i ? ", " : "shader = ", subject->shaders.items[i]);
+    buffer_printf(&rule, "\npasses = %s\n", subject->passes);
+    return job_adopt_string(tuning->job, buffer_take(&rule));
+}
+
+static const char *rules_text(const struct tuning *tuning) {
+    const char *text = "";
+    for (uint32_t i = 0; i < tuning->subjects.count; i++)
+        if (tuning->subjects.items[i].passes)
+            text = job_printf(tuning->job, "%s%s", text, rule_for(tuning, &tuning->subjects.items[i]));
+    return text;
+}
+
+static void write_rules(struct job *job, const char *path, const char *text) {
+    if (!user_file_write(path, text, strlen(text)))
+        job_fail(job, VKHONE_UNSUPPORTED, "the rules were not saved");
+}
+
+/* Every shader gets `passes`, and then `rules`. As rules, they come on top of any that are installed. */
+static struct contender contender_of(struct tuning *tuning, const char *passes, const char *rules) {
+    struct job *job = tuning->job;
+    const char *text = job_printf(job, "[tune-trial]\npasses = %s\n%s", passes, rules);
+    const char *path = job_printf(job, "%s/%s.rules", tuning->experiment.folder,
+                                  hash_text(hash_bytes(text, strlen(text))).digits);
+    write_rules(job, path, text);
+    return (struct contender){.label = passes, .passes = DEFAULT_PASSES, .rules = path};
+}
+
+/* ---- Measuring ---- */
+
+static void stop_if_interrupted(const struct tuning *tuning) {
+    if (tuning->experiment.interruption)
+        job_fail(tuning->job, VKHONE_UNSUPPORTED, "interrupted, so no rules were written");
+}
+
+struct survey {
+    struct contender contenders[VARIANT_COUNT + 1]; /* the default, and then the bold variants */
+    bool has_failed[VARIANT_COUNT + 1];
+    struct comparison
+        comparisons[VARIANT_COUNT + 1]; /* each against the default; its own has it on both sides */
+};
+
+static void survey_run(struct tuning *tuning, struct survey *survey, size_t index, bool is_measured) {
+    struct experiment *experiment = &tuning->experiment;
+    progress_show("trying %s", survey->contenders[index].label);
+    const char *failure = experiment_run(experiment, &survey->contenders[index]);
+    stop_if_interrupted(tuning);
+    if (failure && index == 0)
+        job_fail(tuning->job, VKHONE_UNSUPPORTED, "the program fails under the default passes: %s", failure);
+    if (failure) {
+        say_warning("giving up on %s: %s", survey->contenders[index].label, failure);
+        survey->has_failed[index] = true;
+        return;
+    }
+    for (size_t other = 0; index == 0 && other <= VARIANT_COUNT; other++) {
+        if (other > 0 && !survey->contenders[other].patience_seconds)
+            survey->contenders[other].patience_seconds =
+                PATIENCE_SECONDS + (unsigned)(PATIENCE_FACTOR * experiment->last_run_seconds);
+        if (is_measured)
+            comparison_read(&survey->comparisons[other], experiment->timing_file, SIDE_A);
+    }
+    if (is_measured)
+        comparison_read(&survey->comparisons[index], experiment->timing_file, SIDE_B);
+}
+
+static void run_survey(struct tuning *tuning, struct survey *survey) {
+    for (size_t i = 0; i <= VARIANT_COUNT; i++) {
+        survey->contenders[i] = contender_of(tuning, i ? bold_variants[i - 1] : DEFAULT_PASSES, "");
+        survey->comparisons[i] =
+            (struct comparison){.job = tuning->job, .skip_seconds = tuning->experiment.skip};
+    }
+    unsigned warm_up = tuning->experiment.warm_up_runs;
+    uint64_t start = 0;
+    for (unsigned round = 0; round < warm_up + SURVEY_ROUNDS; round++) {
+        if (round == warm_up)
+            start = clock_nanoseconds();
+        if (round == warm_up + ESTIMATE_LEAST_PAIRS &&
+            (double)(clock_nanoseconds() - start) / 1e9 >= tuning->experiment.time_limit)
+            break;
+        for (size_t turn = 0; turn <= VARIANT_COUNT; turn++) {
+            size_t index = round % 2 ? VARIANT_COUNT - turn : turn;
+            if (!survey->has_failed[index])
+                survey_run(tuning, survey, index, round >= warm_up);
+        }
+        for (size_t i = 0; round >= warm_up && i <= VARIANT_COUNT; i++)
+            comparison_end_pair(&survey->comparisons[i]);
+    }
+    for (size_t i = 0; i <= VARIANT_COUNT; i++)
+        comparison_analyze(&survey->comparisons[i]);
+}
+
+static void pick_promising(struct tuning *tuning, const struct survey *survey, struct subject *subject) {
+    double best = promising_speedup;
+    for (size_t i = 1; i <= VARIANT_COUNT; i++) {
+        struct result result = result_for(tuning, &survey->comparisons[i], subject);
+        if (!survey->has_failed[i] && result_has_estimate(&result) && result.estimate.speedup > best) {
+            best = result.estimate.speedup;
+            subject->passes = survey->contenders[i].label;
+        }
+    }
+}
+
+/* Sets the rules so far, as B, against giving every shader `passes`. */
+static struct comparison challenge(struct tuning *tuning, const char *passes) {
+    const struct contender contenders[SIDE_COUNT] = {
+        contender_of(tuning, passes, ""), contender_of(tuning, DEFAULT_PASSES, rules_text(tuning))};
+    struct ab_report report = experiment_compare(&tuning->experiment, contenders);
+    stop_if_interrupted(tuning);
+    if (report.failures.count)
+        job_fail(tuning->job, VKHONE_UNSUPPORTED, "a run failed, so no rules were written: %s",
+                 report.failures.items[0].reason);
+    return report.comparison;
+}
+
+static enum verdict verdict_of(const struct result *result) {
+    return result_has_estimate(result) ? estimate_verdict(result->estimate) : VERDICT_INCONCLUSIVE;
+}
+
+static void note_gain(struct job *job, struct subject *subject, struct estimate gain, const char *rival) {
+    subject->gains =
+        job_printf(job, "%s# speed-up over %s: %s\n", subject->gains, rival, estimate_text(job, gain));
+    say("%s: %s is faster than %s, %s", subject->title, subject->passes, rival, estimate_text(job, gain));
+}
+
+static void confirm_against_default(struct tuning *tuning) {
+    say("confirming the promising variants on fresh runs");
+    struct comparison comparison = challenge(tuning, DEFAULT_PASSES);
+    for (uint32_t i = 0; i < tuning->subjects.count; i++) {
+        struct subject *subject = &tuning->subjects.items[i];
+        struct result result = result_for(tuning, &comparison, subject);
+        if (subject->passes && verdict_of(&result) == VERDICT_FASTER)
+            note_gain(tuning->job, subject, result.estimate, DEFAULT_PASSES);
+        else
+            subject->passes = NULL;
+    }
+}
+
+static void confirm_against_none(struct tuning *tuning) {
+    say("comparing the outcome with untouched shaders");
+    struct comparison comparison = challenge(tuning, NO_PASSES);
+    for (uint32_t i = 0; i < tuning->subjects.count; i++) {
+        struct subject *subject = &tuning->subjects.items[i];
+        struct result result = result_for(tuning, &comparison, subject);
+        struct estimate estimate = result.estimate;
+        const char *tried = subject->passes ? subject->passes : DEFAULT_PASSES;
+        if (verdict_of(&result) == VERDICT_FASTER) {
+            subject->passes = tried;
+            note_gain(tuning->job, subject, estimate, NO_PASSES);
+        } else if (verdict_of(&result) == VERDICT_SLOWER) {
+            subject->passes = NO_PASSES;
+            subject->gains = "";
+            note_gain(tuning->job, subject,
+                      (struct estimate){1 / estimate.speedup, 1 / estimate.high, 1 / estimate.low}, tried);
+        }
+    }
+}
+
+static void conduct(struct job *job, void *context) {
+    struct tuning *tuning = context;
+    struct survey survey = {0};
+    say("trying the default and %d variants of it", VARIANT_COUNT);
+    run_survey(tuning, &survey);
+    tuning->device = survey.comparisons[0].device;
+    choose_subjects(tuning, &survey.comparisons[0]);
+    if (tuning->subjects.count == 0 || !tuning->device.name)
+        job_fail(job, VKHONE_UNSUPPORTED, "no pipeline could be timed; 'vkhone ab' tells more");
+
+    for (uint32_t i = 0; i < tuning->subjects.count; i++)
+        pick_promising(tuning, &survey, &tuning->subjects.items[i]);
+    if (*rules_text(tuning))
+        confirm_against_default(tuning);
+    confirm_against_none(tuning);
+
+    const char *rules = rules_text(tuning);
+    write_rules(job, tuning->output,
+                job_printf(job, "# Measured by vkhone tune on %s. Each gain has its 95%% interval.\n%s",
+                           printable(job, tuning->device.name),
+                           *rules ? rules : "# No variant was clearly faster than another.\n"));
+    say("%s %s", *rules ? "the rules are in" : "nothing was clearly faster, so there are no rules in",
+        tuning->output);
+}
+
+/* Minutes of measuring must not be lost for want of a folder. */
+static bool make_folder_for(struct job *job, const char *path) {
+    const char *slash = strrchr(path, '/');
+    const char *folder = slash && slash > path ? job_printf(job, "%.*s", (int)(slash - path), path) : NULL;
+    int error = folder ? file_make_folders(folder, 0777) : 0;
+    if (error)
+        say_error("cannot make the folder %s: %s", folder, error_text(error));
+    return !error;
+}
+
+static int run(const struct invocation *invocation) {
+    struct tuning tuning = {.job = invocation->job, .output = option_value(invocation, OUTPUT)};
+    if (!tuning.output)
+        return usage_error(invocation, "name the rule file to write, with -o");
+    if (option_setting(invocation, SETTING_PASSES))
+        return usage_error(invocation, "this command chooses the passes itself");
+    if (!experiment_configure(&tuning.experiment, invocation))
+        return EXIT_USAGE;
+    if (!make_folder_for(tuning.job, tuning.output))
+        return EXIT_FAILURE;
+    bool succeeded = experiment_conduct(&tuning.experiment, conduct, &tuning);
+    return launch_exit_status(
+        &(struct launch_outcome){.signal = tuning.experiment.interruption, .status = !succeeded});
+}
+
+const struct command tune_command = {
+    .name = "tune",
+    .summary = "Find the fastest passes for each costly shader, and write them as rules",
+    .usage = "-o RULES [OPTION]... -- APP [ARGUMENT]...",
+    .description =
+        "Runs APP under several pass lists, picks the most promising for each of the shaders that take the "
+        "most time, and keeps it only if fresh runs confirm the gain. A shader that is faster untouched gets "
+        "a rule that leaves it alone.\n"
+        "The rules hold for this device and driver only. The limits apply to each step.",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .flags = COMMAND_RUNS_PROGRAM | COMMAND_TAKES_SETTINGS,
+    .run = run,
+};

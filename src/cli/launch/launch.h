@@ -1,0 +1,56 @@
+/* Runs a program under the layer that belongs with this vkhone, and reads what the layer reported. */
+#pragma once
+
+#include "ab/fields.h"
+#include "cli/support/command.h"
+
+struct launch {
+    char *const *program;                /* with its arguments; ends with NULL */
+    const char *settings[SETTING_COUNT]; /* NULL leaves a setting to the environment and the settings file */
+    const char *const *environment;      /* further "NAME=value", ending with NULL; or NULL */
+    bool without_layer;
+    bool unattended;             /* it gets no input, and its output is kept in the outcome */
+    const char *standard_output; /* a file that gets that part of an unattended output instead; or NULL */
+    double timeout_seconds;      /* after which it is killed; 0 for never */
+};
+
+struct launch_outcome {
+    int status; /* as a shell gives it: 128 + the signal, or 126 or 127 if it could not start */
+    int signal; /* that ended it, or 0 */
+    bool timed_out;
+    int interruption; /* the signal by which the user asked vkhone itself to stop, or 0 */
+    double seconds;
+    cJSON *records;     /* an array of the report's records, from every process of the program */
+    const char *output; /* of an unattended program */
+};
+
+/* The invocation's program and settings. */
+struct launch launch_of(const struct invocation *invocation);
+
+/* The settings that the layer will end up with, but for the program's own. Free them with settings_free. */
+struct settings launch_settings(const struct launch *launch);
+
+/* Waits for the program and passes signals on. Returns false, having said why, if it could not start. */
+bool launch_run(struct job *job, const struct launch *launch, struct launch_outcome *outcome);
+void launch_outcome_free(struct launch_outcome *outcome);
+
+static inline bool launch_loaded_layer(const struct launch_outcome *outcome) {
+    return outcome->records->child != NULL;
+}
+
+/* Says that the layer never loaded, and the likely cause. */
+void launch_explain_absence(const struct launch *launch);
+
+/* The outcome's status, for exiting as the program did. If a signal ended it, this raises that signal. */
+int launch_exit_status(const struct launch_outcome *outcome);
+
+/* The folder above this program's own: the installed prefix, or the build tree. */
+const char *own_prefix(struct job *job);
+
+/* A new private folder, or NULL after saying why not. Removing it takes the files directly in it along. */
+const char *scratch_folder_make(struct job *job);
+void scratch_folder_remove(const char *folder);
+
+#define FOR_EACH_RECORD(record, outcome, event)                                                              \
+    for (const cJSON *(record) = (outcome)->records->child; (record); (record) = (record)->next)             \
+        if (field_is(record, "event", event))

@@ -1,0 +1,15 @@
+/* The text of --help, on standard output. */
+#pragma once
+
+#include "cli/support/command.h"
+
+#include <stdio.h>
+
+extern const char help_introduction[];
+
+void help_version(void);
+void help_overview(FILE *stream);
+void help_command(const struct command *command);
+
+/* Prints a term and, wrapped in a column beside it, its meaning. */
+void help_row(const char *term, const char *meaning);
