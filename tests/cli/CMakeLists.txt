@@ -2,5 +2,5 @@ foreach(name usage opt spirv_opt run doctor)
     vkhone_python_test(${name} ${name}.py)
 endforeach()
 
-vkhone_unit_test(spec_values spec_values.c ${PROJECT_SOURCE_DIR}/src/cli/spec_values.c LIBRARIES m)
-vkhone_unit_test(search search.c ${PROJECT_SOURCE_DIR}/src/cli/bisect_search.c)
+vkhone_unit_test(spec_values spec_values.c ${PROJECT_SOURCE_DIR}/src/cli/commands/opt/spec_values.c LIBRARIES m)
+vkhone_unit_test(search search.c ${PROJECT_SOURCE_DIR}/src/cli/commands/bisect/search.c)
