@@ -1,7 +1,7 @@
 /* The rows of effects.def must be consistent, and the lists of reviewed features must be searchable. */
 #include "spv/effects.h"
 #include "base/job.h"
-#include "opt/fold/evaluate.h"
+#include "spv/evaluate/evaluate.h"
 #include "spv/grammar.h"
 
 #include <stdarg.h>

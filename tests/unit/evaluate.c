@@ -1,5 +1,5 @@
 /* What the evaluator computes, and what it must decline. */
-#include "opt/fold/evaluate.h"
+#include "spv/evaluate/evaluate.h"
 #include "base/job.h"
 #include "spv/effects.h"
 

@@ -1,7 +1,7 @@
 /* Rewrites of one instruction into something simpler. Each returns the simpler value, or 0. */
 #pragma once
 
-#include "opt/fold/evaluate.h"
+#include "spv/evaluate/evaluate.h"
 #include "opt/optimizer.h"
 
 enum {

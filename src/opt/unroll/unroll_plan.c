@@ -9,7 +9,7 @@
 #include "opt/locals/copy_loops.h"
 #include "opt/locals/index_to_select.h"
 #include "opt/unroll/unroll.h"
-#include "opt/unroll/unroll_sets.h"
+#include "opt/unroll/planner.h"
 
 enum {
     MAX_ARRAY_LEAVES = 64, /* more would not fit in registers anyway */

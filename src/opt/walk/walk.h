@@ -67,7 +67,7 @@ struct walk {
     u32_vector scratch;
 };
 
-/* ---- rebuild.c ---- */
+/* ---- walk.c ---- */
 
 /* The new value of an old one. */
 ir_value walk_value(struct optimizer *opt, ir_value old);
@@ -85,7 +85,7 @@ bool walk_remakes(const struct ir_module *module, const struct ir_body *body, co
 void walk_enter(struct optimizer *opt, const struct ir_body *body, uint32_t call);
 uint32_t walk_leave(struct optimizer *opt);
 
-/* ---- rebuild_flow.c ---- */
+/* ---- walk_flow.c ---- */
 
 /* Pushes a construct for the scope that the builder has just opened. */
 struct construct *walk_push(struct optimizer *opt, uint32_t kind, uint32_t opener);

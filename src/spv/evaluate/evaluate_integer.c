@@ -1,5 +1,5 @@
 /* Integer and boolean operations on one lane. A boolean is an integer of one bit. */
-#include "opt/fold/evaluate_parts.h"
+#include "spv/evaluate/evaluate_parts.h"
 
 static bool divide(uint32_t operation, const struct lane *lane, uint64_t *result) {
     if (lane->b == 0)

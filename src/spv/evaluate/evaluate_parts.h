@@ -1,7 +1,7 @@
 /* What evaluate.c shares with the files that compute for it. It has checked the operands' shapes. */
 #pragma once
 
-#include "opt/fold/evaluate.h"
+#include "spv/evaluate/evaluate.h"
 #include "spv/effects.h"
 
 /* One lane of each operand. */

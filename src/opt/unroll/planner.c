@@ -3,9 +3,9 @@
  * accepted or refused as a whole, since one array may need several loops and an inner bound may need the
  * outer counter.
  */
-#include "opt/unroll/unroll_sets.h"
+#include "opt/unroll/planner.h"
 
-#include "opt/fold/evaluate.h"
+#include "spv/evaluate/evaluate.h"
 #include "opt/locals/constant_tables.h"
 
 enum {

@@ -3,7 +3,7 @@
  * say whether a driver could have computed something else.
  */
 #include "base/softfloat.h"
-#include "opt/fold/evaluate_parts.h"
+#include "spv/evaluate/evaluate_parts.h"
 
 static uint64_t decline(struct softfloat *state) {
     state->flags |= SOFTFLOAT_INVALID;

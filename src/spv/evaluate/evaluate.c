@@ -2,7 +2,7 @@
  * Checks that the operands fit an operation, and runs it lane by lane. The few operations that work across
  * lanes are here too; the arithmetic is in evaluate_integer.c and evaluate_float.c.
  */
-#include "opt/fold/evaluate_parts.h"
+#include "spv/evaluate/evaluate_parts.h"
 
 enum method {
     UNKNOWN,
