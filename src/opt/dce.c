@@ -37,7 +37,7 @@ static void depend(struct liveness *liveness, uint32_t *list, uint32_t position)
 /* Returns false if the store counts even when this function never reads its target. */
 static bool defer_store(const struct optimizer *opt, const struct ir_body *body, uint32_t position) {
     struct liveness *liveness = opt->liveness;
-    ir_value root = memory_root(body, body->insts.items[position].operands[SPV_POINTER]);
+    ir_value root = alias_root(body, body->insts.items[position].operands[SPV_POINTER]);
     if (!ir_is_global(root) && body->insts.items[root].op == SpvOpVariable) {
         depend(liveness, &liveness->nodes.items[root].dependents, position);
         return true;

@@ -9,7 +9,6 @@
 #include "opt/inline.h"
 
 #include "opt/analysis/calls.h"
-#include "opt/walk/rebuild.h"
 
 enum {
     /* The module may grow to this many eighths of its size, and by FREE_GROWTH instructions more. */
@@ -130,7 +129,7 @@ void inline_calls(struct optimizer *opt, const u32_vector *order) {
         if ((callee->is_inlined && !callee->is_needed) || callee->first_call == callee->end_call)
             continue;
         VECTOR_RESERVE(opt->job, opt->builder->body.insts, callee->size + callee->size / 8);
-        rebuild(opt, body, WALK_INLINE);
+        walk_body(opt, body, WALK_INLINE);
     }
 }
 

@@ -3,92 +3,47 @@
 
 #include "ir/write/write.h"
 #include "opt/analysis/calls.h"
-#include "opt/dce.h"
 #include "opt/inline.h"
-#include "opt/locals/constant_tables.h"
+#include "opt/locals/index_to_select.h"
 #include "opt/locals/promote.h"
+#include "opt/simplify.h"
 #include "opt/specialize.h"
 #include "opt/unroll/unroll.h"
-#include "opt/walk/rebuild.h"
 
 enum {
-    /* Promote counters, unroll, promote arrays, and once more for what those arrays held. */
-    MAX_SIMPLIFICATIONS = 6,
-    UNROLL_ROOM = 16384,      /* instructions */
-    FORMULA_ROOM = 65536,     /* steps */
-    ROOM_PER_INSTRUCTION = 5, /* of either kind, besides */
+    FORMULA_ROOM = 65536, /* steps */
+    ROOM_PER_INSTRUCTION = 5,
 };
-
-static void run_walk(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
-    rebuild(opt, body, mode);
-    if (runs(opt, PASS_DCE))
-        dce(opt, body);
-}
-
-/* Whether a walk has left anything in memory that the next might take out. */
-static bool has_locals_left(const struct optimizer *opt, const struct ir_body *body) {
-    for (uint32_t i = 1; i < opt->scan.locals.count; i++)
-        if (ir_is_global(opt->scan.locals.items[i].variable) &&
-            opt->scan.locals.items[i].treatment <= SHADOWED)
-            return true;
-    return body->contents & IR_HAS_VARIABLES;
-}
-
-/* The first round always runs; another only for a reason that the analyses can name. Keeps the shape current.
- */
-static void simplify(struct optimizer *opt, struct ir_body *body) {
-    bool may_unroll = runs(opt, PASS_UNROLL);
-    bool may_forward_more = false;
-    for (uint32_t round = 0; round < MAX_SIMPLIFICATIONS; round++) {
-        bool is_needed = round == 0 || opt->shape.can_simplify;
-        bool wants_unrolling = opt->shape.has_unroll_hints || opt->passes->arguments[PASS_UNROLL].number;
-        if (!is_needed && !wants_unrolling && !has_locals_left(opt, body))
-            return;
-        scan_body(opt, body);
-        constant_tables_find(opt);
-        bool unrolls = may_unroll && unroll_plan(opt, body);
-        enum promotion promotion = promote_plan(opt, body, round > 0 && !unrolls);
-        if (!is_needed && !unrolls && promotion < (may_forward_more ? MAY_FORWARD : WILL_PROMOTE))
-            return;
-        if (unrolls)
-            shape_find_escapes(opt, body);
-        opt->awaits_counters = false;
-        run_walk(opt, body, WALK_SIMPLIFY);
-        shape_body(opt, body);
-        may_forward_more = unrolls || (round == 0 && opt->awaits_counters);
-    }
-}
 
 /* Needs the body's shape. Returns whether there was anything to do. */
 static bool legalize(struct optimizer *opt, struct ir_body *body) {
     if (!opt->shape.has_far_exits)
         return false;
-    shape_mark_crossed(opt, body);
-    shape_find_escapes(opt, body);
-    run_walk(opt, body, WALK_LEGALIZE);
+    shape_mark_crossed(&opt->shape, body);
+    shape_find_escapes(&opt->shape, body);
+    walk_and_sweep(opt, body, WALK_LEGALIZE);
     return true;
 }
 
 /* The edges that the reader gave to HLSL's discards may lead around a definition to its use. */
 static void repair_discards(struct optimizer *opt, struct ir_body *body) {
-    shape_body(opt, body);
-    if (!shape_mark_discarding(opt, body))
+    shape_body(&opt->shape, body);
+    if (!shape_mark_discarding(&opt->shape, body))
         return;
     if (opt->shape.has_far_exits)
-        shape_mark_crossed(opt, body);
-    shape_find_escapes(opt, body);
+        shape_mark_crossed(&opt->shape, body);
+    shape_find_escapes(&opt->shape, body);
     if (opt->shape.has_escapes)
-        rebuild(opt, body, WALK_LEGALIZE);
+        walk_body(opt, body, WALK_LEGALIZE);
 }
 
 /* The legalizer's tests are guard clauses. Dissolving their block spares the driver a switch with breaks. */
 static void optimize_function(struct optimizer *opt, struct ir_function *function) {
     struct ir_body *body = &function->body;
-    opt->planned_selects = 0;
-    shape_body(opt, body);
+    index_to_select_reset(opt);
     simplify(opt, body);
     if (legalize(opt, body)) {
-        shape_body(opt, body);
+        shape_body(&opt->shape, body);
         if (opt->shape.can_simplify)
             simplify(opt, body);
         legalize(opt, body);
@@ -111,10 +66,10 @@ static void prune(struct optimizer *opt, const u32_vector *order, const ir_value
         struct ir_function *function = &module->functions.items[order->items[i]];
         if (!function->is_called)
             continue;
-        scan_body(opt, &function->body);
-        shape_body(opt, &function->body);
+        scan_body(&opt->scan, &function->body);
+        shape_body(&opt->shape, &function->body);
         promote_plan(opt, &function->body, false);
-        run_walk(opt, &function->body, WALK_SIMPLIFY);
+        walk_and_sweep(opt, &function->body, WALK_SIMPLIFY);
         uint32_t position = 0;
         for (struct ir_function *callee; (callee = next_callee(module, &function->body, &position));)
             callee->is_called = true;
@@ -160,10 +115,11 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     opt->builder = builder;
     opt->passes = request->passes;
     opt->rewrites = request->rewrites;
-    uint32_t room = ROOM_PER_INSTRUCTION * instruction_count(module);
-    opt->unroll_room = UNROLL_ROOM + room + request->passes->arguments[PASS_UNROLL].number;
-    opt->reserved_fuel = module->job->fuel / 2;
-    opt->formula_room = FORMULA_ROOM + room;
+    opt->scan.module = module;
+    opt->shape.module = module;
+    opt->shape.folds = runs(opt, PASS_FOLD);
+    opt->unroll_budget = unroll_budget_new(opt, instruction_count(module));
+    opt->formula_room = FORMULA_ROOM + ROOM_PER_INSTRUCTION * instruction_count(module);
     bool keeps_all = !runs(opt, PASS_DCE);
     u32_vector functions = {0};
 
@@ -181,7 +137,7 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
         list_functions(module, keeps_all, &functions);
     }
     release_unlisted(module, &functions);
-    scan_ownership(opt, &functions);
+    scan_ownership(&opt->scan, &functions);
     for (uint32_t i = 0; i < functions.count; i++)
         optimize_function(opt, &module->functions.items[functions.items[i]]);
     return write(opt);

@@ -18,7 +18,7 @@ struct optimizer {
 
     /* What `emit_inst` does in the walk that is in progress. */
     bool folds;
-    bool numbers;
+    bool merges_equals;
     bool forwards;
     bool drops_stores;
     uint32_t line;
@@ -29,13 +29,15 @@ struct optimizer {
     struct shape shape;
     struct cse cse;
     struct memory memory;
+
+    /* What a pass keeps from one call to the next. Only that pass knows the type. */
     struct liveness *liveness;
     struct inline_plan *inline_plan;
     struct debug_values *debug_values;
-    u32_vector tables;        /* constant-tables: the variable for each constant, by index */
-    uint32_t unroll_room;     /* how many more instructions unrolling may add to the module */
-    uint32_t planned_selects; /* the most that it has counted on for one array of this function */
-    int64_t reserved_fuel;    /* what the unroller must leave for the rest, however many loops it could try */
+    struct constant_tables *constant_tables;
+    struct select_allowance *select_allowance;
+    struct unroll_budget *unroll_budget;
+
     bool awaits_counters; /* forward-copies has met a phi, and may see that it counts once the walk is over */
     uint32_t formula_room; /* how many more steps forward-copies may spend on trying formulas */
 };

@@ -45,12 +45,12 @@ FAULTS = {
         "SpvOpGroupNonUniformIAdd, VALUE",
     ),
     "buffers do not alias": (
-        "opt/walk/memory.c",
+        "opt/analysis/alias.c",
         "case SpvStorageClassStorageBuffer:",
         "case SpvStorageClassStorageBuffer: return REGION(REGION_FIRST_OUTPUT + root->origin % 7);",
     ),
     "references do not alias bound buffers": (
-        "opt/walk/memory.c",
+        "opt/analysis/alias.c",
         "case SpvStorageClassPhysicalStorageBuffer:",
         "case SpvStorageClassPhysicalStorageBuffer: return REGION(REGION_OTHER);",
     ),
@@ -70,22 +70,22 @@ FAULTS = {
         "inst.opcode == SpvOpKill && false",
     ),
     "a BufferBlock is read-only": (
-        "opt/walk/memory.c",
+        "opt/analysis/alias.c",
         "is_variable && !(root->flags & IR_BUFFER_BLOCK)",
         "is_variable",
     ),
     "pointer parameters do not alias": (
-        "opt/walk/memory.c",
+        "opt/analysis/alias.c",
         ": OWN_REGIONS;",
         ": REGION(REGION_FIRST_OWN + root->origin % 7);",
     ),
     "loads pass barriers": (
-        "opt/walk/memory.c",
+        "opt/analysis/alias.c",
         "return REGION(REGION_WORKGROUP);",
         "return REGION(REGION_FIRST_OWN);",
     ),
     "volatile accesses are ordinary": (
-        "opt/walk/memory.c",
+        "opt/analysis/alias.c",
         "if (mask & ~harmless)",
         "if (mask & ~(harmless | SpvMemoryAccessVolatileMask))",
     ),

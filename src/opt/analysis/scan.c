@@ -1,4 +1,4 @@
-#include "opt/optimizer.h"
+#include "opt/analysis/scan.h"
 
 struct scanner {
     struct job *job;
@@ -102,7 +102,7 @@ static void scan_access(struct scanner *scanner, uint32_t position, uint32_t pla
     const struct ir_inst *object =
         is_store ? ir_def(scanner->module, scanner->body, inst->operands[SPV_STORE_OBJECT]) : inst;
     local->escapes |= object->type != place->pointee;
-    if (UNLIKELY(ir_access_mask(inst)) && memory_is_volatile(scanner->module, scanner->body, inst))
+    if (UNLIKELY(ir_access_mask(inst)) && alias_is_volatile(scanner->module, scanner->body, inst))
         local->escapes = true;
     if (!local->first_access) {
         local->first_access = position;
@@ -169,7 +169,7 @@ static inline void note_escape(struct scanner *scanner, ir_value value) {
 static void note_writes(struct scanner *scanner, const struct ir_inst *inst) {
     if (scanner->loop)
         scanner->scan->loops.items[scanner->loop].written |=
-            memory_written_by(scanner->module, scanner->body, inst);
+            alias_written_by(scanner->module, scanner->body, inst);
 }
 
 /* Where a malformed module has a promoted variable in place of a number, the walk fails. */
@@ -211,22 +211,22 @@ static void settle_lifetime(const struct scanner *scanner, struct local *local) 
     }
 }
 
-void scan_body(struct optimizer *opt, const struct ir_body *body) {
-    struct scan *scan = &opt->scan;
+void scan_body(struct scan *scan, const struct ir_body *body) {
+    struct job *job = scan->module->job;
     for (uint32_t i = 0; i < scan->locals.count; i++)
         if (ir_is_global(scan->locals.items[i].variable))
             scan->place_of_global.items[ir_global_index(scan->locals.items[i].variable)] = 0;
     scan->accesses.count = scan->place_of.count = scan->arm_ends.count = 0;
-    VECTOR_RESET_ZERO(opt->job, scan->locals, 1); /* place 0 leads here, to a local that is KEPT */
-    VECTOR_RESET_ZERO(opt->job, scan->places, 1);
-    VECTOR_RESET_ZERO(opt->job, scan->loops, 1);
+    VECTOR_RESET_ZERO(job, scan->locals, 1); /* place 0 leads here, to a local that is KEPT */
+    VECTOR_RESET_ZERO(job, scan->places, 1);
+    VECTOR_RESET_ZERO(job, scan->loops, 1);
     if (!(body->contents & (IR_HAS_VARIABLES | IR_HAS_LOOPS)) && !scan->owns_globals)
         return;
 
-    struct scanner scanner = {.job = opt->job, .module = opt->module, .body = body, .scan = scan};
-    job_spend(opt->job, body->insts.count);
-    VECTOR_RESET_ZERO(opt->job, scan->place_of, body->insts.count);
-    VECTOR_PUSH(opt->job, scan->arm_ends, body->insts.count);
+    struct scanner scanner = {.job = job, .module = scan->module, .body = body, .scan = scan};
+    job_spend(job, body->insts.count);
+    VECTOR_RESET_ZERO(job, scan->place_of, body->insts.count);
+    VECTOR_PUSH(job, scan->arm_ends, body->insts.count);
     const struct ir_inst *insts = body->insts.items;
     for (uint32_t i = 1, count = body->insts.count; i < count; i++)
         if (!(insts[i].flags & SPV_NUMERIC))
@@ -251,8 +251,8 @@ static void disown_operands(const struct ir_module *module, const struct ir_inst
 }
 
 /* Each invocation of an entry point has its own copy of a Private variable, fresh from its initializer. */
-void scan_ownership(struct optimizer *opt, const u32_vector *functions) {
-    const struct ir_module *module = opt->module;
+void scan_ownership(struct scan *scan, const u32_vector *functions) {
+    const struct ir_module *module = scan->module;
     for (uint32_t i = 0; i < module->variables.count; i++) {
         struct ir_inst *global = ir_global(module, module->variables.items[i]);
         if (global->op != SpvOpVariable)
@@ -261,10 +261,10 @@ void scan_ownership(struct optimizer *opt, const u32_vector *functions) {
         if (global->operands[SPV_VARIABLE_CLASS] == SpvStorageClassPrivate &&
             !(global->flags & (IR_VOLATILE | IR_EXTERNAL)) && ir_pointee(module, global->type)) {
             global->flags |= IR_OWNED;
-            opt->scan.owns_globals = true;
+            scan->owns_globals = true;
         }
     }
-    for (uint32_t i = 0; opt->scan.owns_globals && i < functions->count; i++) {
+    for (uint32_t i = 0; scan->owns_globals && i < functions->count; i++) {
         const struct ir_function *function = &module->functions.items[functions->items[i]];
         for (uint32_t j = 1; function->is_called && j < function->body.insts.count; j++)
             disown_operands(module, &function->body.insts.items[j]);

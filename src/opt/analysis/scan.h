@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "opt/walk/memory.h"
+#include "opt/analysis/alias.h"
 
 enum {
     MAX_INDICES = 16 /* from a variable to an access; a deeper one counts as an escape */
@@ -87,7 +87,9 @@ static inline bool loop_contains(const struct loop *loop, uint32_t position) {
     return position > loop->opener && position < loop->end;
 }
 
+/* Set `module` before the first use. Each use overwrites the results of the one before. */
 struct scan {
+    struct ir_module *module;
     VECTOR(struct local) locals;
     VECTOR(struct place) places;
     VECTOR(struct access) accesses;
@@ -99,12 +101,12 @@ struct scan {
     bool owns_globals; /* some variable of the module is IR_OWNED */
 };
 
-void scan_body(struct optimizer *opt, const struct ir_body *body);
+void scan_body(struct scan *scan, const struct ir_body *body);
 
 uint32_t scan_loop_at(const struct scan *scan, uint32_t opener);
 
 /* Marks the Private variables that no called function touches as IR_OWNED. */
-void scan_ownership(struct optimizer *opt, const u32_vector *functions);
+void scan_ownership(struct scan *scan, const u32_vector *functions);
 
 /* The place of a pointer in the scanned stream, or 0 if it does not lead into a local. */
 static inline uint32_t scan_place(const struct scan *scan, ir_value pointer) {

@@ -1,4 +1,7 @@
-#include "opt/fold/fold_switch.h"
+#include "opt/analysis/shape.h"
+
+#include "ir/write/write.h"
+#include "opt/analysis/switch.h"
 
 static bool is_far(const struct ir_inst *insts, const struct ir_inst *exit, const struct shape_scope *inner) {
     uint32_t op = insts[exit->scope].op;
@@ -6,11 +9,10 @@ static bool is_far(const struct ir_inst *insts, const struct ir_inst *exit, cons
 }
 
 /* Keeps `scopes` in step with the markers. Returns true for an exit. */
-static bool track_scopes(struct optimizer *opt, const struct ir_inst *inst, uint32_t position) {
-    struct shape *shape = &opt->shape;
+static bool track_scopes(struct shape *shape, const struct ir_inst *inst, uint32_t position) {
     if (ir_opens_scope(inst->op)) {
         struct shape_scope outer = VECTOR_LAST(shape->scopes);
-        VECTOR_PUSH(opt->job, shape->scopes,
+        VECTOR_PUSH(shape->module->job, shape->scopes,
                     (struct shape_scope){.opener = position,
                                          .loop = inst->op == IR_LOOP ? position : outer.loop,
                                          .breakable = inst->op != IR_IF ? position : outer.breakable});
@@ -19,21 +21,20 @@ static bool track_scopes(struct optimizer *opt, const struct ir_inst *inst, uint
     return inst->op == IR_EXIT;
 }
 
-static void note_obstacle(struct optimizer *opt, const struct ir_body *body, uint32_t opener) {
-    struct shape *shape = &opt->shape;
-    if (body->insts.items[opener].op == IR_SWITCH && runs(opt, PASS_FOLD) &&
-        shape_has_room_for_guards(body, shape->scopes.count) && switch_may_split(opt->module, body, opener)) {
+static void note_obstacle(struct shape *shape, const struct ir_body *body, uint32_t opener) {
+    if (body->insts.items[opener].op == IR_SWITCH && shape->folds &&
+        shape_has_room_for_guards(body, shape->scopes.count) &&
+        switch_may_split(shape->module, body, opener)) {
         shape->notes.items[opener] |= NOTE_SPLIT;
         shape->can_simplify = true;
     }
 }
 
-static void note_block_exit(struct optimizer *opt, const struct ir_body *body, uint32_t block) {
-    struct shape *shape = &opt->shape;
+static void note_block_exit(struct shape *shape, const struct ir_body *body, uint32_t block) {
     uint32_t depth = shape->scopes.count - 1;
     if (shape->scopes.items[depth].breakable != block) {
         shape->notes.items[block] |= NOTE_STAYS;
-        note_obstacle(opt, body, shape->scopes.items[depth].breakable);
+        note_obstacle(shape, body, shape->scopes.items[depth].breakable);
         return;
     }
     for (; shape->scopes.items[depth].opener != block; depth--) {
@@ -59,15 +60,14 @@ static void end_guard(struct shape *shape, const struct ir_body *body, uint32_t 
         shape->notes.items[block] |= NOTE_STAYS;
 }
 
-static bool never_repeats(const struct optimizer *opt, const struct ir_inst *insts, uint32_t end) {
+static bool never_repeats(const struct shape *shape, const struct ir_inst *insts, uint32_t end) {
     const struct ir_inst *last = &insts[end - 1];
     uint64_t bits;
-    return last->op != IR_REPEAT || (ir_scalar_bits(opt->module, last->operands[IR_CONDITION], &bits) &&
+    return last->op != IR_REPEAT || (ir_scalar_bits(shape->module, last->operands[IR_CONDITION], &bits) &&
                                      bits == last->operands[IR_NEGATED]);
 }
 
-static void end_scope(struct optimizer *opt, const struct ir_body *body, uint32_t end) {
-    struct shape *shape = &opt->shape;
+static void end_scope(struct shape *shape, const struct ir_body *body, uint32_t end) {
     const struct ir_inst *insts = body->insts.items;
     uint32_t opener = insts[end].scope;
     if (insts[opener].op == IR_BLOCK) {
@@ -76,8 +76,8 @@ static void end_scope(struct optimizer *opt, const struct ir_body *body, uint32_
         shape->can_simplify |= !(shape->notes.items[opener] & NOTE_STAYS);
     } else if (shape->notes.items[opener] & NOTE_GUARD) {
         end_guard(shape, body, end);
-    } else if (insts[opener].op == IR_LOOP && runs(opt, PASS_FOLD)) {
-        if (never_repeats(opt, insts, end)) {
+    } else if (insts[opener].op == IR_LOOP && shape->folds) {
+        if (never_repeats(shape, insts, end)) {
             shape->notes.items[opener] |= NOTE_UNROLLED;
             shape->details.items[opener].rounds = 1;
             shape->can_simplify = true;
@@ -87,41 +87,39 @@ static void end_scope(struct optimizer *opt, const struct ir_body *body, uint32_
     }
 }
 
-void shape_body(struct optimizer *opt, const struct ir_body *body) {
-    struct shape *shape = &opt->shape;
+void shape_body(struct shape *shape, const struct ir_body *body) {
     const struct ir_inst *insts = body->insts.items;
     shape->can_simplify = shape->has_far_exits = shape->has_unroll_hints = false;
-    VECTOR_RESET_ZERO(opt->job, shape->notes, body->insts.count);
+    VECTOR_RESET_ZERO(shape->module->job, shape->notes, body->insts.count);
     if (!(body->contents & (IR_HAS_LOOPS | IR_HAS_BLOCKS)))
         return;
-    VECTOR_RESET_ZERO(opt->job, shape->details, body->insts.count);
-    VECTOR_RESET_ZERO(opt->job, shape->scopes, 1);
+    VECTOR_RESET_ZERO(shape->module->job, shape->details, body->insts.count);
+    VECTOR_RESET_ZERO(shape->module->job, shape->scopes, 1);
     for (uint32_t i = 1; i < body->insts.count; i++) {
         const struct ir_inst *inst = &insts[i];
         if (!ir_is_control(inst->op))
             continue;
         if (inst->op == IR_END)
-            end_scope(opt, body, i);
+            end_scope(shape, body, i);
         shape->has_unroll_hints |=
             inst->op == IR_LOOP && inst->operands[IR_LOOP_CONTROL] & SpvLoopControlUnrollMask;
         if (inst->op == IR_REPEAT && inst->operands[IR_CONDITION])
             shape->details.items[inst->link].edges++;
-        if (!track_scopes(opt, inst, i))
+        if (!track_scopes(shape, inst, i))
             continue;
         shape->details.items[inst->link].edges++;
         shape->has_far_exits |= is_far(insts, inst, &VECTOR_LAST(shape->scopes));
         if (insts[inst->scope].op == IR_BLOCK)
-            note_block_exit(opt, body, inst->scope);
+            note_block_exit(shape, body, inst->scope);
     }
 }
 
-void shape_mark_crossed(struct optimizer *opt, const struct ir_body *body) {
-    struct shape *shape = &opt->shape;
+void shape_mark_crossed(struct shape *shape, const struct ir_body *body) {
     const struct ir_inst *insts = body->insts.items;
     for (uint32_t i = 1; i < body->insts.count; i++) {
-        if (!track_scopes(opt, &insts[i], i) || !is_far(insts, &insts[i], &VECTOR_LAST(shape->scopes)))
+        if (!track_scopes(shape, &insts[i], i) || !is_far(insts, &insts[i], &VECTOR_LAST(shape->scopes)))
             continue;
-        job_spend(opt->job, shape->scopes.count);
+        job_spend(shape->module->job, shape->scopes.count);
         for (uint32_t depth = shape->scopes.count - 1; shape->scopes.items[depth].opener != insts[i].scope;
              depth--)
             if (insts[shape->scopes.items[depth].opener].op != IR_IF)
@@ -129,18 +127,28 @@ void shape_mark_crossed(struct optimizer *opt, const struct ir_body *body) {
     }
 }
 
-bool shape_mark_discarding(struct optimizer *opt, const struct ir_body *body) {
+bool shape_mark_discarding(struct shape *shape, const struct ir_body *body) {
     const struct ir_inst *insts = body->insts.items;
     bool found = false;
     if (!(body->contents & (IR_HAS_LOOPS | IR_HAS_BLOCKS)))
-        VECTOR_RESET_ZERO(opt->job, opt->shape.details, body->insts.count);
+        VECTOR_RESET_ZERO(shape->module->job, shape->details, body->insts.count);
     for (uint32_t i = 1; i < body->insts.count; i++) {
         if (insts[i].op == IR_EXIT && ir_is_hlsl_discard(&insts[i - 1])) {
-            opt->shape.notes.items[insts[i].scope] |= NOTE_GAINS_EDGES;
+            shape->notes.items[insts[i].scope] |= NOTE_GAINS_EDGES;
             found = true;
         }
     }
     return found;
+}
+
+/* A physical pointer may pass through a phi, but would lose its member's matrix layout and decorations there.
+ */
+bool shape_is_remade(const struct ir_module *module, const struct ir_body *body, const struct ir_inst *inst) {
+    uint32_t first_index = ir_first_index(inst->op);
+    if (first_index && inst->count > first_index)
+        return true;
+    return ir_has(module, inst->type, IR_HANDLE) &&
+           (inst->flags & SPV_PURE || ir_is_block_local(module, body, inst));
 }
 
 static void note_uses(uint32_t *last_uses, const struct ir_inst *inst, uint32_t position) {
@@ -149,14 +157,14 @@ static void note_uses(uint32_t *last_uses, const struct ir_inst *inst, uint32_t 
             last_uses[inst->operands[i]] = position;
 }
 
-static void find_last_uses(struct optimizer *opt, const struct ir_body *body) {
+static void find_last_uses(struct shape *shape, const struct ir_body *body) {
     const struct ir_inst *insts = body->insts.items;
-    VECTOR_RESET_ZERO(opt->job, opt->shape.last_uses, body->insts.count);
-    uint32_t *last_uses = opt->shape.last_uses.items;
+    VECTOR_RESET_ZERO(shape->module->job, shape->last_uses, body->insts.count);
+    uint32_t *last_uses = shape->last_uses.items;
     for (uint32_t i = body->insts.count - 1; i; i--) {
         note_uses(last_uses, &insts[i], i);
         /* These are made again where they are used, so their operands must last as long. */
-        if (last_uses[i] && walk_remakes(opt->module, body, &insts[i]))
+        if (last_uses[i] && shape_is_remade(shape->module, body, &insts[i]))
             note_uses(last_uses, &insts[i], last_uses[i]);
         if (insts[i].op != IR_REPEAT)
             continue;
@@ -168,16 +176,15 @@ static void find_last_uses(struct optimizer *opt, const struct ir_body *body) {
     }
 }
 
-void shape_find_escapes(struct optimizer *opt, const struct ir_body *body) {
-    struct shape *shape = &opt->shape;
+void shape_find_escapes(struct shape *shape, const struct ir_body *body) {
     const struct ir_inst *insts = body->insts.items;
-    find_last_uses(opt, body);
+    find_last_uses(shape, body);
 
     shape->ends.count = 0;
-    VECTOR_PUSH(opt->job, shape->ends, UINT32_MAX);
+    VECTOR_PUSH(shape->module->job, shape->ends, UINT32_MAX);
     for (uint32_t i = 1; i < body->insts.count; i++) {
         if (shape->notes.items[i] & NOTE_GAINS_EDGES)
-            VECTOR_PUSH(opt->job, shape->ends, ir_scope_end(insts, i));
+            VECTOR_PUSH(shape->module->job, shape->ends, ir_scope_end(insts, i));
         uint32_t end = VECTOR_LAST(shape->ends);
         shape->ends.count -= i == end;
         if (shape->last_uses.items[i] <= end)
@@ -187,7 +194,8 @@ void shape_find_escapes(struct optimizer *opt, const struct ir_body *body) {
             shape->notes.items[i] |= NOTE_ESCAPES;
             shape->details.items[i].last_use = shape->last_uses.items[i];
         } else if (insts[insts[end].scope].op == IR_LOOP) {
-            job_fail(opt->job, VKHONE_UNSUPPORTED, "variable %u is used after its lifetime", insts[i].origin);
+            job_fail(shape->module->job, VKHONE_UNSUPPORTED, "variable %u is used after its lifetime",
+                     insts[i].origin);
         }
     }
 }

@@ -3,8 +3,6 @@
 
 #include "ir/ir.h"
 
-struct optimizer;
-
 enum {
     MAX_GUARDS = 24 /* in one block; each nests what follows it one level deeper */
 };
@@ -37,7 +35,11 @@ struct shape_scope {
     uint32_t loop, breakable; /* the openers of the innermost ones, this scope included */
 };
 
+/* Set `module` and `folds` before the first use. */
 struct shape {
+    const struct ir_module *module;
+    bool folds; /* whether the walk may split switches and undo loops that never repeat */
+
     VECTOR(uint8_t) notes;              /* by position */
     VECTOR(union shape_detail) details; /* likewise */
     VECTOR(struct shape_scope) scopes;
@@ -54,13 +56,16 @@ static inline bool shape_has_room_for_guards(const struct ir_body *body, uint32_
     return depth + body->depth + MAX_GUARDS < SPV_MAX_NESTING;
 }
 
-void shape_body(struct optimizer *opt, const struct ir_body *body);
+void shape_body(struct shape *shape, const struct ir_body *body);
 
 /* Marks the scopes that far exits cross as NOTE_GAINS_EDGES. */
-void shape_mark_crossed(struct optimizer *opt, const struct ir_body *body);
+void shape_mark_crossed(struct shape *shape, const struct ir_body *body);
 
 /* Likewise the scopes that a helper leaves right after its discard. Returns whether there are any. */
-bool shape_mark_discarding(struct optimizer *opt, const struct ir_body *body);
+bool shape_mark_discarding(struct shape *shape, const struct ir_body *body);
 
 /* Once every NOTE_GAINS_EDGES is in place. */
-void shape_find_escapes(struct optimizer *opt, const struct ir_body *body);
+void shape_find_escapes(struct shape *shape, const struct ir_body *body);
+
+/* Whether an escaping value is made again at each use, since it must not pass through a phi. */
+bool shape_is_remade(const struct ir_module *module, const struct ir_body *body, const struct ir_inst *inst);

@@ -1,6 +1,6 @@
 #include "opt/analysis/trip_count.h"
 
-#include "opt/fold/fold.h"
+#include "ir/number.h"
 
 enum {
     MAX_EXPRESSION_SIZE = 32,
@@ -67,7 +67,7 @@ static bool compute(struct simulation *simulation, ir_value value, uint32_t inde
     struct ir_lane lane = simulation_origin(simulation, value, index);
     const struct ir_inst *inst = ir_def(module, simulation->body, lane.value);
     if (!simulation->steps_left || !lane.value ||
-        !fold_shape_of(module, ir_lane_type(module, inst->type), result))
+        !ir_number_shape(module, ir_lane_type(module, inst->type), result))
         return false;
     simulation->steps_left--;
     if (ir_is_global(lane.value))
@@ -157,7 +157,7 @@ static void find_tests(const struct simulation *simulation, uint32_t opener, str
 static void start_counters(struct simulation *simulation, uint32_t phi) {
     const struct ir_inst *inst = &simulation->body->insts.items[phi];
     uint32_t lanes = ir_lane_count(simulation->module, inst->type);
-    for (uint32_t i = 0; i < (lanes ? lanes : 1) && i < MAX_LANES; i++) {
+    for (uint32_t i = 0; i < (lanes ? lanes : 1) && i < NUMBER_MAX_LANES; i++) {
         struct counter counter = {.phi = {phi, lanes ? i : IR_WHOLE}, .is_known = true};
         if (simulation->counter_count < MAX_COUNTERS &&
             known_bits(simulation, inst->operands[IR_EDGE_ENTRY], counter.phi.index, &counter.bits))

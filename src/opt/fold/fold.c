@@ -12,18 +12,11 @@ enum {
     MAX_FOLD_DEPTH = 12 /* a rule emits, and that folds again */
 };
 
-bool fold_shape_of(const struct ir_module *module, ir_value type, struct number *number) {
-    uint32_t lanes = ir_lane_count(module, type);
-    number->width = (uint8_t)ir_scalar_width(module, ir_lane_type(module, type));
-    number->lane_count = (uint8_t)(lanes ? lanes : 1);
-    return number->width && lanes <= MAX_LANES && !ir_has(module, type, IR_MEMORY_ONLY);
-}
-
 static bool number_of(struct ir_module *module, ir_value constant, struct number *number) {
     if (!ir_is_constant(module, constant))
         return false;
     ir_value type = ir_global(module, constant)->type;
-    if (!fold_shape_of(module, type, number))
+    if (!ir_number_shape(module, type, number))
         return false;
     if (ir_op_of(module, type) != SpvOpTypeVector)
         return ir_scalar_bits(module, constant, &number->lanes[0]);
@@ -44,7 +37,7 @@ static ir_value constant_of(struct ir_module *module, ir_value type, const struc
 
 ir_value fold_splat(struct ir_module *module, ir_value type, uint64_t bits) {
     struct number number = {.lanes = {bits, bits, bits, bits}};
-    return fold_shape_of(module, type, &number) ? constant_of(module, type, &number) : 0;
+    return ir_number_shape(module, type, &number) ? constant_of(module, type, &number) : 0;
 }
 
 static ir_value fold_constants(struct ir_module *module, const struct ir_inst *inst) {
@@ -59,7 +52,7 @@ static ir_value fold_constants(struct ir_module *module, const struct ir_inst *i
     for (uint32_t i = 0; i < inst->count; i++)
         if (!ir_operand_is_value(inst, i) || !number_of(module, inst->operands[i], &operands[i]))
             return 0;
-    if (!fold_shape_of(module, inst->type, &result) ||
+    if (!ir_number_shape(module, inst->type, &result) ||
         !evaluate(inst->op, operands, inst->count, module->rounds_to_zero, &result))
         return 0;
     return constant_of(module, inst->type, &result);

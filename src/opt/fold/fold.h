@@ -1,7 +1,7 @@
 /* Rewrites of one instruction into something simpler. Each returns the simpler value, or 0. */
 #pragma once
 
-#include "spv/evaluate/evaluate.h"
+#include "ir/number.h"
 #include "opt/optimizer.h"
 
 enum {
@@ -12,9 +12,6 @@ enum {
 ir_value fold(struct optimizer *opt, const struct ir_inst *inst);
 
 /* ---- fold.c ---- */
-
-/* Sets the width and the lane count of a number of this type. */
-bool fold_shape_of(const struct ir_module *module, ir_value type, struct number *number);
 
 /* The constant with `bits` in each lane. */
 ir_value fold_splat(struct ir_module *module, ir_value type, uint64_t bits);

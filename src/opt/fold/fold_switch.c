@@ -2,36 +2,14 @@
  * The part of `fold` that takes switches away: one with a known selector, and a small one that an inlined
  * function returns from:
  *
- *     switch (k) { case 0: return a;  case 1: return b; }    =>    if (k == 0) return a;  if (k == 1) return
- * b;
+ *     switch (k) { case 0: return a;  default: return b; }    =>    if (k == 0) return a;  return b;
  *
  * As a switch, the second needs a flag to get past its end, and Mesa carries the phis at that end around
  * every enclosing loop. Guard clauses need neither. This holds if no case falls through.
  */
 #include "opt/fold/fold_switch.h"
 
-enum {
-    MAX_SPLIT_LITERALS = 4
-};
-
-/* Those of a case, which take one word or two each. */
-struct literals {
-    const uint32_t *words;
-    uint32_t count, width;
-};
-
-static struct literals literals_of(const struct ir_module *module, const struct ir_inst *label,
-                                   ir_value type) {
-    uint32_t width = ir_scalar_width(module, type);
-    uint32_t word_count = label->count - (uint32_t)IR_CASE_LITERALS;
-    return (struct literals){label->operands + IR_CASE_LITERALS, word_count / (width > 32 ? 2 : 1), width};
-}
-
-static uint64_t literal_at(struct literals literals, size_t index) {
-    if (literals.width > 32)
-        return literals.words[2 * index] | (uint64_t)literals.words[2 * index + 1] << 32;
-    return literals.words[index] & UINT32_MAX >> (32 - literals.width);
-}
+#include "opt/analysis/switch.h"
 
 uint32_t switch_known_case(struct optimizer *opt, uint32_t opener, ir_value selector) {
     const struct ir_inst *insts = opt->walk.insts;
@@ -43,36 +21,14 @@ uint32_t switch_known_case(struct optimizer *opt, uint32_t opener, ir_value sele
     if (!ir_scalar_bits(opt->module, selector, &bits))
         return 0;
     for (uint32_t label = first; insts[label].op != IR_END; label = insts[label].link) {
-        struct literals literals = literals_of(opt->module, &insts[label], type_of(opt, selector));
+        struct literals literals = case_literals(opt->module, &insts[label], type_of(opt, selector));
         job_spend(opt->job, insts[label].count);
         for (uint32_t i = 0; i < literals.count; i++)
-            if (literal_at(literals, i) == bits)
+            if (case_literal(literals, i) == bits)
                 return label;
         taken = insts[label].operands[IR_CASE_IS_DEFAULT] ? label : taken;
     }
     return taken;
-}
-
-static ir_value selector_type(const struct ir_module *module, const struct ir_body *body, uint32_t opener) {
-    return ir_def(module, body, body->insts.items[opener].operands[IR_SWITCH_SELECTOR])->type;
-}
-
-bool switch_may_split(const struct ir_module *module, const struct ir_body *body, uint32_t opener) {
-    const struct ir_inst *insts = body->insts.items;
-    ir_value type = selector_type(module, body, opener);
-    if (ir_op_of(module, type) != SpvOpTypeInt || !ir_scalar_width(module, type))
-        return false;
-    uint32_t literal_count = 0;
-    uint32_t label = insts[opener].link;
-    for (; insts[insts[label].link].op != IR_END; label = insts[label].link) {
-        const struct ir_inst *last = &insts[insts[label].link - 1];
-        uint32_t count = literals_of(module, &insts[label], type).count;
-        literal_count += count;
-        if (!count || literal_count > MAX_SPLIT_LITERALS ||
-            (last->op == IR_EXIT && last->link == insts[label].link))
-            return false;
-    }
-    return insts[label].operands[IR_CASE_IS_DEFAULT];
 }
 
 /* The default comes last, and needs no test. */
@@ -81,12 +37,12 @@ static void start_case(struct optimizer *opt, struct construct *split) {
     const struct ir_inst *opener = &insts[split->opener];
     uint32_t label = split->marker = opt->builder->clock = insts[split->marker].link;
     if (insts[insts[label].link].op != IR_END) {
-        ir_value type = selector_type(opt->module, opt->walk.body, split->opener);
+        ir_value type = switch_selector_type(opt->module, opt->walk.body, split->opener);
         ir_value boolean = ir_bool_type(opt->module);
-        struct literals literals = literals_of(opt->module, &insts[label], type);
+        struct literals literals = case_literals(opt->module, &insts[label], type);
         ir_value is_taken = 0;
         for (uint32_t i = 0; i < literals.count; i++) {
-            ir_value literal = ir_scalar(opt->module, type, literal_at(literals, i));
+            ir_value literal = ir_scalar(opt->module, type, case_literal(literals, i));
             ir_value is_equal = emit_binary(opt, SpvOpIEqual, boolean, split->selector, literal);
             is_taken = i ? emit_binary(opt, SpvOpLogicalOr, boolean, is_taken, is_equal) : is_equal;
         }

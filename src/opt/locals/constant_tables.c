@@ -10,8 +10,14 @@
 
 #include "opt/locals/forward_copies.h"
 
+struct constant_tables {
+    u32_vector of_constant; /* the variable for each constant, by index */
+};
+
 static ir_value table_of(struct optimizer *opt, ir_value constant) {
-    uint32_t *known = vector_entry(opt->job, &opt->tables, ir_global_index(constant));
+    if (!opt->constant_tables)
+        opt->constant_tables = JOB_NEW(opt->job, struct constant_tables, 1);
+    uint32_t *known = vector_entry(opt->job, &opt->constant_tables->of_constant, ir_global_index(constant));
     if (!*known) {
         struct ir_inst table = {
             .op = SpvOpVariable,

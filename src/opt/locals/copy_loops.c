@@ -101,8 +101,8 @@ static enum course course_of(struct forecast *forecast, ir_value value, uint32_t
         return phi_takes_equal_steps(module, forecast->body, value) ? REGULAR : IRREGULAR;
     if (++forecast->steps > MAX_COPY_STEPS || depth == MAX_COPY_DEPTH)
         return IRREGULAR;
-    if (inst->op == SpvOpLoad && !memory_is_volatile(module, forecast->body, inst))
-        forecast->sources |= memory_regions(module, forecast->body, inst->operands[SPV_POINTER]);
+    if (inst->op == SpvOpLoad && !alias_is_volatile(module, forecast->body, inst))
+        forecast->sources |= alias_regions(module, forecast->body, inst->operands[SPV_POINTER]);
     else if (!(inst->flags & SPV_PURE))
         return IRREGULAR;
 
@@ -132,7 +132,7 @@ bool copy_loop_sources_last(const struct optimizer *opt, const struct ir_body *b
         end = loops[i].end;
     job_spend(opt->job, sources && end > start ? (end - start) / 4 : 0);
     for (uint32_t i = start; sources && i < end; i++)
-        if (memory_written_by(opt->module, body, &body->insts.items[i]) & sources)
+        if (alias_written_by(opt->module, body, &body->insts.items[i]) & sources)
             return false;
     return true;
 }

@@ -148,7 +148,7 @@ static ir_value read_interleaved(struct optimizer *opt, const struct ir_inst *ar
 
 ir_value forward_elements_read(struct optimizer *opt, ir_value array, struct indices indices, ir_value type) {
     struct ir_inst def = def_of(opt, array);
-    if (!opt->folds || !opt->numbers || !runs(opt, PASS_DCE) || def.op != SpvOpCompositeConstruct ||
+    if (!opt->folds || !opt->merges_equals || !runs(opt, PASS_DCE) || def.op != SpvOpCompositeConstruct ||
         def.count != ir_part_count(opt->module, def.type) ||
         !forward_is_word(opt, type_of(opt, indices.values[0])))
         return 0;

@@ -48,7 +48,7 @@ enum overlap {
 static enum overlap overlap_of(struct fill *fill, ir_value pointer) {
     const struct optimizer *opt = fill->opt;
     struct ir_inst chain = def_of(opt, pointer);
-    ir_value root = memory_root(&opt->builder->body, pointer);
+    ir_value root = alias_root(&opt->builder->body, pointer);
     if (root != fill->read.operands[SPV_POINTER] && def_of(opt, root).op == SpvOpVariable)
         return MISSES;
     if (!ir_is_chain(chain.op) || chain.operands[SPV_POINTER] != fill->read.operands[SPV_POINTER])
@@ -75,7 +75,7 @@ static bool find_store(struct fill *fill, regions local) {
     const struct ir_body *body = &opt->builder->body;
     for (uint32_t i = fill->loop.opener; i < fill->loop.end; i++) {
         const struct ir_inst *inst = &body->insts.items[i];
-        if (!(memory_written_by(opt->module, body, inst) & local))
+        if (!(alias_written_by(opt->module, body, inst) & local))
             continue;
         if (inst->op != SpvOpStore || inst->flags)
             return false;
@@ -107,7 +107,7 @@ static bool is_fresh(const struct fill *fill, regions local) {
         return false;
     for (uint32_t i = variable; i < fill->loop.opener; i++) {
         const struct ir_inst *inst = &builder->body.insts.items[i];
-        if (memory_written_by(builder->module, &builder->body, inst) & local ||
+        if (alias_written_by(builder->module, &builder->body, inst) & local ||
             (inst->op == IR_LOOP && !ir_is_in_closed_loop(builder, i + 1)))
             return false;
     }
@@ -291,7 +291,7 @@ ir_value forward_fills_read(struct optimizer *opt, const struct ir_inst *load, u
         !loop_counts_from_zero(opt->module, &builder->body, range.start, &loop) || !dominates_end(opt, &loop))
         return 0;
     opt->forward_depth++;
-    ir_value value = read_chain(opt, &loop, chain, memory_regions(opt->module, &builder->body, pointer));
+    ir_value value = read_chain(opt, &loop, chain, alias_regions(opt->module, &builder->body, pointer));
     opt->forward_depth--;
     opt->rewrites[PASS_FORWARD_COPIES] += value != 0;
     return value ? keep_non_uniform(opt, value, load->attrs) : 0;

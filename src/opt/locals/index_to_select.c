@@ -16,6 +16,21 @@ enum {
     MAX_SELECTS = 96,       /* for one array, besides those that `unroll` has made room for */
 };
 
+struct select_allowance {
+    uint32_t extra; /* the most that `unroll` has counted on for one array of this function */
+};
+
+void index_to_select_allow(struct optimizer *opt, uint32_t selects) {
+    if (!opt->select_allowance)
+        opt->select_allowance = JOB_NEW(opt->job, struct select_allowance, 1);
+    if (selects > opt->select_allowance->extra)
+        opt->select_allowance->extra = selects;
+}
+
+void index_to_select_reset(struct optimizer *opt) {
+    opt->select_allowance = NULL;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): it follows a type, of at most MAX_ARRAY_LEAVES leaves and MAX_INDICES
  * levels */
 
@@ -52,7 +67,8 @@ bool index_to_select_is_faster(const struct optimizer *opt, const struct local *
 }
 
 bool index_to_select_pays(const struct optimizer *opt, const struct local *local) {
-    return (uint64_t)local->dynamic_count * local->widest_dynamic <= MAX_SELECTS + opt->planned_selects &&
+    uint32_t extra = opt->select_allowance ? opt->select_allowance->extra : 0;
+    return (uint64_t)local->dynamic_count * local->widest_dynamic <= MAX_SELECTS + extra &&
            index_to_select_is_faster(opt, local, local->frequency);
 }
 

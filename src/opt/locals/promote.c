@@ -58,7 +58,7 @@ static void note_stores(struct optimizer *opt, const struct ir_body *body, uint3
         if (body->insts.items[access.position].op != SpvOpStore)
             continue;
         if (local->treatment <= SHADOWED)
-            opt->scan.loops.items[loop].written |= memory_regions(opt->module, body, local->variable);
+            opt->scan.loops.items[loop].written |= alias_regions(opt->module, body, local->variable);
         if (local->treatment != KEPT)
             carry(opt, loop, access.place);
     }

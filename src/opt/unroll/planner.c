@@ -5,8 +5,8 @@
  */
 #include "opt/unroll/planner.h"
 
-#include "spv/evaluate/evaluate.h"
 #include "opt/locals/constant_tables.h"
+#include "spv/evaluate/evaluate.h"
 
 enum {
     MAX_LOOP_ROUNDS = 1024,
@@ -20,7 +20,7 @@ uint32_t planner_control(const struct planner *planner, uint32_t loop) {
     return planner->body->insts.items[planner->loops[loop].opener].operands[IR_LOOP_CONTROL];
 }
 
-bool set_has(const struct planner *planner, uint32_t loop) {
+bool planner_has(const struct planner *planner, uint32_t loop) {
     for (uint32_t i = 0; i < planner->set_count; i++)
         if (planner->set[i] == loop)
             return true;
@@ -38,8 +38,8 @@ static bool is_in_continuing(const struct planner *planner, uint32_t loop) {
     return false;
 }
 
-bool set_add_loop(struct planner *planner, uint32_t loop) {
-    if (set_has(planner, loop))
+bool planner_add_loop(struct planner *planner, uint32_t loop) {
+    if (planner_has(planner, loop))
         return true;
     if (planner->set_count == MAX_SET || planner_control(planner, loop) & SpvLoopControlDontUnrollMask ||
         is_in_continuing(planner, loop))
@@ -138,7 +138,7 @@ static bool measure(struct planner *planner, uint32_t loop, uint32_t depth) {
 static bool folds_away(const struct planner *planner, const struct ir_inst *inst) {
     if (inst->op == SpvOpLoad || ir_is_chain(inst->op))
         return constant_table_is(planner->opt->module,
-                                 memory_root(planner->body, inst->operands[SPV_POINTER]));
+                                 alias_root(planner->body, inst->operands[SPV_POINTER]));
     return inst->op == SpvOpPhi || inst->op == SpvOpCompositeConstruct || inst->op == SpvOpCompositeExtract ||
            evaluate_knows(inst->op);
 }
@@ -169,7 +169,7 @@ static bool add_counters(struct planner *planner, ir_value value, uint32_t index
         const struct ir_inst *opener = &insts[insts[label].scope];
         if (insts[label].op == IR_LOOP) {
             uint32_t loop = scan_loop_at(&planner->opt->scan, label);
-            if (!loop_contains(&planner->loops[loop], use) || !set_add_loop(planner, loop))
+            if (!loop_contains(&planner->loops[loop], use) || !planner_add_loop(planner, loop))
                 return false;
             if (!note_traced(planner, lane))
                 return true;
@@ -184,7 +184,7 @@ static bool add_counters(struct planner *planner, ir_value value, uint32_t index
     return true;
 }
 
-bool set_add_counters(struct planner *planner, ir_value value, uint32_t use) {
+bool planner_add_counters(struct planner *planner, ir_value value, uint32_t use) {
     uint32_t set_count = planner->set_count;
     uint32_t steps = 0;
     planner->traced_count = 0;
@@ -196,7 +196,7 @@ bool set_add_counters(struct planner *planner, ir_value value, uint32_t use) {
 
 /* Whether counters alone can settle a condition, at least in some rounds. Adds their loops. */
 static bool add_test_counters(struct planner *planner, ir_value condition, uint32_t use, uint32_t depth) {
-    if (set_add_counters(planner, condition, use))
+    if (planner_add_counters(planner, condition, use))
         return true;
     const struct ir_inst *insts = planner->body->insts.items;
     const struct ir_inst *inst = ir_def(planner->opt->module, planner->body, condition);
@@ -220,7 +220,7 @@ static bool add_test_counters(struct planner *planner, ir_value condition, uint3
 
 /* NOLINTEND(misc-no-recursion) */
 
-bool set_add_bounds(struct planner *planner) {
+bool planner_add_bounds(struct planner *planner) {
     for (uint32_t i = 0; i < planner->set_count; i++) {
         struct loop_run run;
         bool is_bounded = false;
@@ -266,29 +266,29 @@ static bool measure_set(struct planner *planner) {
 
 /* ---- Trials ---- */
 
-void set_refuse(struct planner *planner, const struct trial *trial) {
+void planner_refuse(struct planner *planner, const struct trial *trial) {
     for (uint32_t i = 0; i < planner->set_count; i++)
         planner->candidates[planner->set[i]].is_chosen = trial->was_chosen[i];
 }
 
-bool set_try(struct planner *planner, uint32_t limit, struct trial *trial) {
+bool planner_try(struct planner *planner, uint32_t limit, struct trial *trial) {
     for (uint32_t i = 0; i < planner->set_count; i++) {
         trial->was_chosen[i] = planner->candidates[planner->set[i]].is_chosen;
         planner->candidates[planner->set[i]].is_chosen = true;
     }
-    limit = limit < planner->opt->unroll_room ? limit : planner->opt->unroll_room;
+    limit = limit < planner->opt->unroll_budget->room ? limit : planner->opt->unroll_budget->room;
     planner->room = (int64_t)limit * SHARES;
     bool fits = measure_set(planner);
     trial->size = limit - planner->room / SHARES;
     if (!fits)
-        set_refuse(planner, trial);
+        planner_refuse(planner, trial);
     return fits;
 }
 
-void set_accept(struct planner *planner, const struct trial *trial) {
+void planner_accept(struct planner *planner, const struct trial *trial) {
     for (uint32_t i = 0; i < planner->set_count; i++) {
         if (!trial->was_chosen[i]) {
-            planner->opt->unroll_room -= (uint32_t)trial->size;
+            planner->opt->unroll_budget->room -= (uint32_t)trial->size;
             return;
         }
     }

@@ -9,6 +9,11 @@ enum {
     MAX_TRACE_STEPS = 64,
 };
 
+struct unroll_budget {
+    uint32_t room;         /* how many more instructions unrolling may add to the module */
+    int64_t reserved_fuel; /* what it must leave for the other passes, however many loops it could try */
+};
+
 struct candidate {
     bool is_chosen;
     uint32_t most_rounds;
@@ -45,18 +50,18 @@ bool planner_finish(struct planner *planner);
 /* A loop's mask of hints. */
 uint32_t planner_control(const struct planner *planner, uint32_t loop);
 
-bool set_has(const struct planner *planner, uint32_t loop);
+bool planner_has(const struct planner *planner, uint32_t loop);
 
 /* Returns false if the loop may not be unrolled. */
-bool set_add_loop(struct planner *planner, uint32_t loop);
+bool planner_add_loop(struct planner *planner, uint32_t loop);
 
 /* Adds the loops whose counters make a value constant at `use`. If none do, the set is unchanged. */
-bool set_add_counters(struct planner *planner, ir_value value, uint32_t use);
+bool planner_add_counters(struct planner *planner, ir_value value, uint32_t use);
 
 /* Adds the loops that the set's bounds depend on. Returns false if some loop has no bound. */
-bool set_add_bounds(struct planner *planner);
+bool planner_add_bounds(struct planner *planner);
 
 /* Chooses the set if it fits `limit`. It must then be accepted or refused. */
-bool set_try(struct planner *planner, uint32_t limit, struct trial *trial);
-void set_accept(struct planner *planner, const struct trial *trial);
-void set_refuse(struct planner *planner, const struct trial *trial);
+bool planner_try(struct planner *planner, uint32_t limit, struct trial *trial);
+void planner_accept(struct planner *planner, const struct trial *trial);
+void planner_refuse(struct planner *planner, const struct trial *trial);

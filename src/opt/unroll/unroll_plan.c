@@ -8,20 +8,30 @@
  */
 #include "opt/locals/copy_loops.h"
 #include "opt/locals/index_to_select.h"
-#include "opt/unroll/unroll.h"
 #include "opt/unroll/planner.h"
+#include "opt/unroll/unroll.h"
 
 enum {
     MAX_ARRAY_LEAVES = 64, /* more would not fit in registers anyway */
     MAX_COPIED_LEAVES = 512,
     MAX_TINY_LEAVES = 4, /* selects are as good as constant indices into such an array */
     /* In instructions, once unrolled. */
+    MODULE_ROOM = 16384,
+    ROOM_PER_INSTRUCTION = 5, /* of the input, besides */
     MAX_SET_SIZE = 8192,
     MAX_HINTED_SIZE = 4096, /* less, since the gain is unknown and the driver must compile it all */
     FREE_SIZE = 256,
     SIZE_PER_SELECT = 2,
     SIZE_PER_ACCESS = 48, /* what taking one access out of memory is worth */
 };
+
+struct unroll_budget *unroll_budget_new(const struct optimizer *opt, uint32_t instruction_count) {
+    struct unroll_budget *budget = JOB_NEW(opt->job, struct unroll_budget, 1);
+    budget->room =
+        MODULE_ROOM + ROOM_PER_INSTRUCTION * instruction_count + opt->passes->arguments[PASS_UNROLL].number;
+    budget->reserved_fuel = opt->job->fuel / 2;
+    return budget;
+}
 
 /* Adds the loops that make an access's indices constant. If there are none, the set is unchanged. */
 static bool add_loops_for(struct planner *planner, const struct access *access) {
@@ -31,7 +41,7 @@ static bool add_loops_for(struct planner *planner, const struct access *access) 
          !ir_is_global(pointer) && ir_is_chain(insts[pointer].op);
          pointer = insts[pointer].operands[SPV_POINTER]) {
         for (uint32_t i = SPV_CHAIN_INDICES; i < insts[pointer].count; i++) {
-            if (!set_add_counters(planner, insts[pointer].operands[i], access->position)) {
+            if (!planner_add_counters(planner, insts[pointer].operands[i], access->position)) {
                 planner->set_count = set_count;
                 return false;
             }
@@ -43,7 +53,7 @@ static bool add_loops_for(struct planner *planner, const struct access *access) 
 /* How many copies of an access the set makes. */
 static uint32_t copies_of(const struct planner *planner, const struct access *access) {
     for (uint32_t loop = access->loop; loop; loop = planner->loops[loop].parent)
-        if (set_has(planner, loop))
+        if (planner_has(planner, loop))
             return planner->candidates[loop].all_rounds;
     return 1;
 }
@@ -58,7 +68,8 @@ struct array_use {
 static bool stores_constant(const struct planner *planner, uint32_t store) {
     struct planner trial = *planner;
     return runs(planner->opt, PASS_CONSTANT_TABLES) &&
-           set_add_counters(&trial, planner->body->insts.items[store].operands[SPV_STORE_OBJECT], store) &&
+           planner_add_counters(&trial, planner->body->insts.items[store].operands[SPV_STORE_OBJECT],
+                                store) &&
            trial.set_count == planner->set_count;
 }
 
@@ -149,24 +160,24 @@ static void try_array(struct planner *planner, const struct local *local, struct
 
     struct trial trial;
     bool is_tiny = local->widest_dynamic <= MAX_TINY_LEAVES && index_to_select_pays(opt, local);
-    if (!planner->set_count || !set_add_bounds(planner) ||
-        !set_try(planner, is_tiny ? FREE_SIZE : MAX_SET_SIZE, &trial))
+    if (!planner->set_count || !planner_add_bounds(planner) ||
+        !planner_try(planner, is_tiny ? FREE_SIZE : MAX_SET_SIZE, &trial))
         return;
     struct outcome outcome = outcome_of(planner, local, uses);
     uint32_t selects = is_copy ? 0 : outcome.selects;
     trial.size += (int64_t)selects * SIZE_PER_SELECT;
     if ((selects && !index_to_select_is_faster(opt, local, outcome.frequency)) || trial.size > MAX_SET_SIZE ||
-        trial.size > opt->unroll_room ||
+        trial.size > opt->unroll_budget->room ||
         trial.size > FREE_SIZE + (int64_t)outcome.resolved * SIZE_PER_ACCESS) {
-        set_refuse(planner, &trial);
+        planner_refuse(planner, &trial);
         return;
     }
-    set_accept(planner, &trial);
-    opt->planned_selects = selects > opt->planned_selects ? selects : opt->planned_selects;
+    planner_accept(planner, &trial);
+    index_to_select_allow(opt, selects);
 }
 
 static bool may_go_on(const struct optimizer *opt) {
-    return opt->job->fuel > opt->reserved_fuel;
+    return opt->job->fuel > opt->unroll_budget->reserved_fuel;
 }
 
 static void try_arrays(struct planner *planner) {
@@ -203,17 +214,21 @@ static void try_each_loop(struct planner *planner) {
         uint32_t limit = is_hinted && allowance < MAX_HINTED_SIZE ? MAX_HINTED_SIZE : allowance;
         struct trial trial;
         planner->set_count = 0;
-        if (limit && !planner->candidates[loop].is_chosen && set_add_loop(planner, loop) &&
-            set_add_bounds(planner) && needs_only_chosen(planner) && set_try(planner, limit, &trial))
-            set_accept(planner, &trial);
+        if (limit && !planner->candidates[loop].is_chosen && planner_add_loop(planner, loop) &&
+            planner_add_bounds(planner) && needs_only_chosen(planner) && planner_try(planner, limit, &trial))
+            planner_accept(planner, &trial);
     }
+}
+
+bool unroll_is_requested(const struct optimizer *opt) {
+    return opt->shape.has_unroll_hints || opt->passes->arguments[PASS_UNROLL].number;
 }
 
 static bool has_reason(const struct optimizer *opt) {
     for (uint32_t i = 1; i < opt->scan.locals.count; i++)
         if (opt->scan.locals.items[i].dynamic_count)
             return true;
-    return opt->shape.has_unroll_hints || opt->passes->arguments[PASS_UNROLL].number;
+    return unroll_is_requested(opt);
 }
 
 bool unroll_plan(struct optimizer *opt, const struct ir_body *body) {

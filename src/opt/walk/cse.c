@@ -75,7 +75,7 @@ static uint32_t hash_unordered(const struct ir_inst *inst) {
 /* A value that no phi may merge is not shared across control flow, which a later walk may give new edges. */
 uint32_t cse_oldest(const struct optimizer *opt, const struct ir_inst *inst) {
     bool resists_phis = ir_has(opt->module, inst->type, IR_HANDLE | IR_MEMORY_ONLY) &&
-                        !walk_remakes(opt->module, &opt->builder->body, inst);
+                        !shape_is_remade(opt->module, &opt->builder->body, inst);
     return resists_phis || inst->flags & SPV_DERIVATIVE ? opt->builder->run_start : 0;
 }
 

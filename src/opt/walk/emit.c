@@ -2,7 +2,7 @@
 #include "opt/optimizer.h"
 
 ir_value emit_folded(struct optimizer *opt, const struct ir_inst *inst) {
-    return opt->numbers ? cse_emit(opt, inst) : ir_adopt(opt->builder, inst);
+    return opt->merges_equals ? cse_emit(opt, inst) : ir_adopt(opt->builder, inst);
 }
 
 ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst) {

@@ -11,104 +11,10 @@
 #include "opt/locals/constant_tables.h"
 #include "opt/locals/forward_fills.h"
 
-/* All buffers and images may alias. Variables of the other classes are spread in the order of their
- * declarations. */
-enum {
-    REGION_BUFFERS,
-    REGION_WORKGROUP,
-    REGION_OTHER,
-    REGION_FIRST_OUTPUT,
-    REGION_INPUTS = 16, /* only a call into another shader stage changes these */
-    REGION_FIRST_OWN,
-};
-
 enum {
     WIDE_SHARED,
     WIDE_ALL
 };
-
-#define REGION(index) (UINT64_C(1) << (index))
-#define SHARED_REGIONS (REGION(REGION_INPUTS) - 1)
-#define OUTPUT_REGIONS (REGION(REGION_INPUTS) - REGION(REGION_FIRST_OUTPUT))
-#define OWN_REGIONS (~(REGION(REGION_FIRST_OWN) - 1))
-
-regions memory_regions(const struct ir_module *module, const struct ir_body *body, ir_value pointer) {
-    const struct ir_inst *root = ir_def(module, body, memory_root(body, pointer));
-    bool is_variable = root->op == SpvOpVariable;
-    bool is_unchanging = is_variable && root->flags & IR_UNCHANGING;
-    switch (ir_storage_class(module, root->type)) {
-    case SpvStorageClassFunction:
-    case SpvStorageClassPrivate:
-        if (is_unchanging)
-            return 0;
-        return is_variable ? REGION(REGION_FIRST_OWN +
-                                    module->rank_of_id[root->origin] % (REGION_COUNT - REGION_FIRST_OWN))
-                           : OWN_REGIONS;
-    case SpvStorageClassOutput:
-        return is_variable ? REGION(REGION_FIRST_OUTPUT +
-                                    module->rank_of_id[root->origin] % (REGION_INPUTS - REGION_FIRST_OUTPUT))
-                           : OUTPUT_REGIONS;
-    case SpvStorageClassInput:
-        return REGION(REGION_INPUTS);
-    case SpvStorageClassUniformConstant:
-    case SpvStorageClassPushConstant:
-        return 0;
-    case SpvStorageClassUniform:
-        return is_unchanging || (is_variable && !(root->flags & IR_BUFFER_BLOCK)) ? 0
-                                                                                  : REGION(REGION_BUFFERS);
-    case SpvStorageClassStorageBuffer:
-        return is_unchanging ? 0 : REGION(REGION_BUFFERS);
-    case SpvStorageClassPhysicalStorageBuffer:
-    case SpvStorageClassImage:
-        return REGION(REGION_BUFFERS);
-    case SpvStorageClassWorkgroup:
-        return REGION(REGION_WORKGROUP);
-    default:
-        return REGION(REGION_OTHER);
-    }
-}
-
-static regions written_by_effects(uint32_t effects) {
-    /* Whatever comes later in the stream runs only if a terminator did not. */
-    if (effects & SPV_TERMINATES)
-        return 0;
-    return effects & SPV_WRITES_ANY ? ALL_REGIONS : effects & SPV_WRITES_SHARED ? SHARED_REGIONS : 0;
-}
-
-bool memory_is_volatile(const struct ir_module *module, const struct ir_body *body,
-                        const struct ir_inst *access) {
-    /* NonPrivatePointer asks only for order with barriers and atomics, which every access here keeps. */
-    const uint32_t harmless =
-        SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask | SpvMemoryAccessNonPrivatePointerMask;
-    uint32_t mask = ir_access_mask(access);
-    if (mask & ~harmless)
-        return true;
-    /* On memory that passes for read-only, it says that others write there after all. */
-    if (mask & SpvMemoryAccessNonPrivatePointerMask &&
-        !memory_regions(module, body, access->operands[SPV_POINTER]))
-        return true;
-    ir_value root = memory_root(body, access->operands[SPV_POINTER]);
-    /* On an image, the decorations speak of its texels and not of the handle. */
-    if (ir_storage_class(module, ir_def(module, body, root)->type) == SpvStorageClassUniformConstant)
-        return false;
-    if (ir_is_global(root))
-        return ir_has(module, root, IR_VOLATILE);
-    const struct ir_inst *local = &body->insts.items[root];
-    if (local->op == SpvOpVariable)
-        return ir_attr_flags(module, local->attrs) & IR_ATTR_VOLATILE;
-    /* Where the pointer leads is unknown. */
-    return module->has_volatile || ir_storage_class(module, local->type) == SpvStorageClassInput;
-}
-
-regions memory_written_by(const struct ir_module *module, const struct ir_body *body,
-                          const struct ir_inst *inst) {
-    if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
-        return written_by_effects(inst->flags);
-    bool is_volatile = memory_is_volatile(module, body, inst);
-    if (inst->op == SpvOpLoad && !is_volatile)
-        return 0;
-    return memory_regions(module, body, inst->operands[SPV_POINTER]) | (is_volatile ? SHARED_REGIONS : 0);
-}
 
 void memory_reset(struct optimizer *opt) {
     opt->memory = (struct memory){0};
@@ -132,7 +38,7 @@ void memory_note_write(struct optimizer *opt, regions written) {
 
 void memory_note_effects(struct optimizer *opt, uint32_t effects) {
     opt->memory.unread = 0;
-    memory_note_write(opt, written_by_effects(effects));
+    memory_note_write(opt, alias_written_by_effects(effects));
 }
 
 struct memory_mark memory_mark_arm(const struct optimizer *opt) {
@@ -157,7 +63,7 @@ static bool is_unwritten_after(const struct memory *memory, regions read, uint32
 }
 
 bool memory_is_unwritten(const struct optimizer *opt, ir_value pointer, uint32_t since) {
-    return is_unwritten_after(&opt->memory, memory_regions(opt->module, &opt->builder->body, pointer), since);
+    return is_unwritten_after(&opt->memory, alias_regions(opt->module, &opt->builder->body, pointer), since);
 }
 
 /*
@@ -211,7 +117,7 @@ static ir_value spare_load(struct optimizer *opt, const struct ir_inst *load, re
         opt->rewrites[PASS_FOLD]++;
         return value;
     }
-    value = opt->numbers ? known_value(opt, load, read) : 0;
+    value = opt->merges_equals ? known_value(opt, load, read) : 0;
     if (value) {
         opt->rewrites[PASS_CSE]++;
         return value;
@@ -223,8 +129,8 @@ ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
     if (!opt->walk.scanned)
         return ir_adopt(opt->builder, load);
     ir_value pointer = load->operands[SPV_POINTER];
-    regions read = memory_regions(opt->module, &opt->builder->body, pointer);
-    if (memory_is_volatile(opt->module, &opt->builder->body, load))
+    regions read = alias_regions(opt->module, &opt->builder->body, pointer);
+    if (alias_is_volatile(opt->module, &opt->builder->body, load))
         return emit_volatile(opt, load, read);
     load->flags = spv_effects(SpvOpLoad);
 
@@ -233,7 +139,7 @@ ir_value memory_emit_load(struct optimizer *opt, struct ir_inst *load) {
         return value;
     opt->memory.unread &= ~read;
     value = ir_adopt(opt->builder, load);
-    if (opt->numbers)
+    if (opt->merges_equals)
         cse_add_access(opt, pointer, value);
     return value;
 }
@@ -254,8 +160,8 @@ ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store) {
     if (!opt->walk.scanned)
         return ir_adopt(opt->builder, store);
     ir_value pointer = store->operands[SPV_POINTER];
-    regions written = memory_regions(opt->module, &opt->builder->body, pointer);
-    if (memory_is_volatile(opt->module, &opt->builder->body, store))
+    regions written = alias_regions(opt->module, &opt->builder->body, pointer);
+    if (alias_is_volatile(opt->module, &opt->builder->body, store))
         return emit_volatile(opt, store, written);
     store->flags = 0; /* all that it does is known from its pointer */
 
@@ -267,7 +173,7 @@ ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store) {
     if (!(written & (written - 1)))
         opt->memory.unread |= written;
     ir_value position = ir_adopt(opt->builder, store);
-    if (opt->numbers)
+    if (opt->merges_equals)
         cse_add_access(opt, pointer, position);
     return position;
 }

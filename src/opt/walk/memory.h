@@ -1,21 +1,9 @@
 /* What is known of memory at the end of the stream being built. */
 #pragma once
 
-#include "ir/ir.h"
+#include "opt/analysis/alias.h"
 
 struct optimizer;
-
-/*
- * Memory is divided into 64 regions, and accesses to different regions never alias. A set of regions is a
- * mask; read-only memory is the empty one.
- */
-typedef uint64_t regions;
-
-enum {
-    REGION_COUNT = 64
-};
-
-#define ALL_REGIONS UINT64_MAX
 
 struct memory {
     uint32_t last_write[REGION_COUNT]; /* the position of the latest write, or of a loop that holds one */
@@ -27,23 +15,6 @@ struct memory {
 struct memory_mark {
     uint32_t edge_count, last_buffer_write;
 };
-
-/* The pointer that an access chain, or a series of them, starts from. */
-static inline ir_value memory_root(const struct ir_body *body, ir_value pointer) {
-    while (!ir_is_global(pointer) && ir_is_chain(body->insts.items[pointer].op))
-        pointer = body->insts.items[pointer].operands[SPV_POINTER];
-    return pointer;
-}
-
-regions memory_regions(const struct ir_module *module, const struct ir_body *body, ir_value pointer);
-
-/* What an instruction may write. A volatile access counts as a write to all that is shared. */
-regions memory_written_by(const struct ir_module *module, const struct ir_body *body,
-                          const struct ir_inst *inst);
-
-/* Whether a load or a store must stay as and where it is. */
-bool memory_is_volatile(const struct ir_module *module, const struct ir_body *body,
-                        const struct ir_inst *access);
 
 void memory_reset(struct optimizer *opt);
 

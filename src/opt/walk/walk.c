@@ -1,11 +1,10 @@
 /*
  * Copies a stream, instruction by instruction, with a map from old values to new. It only walks: `emit_inst`
- * folds and numbers what is copied, and the other transformations steer the walk. Inlining enters another
+ * folds and merges what is copied, and the other transformations steer the walk. Inlining enters another
  * stream, unrolling replays a range, and a constant branch visits one arm.
  */
-#include "opt/walk/rebuild.h"
+#include "opt/walk/walk.h"
 
-#include "ir/write/write.h"
 #include "opt/inline.h"
 #include "opt/locals/promote.h"
 #include "opt/walk/debug_values.h"
@@ -20,16 +19,6 @@
 enum {
     MAX_REMAKE_DEPTH = 16
 };
-
-/* A physical pointer may pass through a phi, but would lose its member's matrix layout and decorations there.
- */
-bool walk_remakes(const struct ir_module *module, const struct ir_body *body, const struct ir_inst *inst) {
-    uint32_t first_index = ir_first_index(inst->op);
-    if (first_index && inst->count > first_index)
-        return true;
-    return ir_has(module, inst->type, IR_HANDLE) &&
-           (inst->flags & SPV_PURE || ir_is_block_local(module, body, inst));
-}
 
 /* NOLINTBEGIN(misc-no-recursion): bounded by `depth` */
 
@@ -76,7 +65,7 @@ ir_value walk_value_at_hand(struct optimizer *opt, ir_value old) {
 void walk_bind_escaping(struct optimizer *opt, uint32_t position, ir_value value) {
     const struct ir_inst *inst = &opt->walk.insts[position];
     uint32_t *entry = &opt->walk.map[position];
-    if (walk_remakes(opt->module, opt->walk.body, inst)) {
+    if (shape_is_remade(opt->module, opt->walk.body, inst)) {
         *entry = MAP_REMAKE;
         return;
     }
@@ -133,20 +122,28 @@ static NEVER_INLINE void map_each(struct optimizer *opt, const struct ir_inst *i
         operands[i] = map_value(opt, inst->operands[i], 0);
 }
 
-/* The loop has no branch to mispredict: what is not a local value looks at position 0, which maps to 0. */
+/*
+ * Does what map_each does. Whether an operand is a local value is as good as random, so a branch on that
+ * would often be mispredicted: masks choose instead, and one test at the end sends the rare cases to
+ * map_each.
+ */
 static ALWAYS_INLINE uint32_t *map_operands(struct optimizer *opt, const struct ir_inst *inst) {
     const uint32_t count = inst->count;
     const uint32_t *old = inst->operands;
     const uint32_t *map = opt->walk.map;
     uint32_t *operands = job_alloc_words(opt->job, count);
-    uint32_t unusual = 0;
+    uint32_t entries_less_one = 0;
     for (uint32_t i = 0, ids = inst->ids; i < count; i++, ids = ir_shift_ids(ids)) {
-        uint32_t local = -(ids & !ir_is_global(old[i]));
-        ir_value value = map[old[i] & local];
-        unusual |= value + local;
-        operands[i] = value | (old[i] & ~local);
+        uint32_t is_local = ids & 1 & !ir_is_global(old[i]);
+        uint32_t if_local = -is_local; /* all ones, or 0 */
+
+        /* A literal or a global looks at position 0, whose entry is 0, and stays as it is. */
+        ir_value entry = map[old[i] & if_local];
+        operands[i] = entry | (old[i] & ~if_local);
+        entries_less_one |= entry - is_local;
     }
-    if (UNLIKELY(unusual & MAP_SLOT || opt->walk.substitutes))
+    bool has_escaped_or_missing = entries_less_one & MAP_SLOT;
+    if (UNLIKELY(has_escaped_or_missing || opt->walk.substitutes))
         map_each(opt, inst, operands);
     return operands;
 }
@@ -272,20 +269,20 @@ static void configure(struct optimizer *opt, enum walk_mode mode) {
     walk->scanned = mode == WALK_SIMPLIFY;
     walk->maps.count = walk->frames.count = walk->constructs.count = walk->detours.count = 0;
     opt->folds = walk->scanned && runs(opt, PASS_FOLD);
-    opt->numbers = walk->scanned && runs(opt, PASS_CSE);
+    opt->merges_equals = walk->scanned && runs(opt, PASS_CSE);
     opt->forwards = walk->scanned && runs(opt, PASS_FORWARD_COPIES);
     opt->drops_stores = walk->scanned && runs(opt, PASS_DCE);
     opt->line = 0;
 }
 
-void rebuild(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
+void walk_body(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
     struct walk *walk = &opt->walk;
     struct ir_builder *builder = opt->builder;
     configure(opt, mode);
     ir_begin(builder, opt->module);
     VECTOR_RESERVE(opt->job, builder->body.insts, body->insts.count);
     memory_reset(opt);
-    if (opt->numbers)
+    if (opt->merges_equals)
         cse_reset(opt, body->insts.count);
     walk_enter(opt, body, 0);
     for (; walk->insts[walk->position].op == SpvOpFunctionParameter; walk->position++)

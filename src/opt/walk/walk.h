@@ -1,4 +1,4 @@
-/* The state of `rebuild` as it copies a stream, and the steps that transformations take with it. */
+/* The state of the walk as it copies a stream, and the steps that transformations take with it. */
 #pragma once
 
 #include "ir/builder.h"
@@ -69,6 +69,9 @@ struct walk {
 
 /* ---- walk.c ---- */
 
+/* Replaces a body by a copy. WALK_LEGALIZE needs its shape, and WALK_SIMPLIFY its scan as well. */
+void walk_body(struct optimizer *opt, struct ir_body *body, enum walk_mode mode);
+
 /* The new value of an old one. */
 ir_value walk_value(struct optimizer *opt, ir_value old);
 
@@ -77,9 +80,6 @@ ir_value walk_value_at_hand(struct optimizer *opt, ir_value old);
 
 /* The slow half of walk_bind. */
 void walk_bind_escaping(struct optimizer *opt, uint32_t position, ir_value value);
-
-/* Whether an escaping value is made again at each use, since it must not pass through a phi. */
-bool walk_remakes(const struct ir_module *module, const struct ir_body *body, const struct ir_inst *inst);
 
 /* Starts and ends a frame. Leaving one goes on after its call. */
 void walk_enter(struct optimizer *opt, const struct ir_body *body, uint32_t call);

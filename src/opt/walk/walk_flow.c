@@ -1,5 +1,5 @@
 /*
- * The part of `rebuild` that copies scopes. On the way it prunes constant branches, and dissolves a block
+ * The part of the walk that copies scopes. On the way it prunes constant branches, and dissolves a block
  * whose exits are guard clauses by moving what follows each guard into its other arm:
  *
  *     block { if (c) { A; exit; }  B; }    =>    if (c) A; else B;

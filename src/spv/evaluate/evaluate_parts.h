@@ -1,8 +1,8 @@
 /* What evaluate.c shares with the files that compute for it. It has checked the operands' shapes. */
 #pragma once
 
-#include "spv/evaluate/evaluate.h"
 #include "spv/effects.h"
+#include "spv/evaluate/evaluate.h"
 
 /* One lane of each operand. */
 struct lane {
