@@ -1,12 +1,14 @@
 /* The vkhone program: finds the command and runs it. */
 #include "base/spelling.h"
+#include "cli/commands/commands.h"
 #include "cli/support/console.h"
 #include "cli/support/help.h"
+#include "cli/support/invoke.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-struct process {
+struct program {
     char **arguments;
     int status;
 };
@@ -28,7 +30,7 @@ static int run_named(struct job *job, const char *name, char **arguments) {
 static int dispatch(struct job *job, char **arguments) {
     const char *first = arguments[0];
     if (!first) {
-        help_overview(stderr);
+        help_overview(commands, stderr);
         return EXIT_USAGE;
     }
     if (strcmp(first, "--version") == 0) {
@@ -39,25 +41,25 @@ static int dispatch(struct job *job, char **arguments) {
         return run_named(job, first, arguments + 1);
     if (arguments[1])
         return run_named(job, arguments[1], (char *[]){"--help", NULL});
-    help_overview(stdout);
+    help_overview(commands, stdout);
     return EXIT_SUCCESS;
 }
 
-static void run_process(struct job *job, void *context) {
-    struct process *process = context;
-    process->status = dispatch(job, process->arguments);
+static void run_program(struct job *job, void *context) {
+    struct program *program = context;
+    program->status = dispatch(job, program->arguments);
 }
 
 int main(int argc, char **argv) {
-    struct process process = {argv + (argc > 0), EXIT_FAILURE};
+    struct program program = {argv + (argc > 0), EXIT_FAILURE};
     struct job job;
     job_init(&job, NULL);
-    if (!job_try(&job, run_process, &process))
+    if (!job_try(&job, run_program, &program))
         say_error("%s", job.reason);
     job_finish(&job);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         say_error("cannot write to standard output: %s", strerror(errno));
-        return process.status ? process.status : EXIT_FAILURE;
+        return program.status ? program.status : EXIT_FAILURE;
     }
-    return process.status;
+    return program.status;
 }

@@ -52,6 +52,17 @@ class Opt(CommandTest):
             self.vkhone("opt", self.module, "-o", "out.spv", "-O", "--passes=-unroll").stderr, ""
         )
 
+    def test_every_way_to_write_an_option(self):
+        expected = self.optimized("--passes", "size")
+        self.write("a.spv", self.code)
+        self.write("-a.spv", self.code)
+        forms = ("-Os a.spv -o x", "a.spv -ox -Os", "-o=x --skip-validation a.spv --passes=size")
+        for form in (*forms, "--output=x -Os -- -a.spv", "a.spv --loop-fusion 2 -Os --output x --"):
+            with self.subTest(form):
+                self.vkhone("opt", *form.split(), variables={"POSIXLY_CORRECT": "1"})
+                self.assertEqual((self.folder / "x").read_bytes(), expected)
+                (self.folder / "x").unlink()
+
     def test_streams_links_and_writing_in_place(self):
         expected = self.optimized()
         self.assertEqual(

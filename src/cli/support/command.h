@@ -53,23 +53,19 @@ struct command {
     int (*run)(const struct invocation *invocation); /* returns the exit status */
 };
 
-#define COMMAND(name) extern const struct command name##_command;
-#include "cli/commands/commands.def"
-#undef COMMAND
-
-extern const struct command *const commands[]; /* ends with NULL */
-
 /* The command's options, counted from 0, then the settings and --help, and NULL past the last. */
 const struct command_option *command_option(const struct command *command, size_t index);
 
-/* Parses the arguments that follow the command's name, and runs it. Returns the exit status. */
-int command_invoke(const struct command *command, struct job *job, char **arguments);
+/* The setting `cache_dir` is the option --cache-dir. */
+const struct command_option *setting_option(enum setting setting);
 
 /* The last value given for the command's option `index`: "" if it takes none, NULL if it was not given. */
 const char *option_value(const struct invocation *invocation, size_t index);
 
 /* The same for a setting's option. The value has been checked. */
 const char *option_setting(const struct invocation *invocation, enum setting setting);
+
+bool option_asks_for_help(const struct invocation *invocation);
 
 /* Leaves `number` alone if the option was not given. Returns false after a usage_error. */
 bool option_number(const struct invocation *invocation, size_t index, unsigned least, unsigned most,

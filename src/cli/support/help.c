@@ -36,7 +36,7 @@ void help_version(void) {
     printf("vkhone %s (build %s)\n", vkhone_version(), vkhone_build_id());
 }
 
-void help_overview(FILE *stream) {
+void help_overview(const struct command *const *commands, FILE *stream) {
     fprintf(stream, "vkhone: %s\n\nUsage: vkhone COMMAND [ARGUMENT]...\n\n", help_introduction);
     for (const struct command *const *command = commands; *command; command++)
         fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->summary);

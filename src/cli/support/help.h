@@ -8,7 +8,7 @@
 extern const char help_introduction[];
 
 void help_version(void);
-void help_overview(FILE *stream);
+void help_overview(const struct command *const *commands, FILE *stream); /* the list ends with NULL */
 void help_command(const struct command *command);
 
 /* Prints a term and, wrapped in a column beside it, its meaning. */

@@ -1,4 +1,5 @@
 /* The man page, in roff. */
+#include "cli/commands/commands.h"
 #include "cli/commands/describe/describe.h"
 #include "cli/support/help.h"
 

@@ -1,4 +1,5 @@
 /* Completion scripts for bash, zsh and fish. */
+#include "cli/commands/commands.h"
 #include "cli/commands/describe/describe.h"
 
 #include <stdio.h>
