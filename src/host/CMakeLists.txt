@@ -1,7 +1,7 @@
-# What the layer and the command line share: settings, log, report, hashes and files. Needs only libc.
+# What the layer and the command line share: settings, log, report, hashes and text. Needs only libc.
 file(GLOB host_files CONFIGURE_DEPENDS *.c *.h *.def)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(vkhone_host STATIC ${host_files})
 target_include_directories(vkhone_host SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(vkhone_host PUBLIC vkhone_core)
+target_link_libraries(vkhone_host PUBLIC vkhone_core vkhone_os)

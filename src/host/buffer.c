@@ -1,6 +1,5 @@
 #include "host/buffer.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,13 +30,12 @@ void buffer_append(struct buffer *buffer, const char *text, size_t length) {
 }
 
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments) {
-    char *text = NULL;
-    int length = vasprintf(&text, format, arguments);
-    if (length < 0) {
+    char *text = string_vprintf(format, arguments);
+    if (!text) {
         buffer->failed = true;
         return;
     }
-    buffer_append(buffer, text, (size_t)length);
+    buffer_append(buffer, text, strlen(text));
     free(text);
 }
 
@@ -60,13 +58,4 @@ char *buffer_take(struct buffer *buffer) {
 void buffer_free(struct buffer *buffer) {
     free(buffer->text);
     *buffer = (struct buffer){0};
-}
-
-char *string_printf(const char *format, ...) {
-    char *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    return length < 0 ? NULL : text;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/job.h"
+#include "os/strings.h"
 
 #include <stdarg.h>
 
@@ -19,6 +20,3 @@ void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments
 /* Hands the text to the caller to free, and empties the buffer. Returns NULL if it failed. */
 char *buffer_take(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);
-
-/* A new string for the caller to free, or NULL. */
-char *string_printf(const char *format, ...) PRINTF_LIKE(1);

@@ -1,11 +1,6 @@
-/* A clock for measuring how long something takes. */
+/* For the callers that do not use src/os yet. */
 #pragma once
 
-#include <stdint.h>
-#include <time.h>
+#include "os/clock.h"
 
-static inline uint64_t clock_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
+#include <time.h>

@@ -204,7 +204,7 @@ void settings_finish(struct settings *settings) {
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
         settings_offer(settings, setting, setting_table[setting].default_value, "default");
     if (!values[SETTING_CACHE_DIR])
-        values[SETTING_CACHE_DIR] = path_in_user_folder("XDG_CACHE_HOME", ".cache", "vkhone");
+        values[SETTING_CACHE_DIR] = path_in_user_folder(USER_FOLDER_CACHE, "vkhone");
     if (values[SETTING_CACHE_SIZE])
         (void)parse_size(values[SETTING_CACHE_SIZE], &settings->cache_size);
     if (values[SETTING_LOG])

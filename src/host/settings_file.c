@@ -60,7 +60,7 @@ void settings_offer_text(struct settings *settings, char *text, const char *path
 
 static char *find_file(void) {
     struct stat status;
-    char *path = path_in_user_folder("XDG_DATA_HOME", ".local/share", "vulkan/settings.d/" FILE_NAME);
+    char *path = path_in_user_folder(USER_FOLDER_DATA, "vulkan/settings.d/" FILE_NAME);
     if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
         return path;
     free(path);

@@ -1,34 +1,39 @@
 #include "host/standard_paths.h"
 
-#include "host/file.h"
+#include "os/folder.h"
 
-#include <stdlib.h>
+#include <errno.h>
 
-/* An XDG list has its most important folder first, so it is read backwards. */
-static void add_system_folders(struct job *job, string_vector *paths, const char *variable,
-                               const char *fallback, const char *name) {
-    const char *value = secure_getenv(variable);
-    char *list = job_printf(job, ":%s", value && *value ? value : fallback);
-    for (char *colon; (colon = strrchr(list, ':')); *colon = '\0')
-        if (colon[1] == '/')
-            VECTOR_PUSH(job, *paths, job_printf(job, "%s/%s", colon + 1, name));
+struct adoption {
+    const struct string_list *list;
+    string_vector strings;
+};
+
+static void copy_strings(struct job *job, void *context) {
+    struct adoption *adoption = context;
+    for (size_t i = 0; i < adoption->list->count; i++)
+        VECTOR_PUSH(job, adoption->strings, job_string(job, adoption->list->items[i]));
 }
 
-static void add_user_folder(struct job *job, string_vector *paths, const char *variable,
-                            const char *under_home, const char *name) {
-    char *on_heap = path_in_user_folder(variable, under_home, name);
-    if (!on_heap)
-        return;
-    const char *path = job_adopt_string(job, on_heap);
-    VECTOR_PUSH(job, *paths, path);
+/* Moves a list from the heap into the job, and frees it whatever happens. */
+static string_vector adopt(struct job *job, struct string_list *list, int error) {
+    struct adoption adoption = {.list = list};
+    bool copied = error != ENOMEM && job_try(job, copy_strings, &adoption);
+    string_list_free(list);
+    if (!copied)
+        job_fail(job, VKHONE_NO_MEMORY, "out of memory");
+    return adoption.strings;
 }
 
 string_vector standard_paths(struct job *job, const char *name) {
-    string_vector paths = {0};
-    add_system_folders(job, &paths, "XDG_DATA_DIRS", DEFAULT_DATA_DIRS, name);
-    VECTOR_PUSH(job, paths, job_printf(job, "/etc/%s", name));
-    add_system_folders(job, &paths, "XDG_CONFIG_DIRS", "/etc/xdg", name);
-    add_user_folder(job, &paths, "XDG_DATA_HOME", ".local/share", name);
-    add_user_folder(job, &paths, "XDG_CONFIG_HOME", ".config", name);
-    return paths;
+    struct string_list paths;
+    int error = paths_in_standard_folders(name, &paths);
+    return adopt(job, &paths, error);
+}
+
+int job_list_folder(struct job *job, const char *path, string_vector *names) {
+    struct string_list list;
+    int error = folder_list(path, &list);
+    *names = adopt(job, &list, error);
+    return error;
 }

@@ -1,10 +1,11 @@
-/* The system's and the user's folders, as the XDG base directory specification and the Vulkan loader have
- * them. */
+/* The lists of paths and names that src/os makes, in a job's memory. */
 #pragma once
 
 #include "host/job_text.h"
+#include "os/path.h"
 
-#define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
-
-/* `name` inside each folder, from the system's data to the user's configuration. They need not exist. */
+/* As paths_in_standard_folders. */
 string_vector standard_paths(struct job *job, const char *name);
+
+/* As folder_list. */
+int job_list_folder(struct job *job, const char *path, string_vector *names);

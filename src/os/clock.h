@@ -1,0 +1,10 @@
+/* Measuring how long something takes, and waiting. */
+#pragma once
+
+#include <stdint.h>
+
+/* Counts from an arbitrary start, and never goes back. */
+uint64_t clock_nanoseconds(void);
+
+/* May return early. */
+void clock_sleep(uint32_t milliseconds);

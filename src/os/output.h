@@ -1,0 +1,16 @@
+/* Output that a user asked for. Not for the layer. Functions give 0 or an errno value. */
+#pragma once
+
+#include "os/file.h"
+
+#include <stdio.h>
+
+/*
+ * Writes to whatever the path names. A regular file is replaced as by file_replace, and keeps its
+ * permissions and the links to it. Where that cannot be, as with a pipe, it is written in place.
+ */
+int output_save(const char *path, const void *bytes, size_t size);
+
+/* Collects what `print` writes to a stream. */
+int output_capture(void (*print)(FILE *stream, const void *context), const void *context,
+                   struct file_contents *text);

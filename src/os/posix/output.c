@@ -1,0 +1,46 @@
+#include "os/output.h"
+
+#include "os/posix/convert.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int write_in_place(const char *path, const void *bytes, size_t size) {
+    struct file file;
+    int error = file_open(&file, path, FILE_OVERWRITE);
+    return error ? error : posix_write_and_close(file, bytes, size);
+}
+
+static int replace(const char *path, const void *bytes, size_t size) {
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return file_replace(path, bytes, size, FILE_SHARED);
+    /* /dev/stdout may lead to a regular file, which whoever opened it still holds. */
+    bool replaceable = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                       strcmp(path, "/dev/stdout") != 0 && strstr(path, "/dev/fd/") != path;
+    char *target = replaceable ? realpath(path, NULL) : NULL;
+    int error = target ? posix_replace(target, bytes, size, status.st_mode & 0777) : EACCES;
+    free(target);
+    return error;
+}
+
+int output_save(const char *path, const void *bytes, size_t size) {
+    int error = replace(path, bytes, size);
+    /* A file may be writable in a folder that is not, be a mount point, or have a name of full length. */
+    bool only_in_place = error == EACCES || error == EBUSY || error == ENAMETOOLONG;
+    return only_in_place ? write_in_place(path, bytes, size) : error;
+}
+
+int output_capture(void (*print)(FILE *stream, const void *context), const void *context,
+                   struct file_contents *text) {
+    *text = (struct file_contents){0};
+    FILE *stream = open_memstream(&text->bytes, &text->size);
+    if (!stream)
+        return ENOMEM;
+    print(stream, context);
+    if (fclose(stream) == 0)
+        return 0;
+    free(text->bytes);
+    *text = (struct file_contents){0};
+    return ENOMEM;
+}
