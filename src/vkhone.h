@@ -56,7 +56,7 @@ typedef struct vkhone_spec_value {
 enum {
     /* The specialization values are final: constants that `spec_values` omits take their defaults. */
     VKHONE_SPECIALIZE = 1 << 0,
-    /* Check the input (VKHONE_MALFORMED), and the module after each stage (VKHONE_INTERNAL_ERROR). */
+    /* Check the input (VKHONE_MALFORMED), then each walk and stage (VKHONE_INTERNAL_ERROR). */
     VKHONE_VALIDATE = 1 << 1,
 };
 
@@ -88,10 +88,18 @@ typedef struct vkhone_options {
     size_t spec_value_count;
     const char *entry_point;  /* the one entry point to keep; NULL keeps all */
     size_t entry_point_stage; /* its VkShaderStageFlagBits; 0 matches any stage */
+
+    /*
+     * If set, it is given each function's IR after reading and after each walk, as lines that end in '\n'. It
+     * runs on the calling thread, and the text lasts until it returns. The notation is for people, and may
+     * change.
+     */
+    void (*print_ir)(void *user, const char *text);
+    void *print_ir_user;
 } vkhone_options;
 
 #define VKHONE_OPTIONS_INIT                                                                                  \
-    { sizeof(vkhone_options), NULL, {NULL, NULL, NULL}, 0, 0, NULL, 0, NULL, 0 }
+    { sizeof(vkhone_options), NULL, {NULL, NULL, NULL}, 0, 0, NULL, 0, NULL, 0, NULL, NULL }
 
 /* ---- Optimizing ---- */
 

@@ -129,6 +129,7 @@ void inline_calls(struct optimizer *opt, const u32_vector *order) {
         if ((callee->is_inlined && !callee->is_needed) || callee->first_call == callee->end_call)
             continue;
         VECTOR_RESERVE(opt->job, opt->builder->body.insts, callee->size + callee->size / 8);
+        opt->function = &module->functions.items[order->items[i]];
         walk_body(opt, body, WALK_INLINE);
     }
 }

@@ -9,6 +9,7 @@
 #include "opt/simplify.h"
 #include "opt/specialize.h"
 #include "opt/unroll/unroll.h"
+#include "opt/walk/inspect.h"
 
 enum {
     FORMULA_ROOM = 65536, /* steps */
@@ -37,9 +38,17 @@ static void repair_discards(struct optimizer *opt, struct ir_body *body) {
         walk_body(opt, body, WALK_LEGALIZE);
 }
 
+static void finish_reading(struct optimizer *opt, struct ir_function *function) {
+    opt->function = function;
+    if (opt->module->has_hlsl_discards)
+        repair_discards(opt, &function->body);
+    inspect_input(opt, &function->body);
+}
+
 /* The legalizer's tests are guard clauses. Dissolving their block spares the driver a switch with breaks. */
 static void optimize_function(struct optimizer *opt, struct ir_function *function) {
     struct ir_body *body = &function->body;
+    opt->function = function;
     index_to_select_reset(opt);
     simplify(opt, body);
     if (legalize(opt, body)) {
@@ -66,6 +75,7 @@ static void prune(struct optimizer *opt, const u32_vector *order, const ir_value
         struct ir_function *function = &module->functions.items[order->items[i]];
         if (!function->is_called)
             continue;
+        opt->function = function;
         scan_body(&opt->scan, &function->body);
         shape_body(&opt->shape, &function->body);
         promote_plan(opt, &function->body, false);
@@ -114,6 +124,7 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     opt->module = module;
     opt->builder = builder;
     opt->passes = request->passes;
+    opt->options = request->options;
     opt->rewrites = request->rewrites;
     opt->scan.module = module;
     opt->shape.module = module;
@@ -123,8 +134,8 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     bool keeps_all = !runs(opt, PASS_DCE);
     u32_vector functions = {0};
 
-    for (uint32_t i = 0; module->has_hlsl_discards && i < module->functions.count; i++)
-        repair_discards(opt, &module->functions.items[i].body);
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        finish_reading(opt, &module->functions.items[i]);
     if (runs(opt, PASS_SPECIALIZE) && request->options->flags & VKHONE_SPECIALIZE) {
         const ir_value *substitutes = specialize(opt, request->options);
         list_functions(module, keeps_all, &functions);

@@ -14,7 +14,9 @@ struct optimizer {
     struct ir_module *module;
     struct ir_builder *builder;
     const struct pass_set *passes;
+    const vkhone_options *options;
     uint32_t *rewrites;
+    const struct ir_function *function; /* the one being worked on */
 
     /* What `emit_inst` does in the walk that is in progress. */
     bool folds;

@@ -9,6 +9,7 @@
 #include "opt/locals/constant_tables.h"
 #include "opt/locals/promote.h"
 #include "opt/unroll/unroll.h"
+#include "opt/walk/inspect.h"
 
 enum {
     MAX_ROUNDS = 6 /* promote counters, unroll, promote arrays, and once more for what those arrays held */
@@ -23,8 +24,10 @@ struct round {
 
 void walk_and_sweep(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
     walk_body(opt, body, mode);
-    if (runs(opt, PASS_DCE))
+    if (runs(opt, PASS_DCE)) {
         dce(opt, body);
+        inspect(opt, body, "dce");
+    }
 }
 
 /* Whether a walk has left anything in memory that the next might take out. */

@@ -179,7 +179,7 @@ static enum verdict check_output(struct subject *subject, const vkhone_result *r
 enum verdict subject_check(struct subject *subject, const struct trial *trial, struct tally *tally) {
     vkhone_options options = VKHONE_OPTIONS_INIT;
     options.passes = trial->passes;
-    options.flags = trial->specializes ? VKHONE_SPECIALIZE : 0;
+    options.flags = VKHONE_VALIDATE | (trial->specializes ? VKHONE_SPECIALIZE : 0);
     options.entry_point = subject->is_generated ? "main" : NULL;
     options.spec_values = subject->spec_values;
     options.spec_value_count = subject->spec_value_count;

@@ -8,6 +8,7 @@
 #include "opt/inline.h"
 #include "opt/locals/promote.h"
 #include "opt/walk/debug_values.h"
+#include "opt/walk/inspect.h"
 
 /*
  * In the map, for a value that escapes: it is in the slot that the other bits count from 1, or it is made
@@ -276,6 +277,8 @@ static void configure(struct optimizer *opt, enum walk_mode mode) {
 }
 
 void walk_body(struct optimizer *opt, struct ir_body *body, enum walk_mode mode) {
+    static const char *const mode_names[] = {
+        [WALK_INLINE] = "inline", [WALK_SIMPLIFY] = "simplify", [WALK_LEGALIZE] = "legalize"};
     struct walk *walk = &opt->walk;
     struct ir_builder *builder = opt->builder;
     configure(opt, mode);
@@ -296,4 +299,5 @@ void walk_body(struct optimizer *opt, struct ir_body *body, enum walk_mode mode)
         walk_by_runs(opt);
     ir_finish(builder, body);
     opt->shape.has_escapes = false;
+    inspect(opt, body, mode_names[mode]);
 }
