@@ -7,7 +7,7 @@
 
 /*
  * Writes to whatever the path names. A regular file is replaced as by file_replace, and keeps its
- * permissions and the links to it. Where that cannot be, as with a pipe, it is written in place.
+ * permissions. A link, a pipe, a device, or a file that cannot be replaced, is written in place.
  */
 int output_save(const char *path, const void *bytes, size_t size);
 

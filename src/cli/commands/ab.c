@@ -2,9 +2,9 @@
 #include "cli/launch/experiment.h"
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
+#include "os/output.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     PASSES_A = EXPERIMENT_OPTION_COUNT,
@@ -64,7 +64,7 @@ static bool read_contender(const struct invocation *invocation, enum side side, 
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!paths[i])
             continue;
-        if (access(paths[i], R_OK) != 0) {
+        if (!file_is_readable(paths[i])) {
             usage_error(invocation, "cannot read %s", paths[i]);
             return false;
         }
@@ -86,19 +86,23 @@ static bool fits_live(const struct invocation *invocation) {
     return true;
 }
 
+static void print_json(FILE *stream, const void *report) {
+    report_write_json(report, stream);
+}
+
+static void print_html(FILE *stream, const void *report) {
+    report_write_html(report, stream);
+}
+
 static bool save(const struct ab_report *report, const char *path,
-                 void (*write_report)(const struct ab_report *report, FILE *stream)) {
+                 void (*print)(FILE *stream, const void *report)) {
     if (!path)
         return true;
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (stream)
-        write_report(report, stream);
-    if (!stream || fclose(stream) != 0)
+    struct file_contents text;
+    if (output_capture(print, report, &text) != 0)
         job_fail(report->comparison.job, VKHONE_NO_MEMORY, "out of memory");
-    bool saved = user_file_write(path, text, size);
-    free(text);
+    bool saved = user_file_write(path, text.bytes, text.size);
+    free(text.bytes);
     return saved;
 }
 
@@ -117,8 +121,8 @@ static void conduct(struct job *job, void *context) {
     const char *html = option_value(test->invocation, HTML);
     report_write_table(&report, is_standard_output(json) || is_standard_output(html) ? stderr : stdout);
     fflush(stdout);
-    bool saved = save(&report, json, report_write_json);
-    saved &= save(&report, html, report_write_html);
+    bool saved = save(&report, json, print_json);
+    saved &= save(&report, html, print_html);
     test->all_is_well = saved && result_has_estimate(&report.comparison.whole) &&
                         report.failures.count == 0 &&
                         (report.output == OUTPUT_UNCHECKED || report.output == OUTPUT_SAME);
@@ -138,8 +142,7 @@ static int run(const struct invocation *invocation) {
             VECTOR_PUSH(invocation->job, experiment->checked_files, invocation->options.items[i].value);
 
     experiment_conduct(experiment, conduct, &test);
-    return launch_exit_status(
-        &(struct launch_outcome){.signal = experiment->interruption, .status = !test.all_is_well});
+    return launch_exit_status(!test.all_is_well, experiment->interruption);
 }
 
 const struct command ab_command = {

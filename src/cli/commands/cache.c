@@ -2,7 +2,8 @@
 #include "cache/folder.h"
 #include "cli/launch/launch.h"
 #include "cli/support/console.h"
-#include "host/file.h"
+#include "os/file.h"
+#include "os/strings.h"
 
 #include <inttypes.h>
 #include <stdio.h>

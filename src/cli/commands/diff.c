@@ -6,12 +6,14 @@
 #include "cli/support/user_file.h"
 #include "host/hash.h"
 #include "host/job_text.h"
+#include "host/standard_paths.h"
+#include "os/environment.h"
+#include "os/path.h"
+#include "os/strings.h"
+#include "os/terminal.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* The exit statuses of diff(1). The worst of several is the highest. */
 enum outcome {
@@ -76,45 +78,46 @@ static enum outcome compare_files(const char *old, const char *new, const struct
     return outcome;
 }
 
-static int is_dumped_output(const struct dirent *entry) {
-    return strspn(entry->d_name, "0123456789abcdef") >= HASH_DIGITS &&
-           fnmatch("*.out.spv", entry->d_name, 0) == 0;
+static bool is_dumped_output(const char *name) {
+    static const char ending[] = ".out.spv";
+    return strspn(name, "0123456789abcdef") >= HASH_DIGITS &&
+           strcmp(name + strlen(name) - strlen(ending), ending) == 0;
 }
 
 static enum outcome compare_dumps(const struct invocation *invocation, const struct diff_options *chosen) {
     const char *folder = invocation->operands[0];
-    struct dirent **outputs;
-    int count = scandir(folder, &outputs, is_dumped_output, alphasort);
-    if (count < 0 && errno == ENOTDIR)
+    string_vector names;
+    int error = job_list_folder(invocation->job, folder, &names);
+    if (error == ENOTDIR)
         return usage_error(invocation, "give a second module to compare %s with", folder);
-    if (count < 0) {
-        say_error("cannot read %s: %s", folder, error_text(errno));
+    if (error) {
+        say_error("cannot read %s: %s", folder, error_text(error));
         return TROUBLE;
     }
 
     unsigned totals[TROUBLE + 1] = {0};
-    const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    for (int i = 0; i < count; i++) {
-        const char *name = outputs[i]->d_name;
+    const char *separator = *path_name(folder) ? "/" : "";
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (!is_dumped_output(name))
+            continue;
         const char *given = job_printf(invocation->job, "%s%s%.*s.spv", folder, separator, HASH_DIGITS, name);
         totals[compare_files(given, job_printf(invocation->job, "%s%s%s", folder, separator, name),
                              chosen)]++;
-        free(outputs[i]);
     }
-    free(outputs);
+    unsigned count = totals[SAME] + totals[DIFFERENT] + totals[TROUBLE];
     if (count == 0) {
         say_error("%s holds no HASH.out.spv; 'vkhone run --dump-dir %s -- APP' writes them", folder, folder);
         return TROUBLE;
     }
-    say("%d shader%s: %u changed, %u unchanged", count, plural((uint64_t)count), totals[DIFFERENT],
-        totals[SAME]);
+    say("%u shader%s: %u changed, %u unchanged", count, plural(count), totals[DIFFERENT], totals[SAME]);
     return totals[TROUBLE] ? TROUBLE : totals[DIFFERENT] ? DIFFERENT : SAME;
 }
 
 static bool terminal_wants_colour(void) {
-    const char *no_colour = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+    const char *no_colour = environment_get("NO_COLOR");
+    const char *terminal = environment_get("TERM");
+    return terminal_is(STANDARD_OUTPUT) && !(no_colour && *no_colour) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
 

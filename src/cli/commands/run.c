@@ -1,8 +1,7 @@
 /* vkhone run: runs a program under the layer. */
 #include "cli/launch/launch.h"
 #include "cli/launch/summary.h"
-
-#include <signal.h>
+#include "os/terminal.h"
 
 enum {
     QUIET
@@ -17,13 +16,13 @@ static int run(const struct invocation *invocation) {
     struct launch_outcome outcome;
     if (!launch_run(invocation->job, &launch, &outcome))
         return outcome.status;
-    signal(SIGPIPE, SIG_IGN); /* a summary that nobody reads must not change the exit status */
+    terminal_survive_closed_pipes(); /* a summary that nobody reads must not change the exit status */
     if (!launch_loaded_layer(&outcome))
         launch_explain_absence(&launch);
     else if (!option_value(invocation, QUIET))
         summary_print(invocation->job, &outcome);
     launch_outcome_free(&outcome);
-    return launch_exit_status(&outcome);
+    return launch_exit_status(outcome.status, outcome.cause);
 }
 
 const struct command run_command = {

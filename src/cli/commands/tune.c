@@ -11,8 +11,11 @@
 #include "cli/launch/experiment.h"
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
-#include "host/clock.h"
 #include "host/hash.h"
+#include "os/clock.h"
+#include "os/folder.h"
+#include "os/path.h"
+#include "os/strings.h"
 #include "rules/facts.h"
 
 #include <stdlib.h>
@@ -310,9 +313,9 @@ static void conduct(struct job *job, void *context) {
 
 /* Minutes of measuring must not be lost for want of a folder. */
 static bool make_folder_for(struct job *job, const char *path) {
-    const char *slash = strrchr(path, '/');
-    const char *folder = slash && slash > path ? job_printf(job, "%.*s", (int)(slash - path), path) : NULL;
-    int error = folder ? file_make_folders(folder, 0777) : 0;
+    int length = (int)(path_name(path) - path) - 1;
+    const char *folder = length > 0 ? job_printf(job, "%.*s", length, path) : NULL;
+    int error = folder ? folder_make(folder, FILE_SHARED) : 0;
     if (error)
         say_error("cannot make the folder %s: %s", folder, error_text(error));
     return !error;
@@ -329,8 +332,7 @@ static int run(const struct invocation *invocation) {
     if (!make_folder_for(tuning.job, tuning.output))
         return EXIT_FAILURE;
     bool succeeded = experiment_conduct(&tuning.experiment, conduct, &tuning);
-    return launch_exit_status(
-        &(struct launch_outcome){.signal = tuning.experiment.interruption, .status = !succeeded});
+    return launch_exit_status(!succeeded, tuning.experiment.interruption);
 }
 
 const struct command tune_command = {

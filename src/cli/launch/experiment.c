@@ -2,13 +2,15 @@
 
 #include "ab/wording.h"
 #include "cli/support/console.h"
-#include "host/clock.h"
-#include "host/file.h"
 #include "host/hash.h"
+#include "os/clock.h"
+#include "os/file.h"
+#include "os/folder.h"
+#include "os/path.h"
+#include "os/strings.h"
+#include "os/terminal.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     MOST_RUNS = 10000,
@@ -68,13 +70,14 @@ bool experiment_conduct(struct experiment *experiment, void (*conduct)(struct jo
         return false;
     experiment->timing_file = job_printf(job, "%s/timing.jsonl", experiment->folder);
     experiment->launch.settings[SETTING_TIMING] = experiment->timing_file;
-    experiment->launch.standard_output =
-        experiment->checks_standard_output ? job_printf(job, "%s/output", experiment->folder) : "/dev/null";
+    experiment->launch.standard_output = experiment->checks_standard_output
+                                             ? job_printf(job, "%s/output", experiment->folder)
+                                             : null_device_path;
     bool succeeded = job_try(job, conduct, context);
     progress_end();
     if (!succeeded)
         say_error("%s", job->reason);
-    scratch_folder_remove(experiment->folder);
+    (void)folder_remove(experiment->folder);
     return succeeded;
 }
 
@@ -109,14 +112,15 @@ static const char *failure_of(const struct experiment *experiment, const struct 
         return experiment->duration > 0 ? NULL : "it took too long";
     if (outcome->status == 0)
         return NULL;
-    const char *how = outcome->signal
-                          ? job_printf(job, "it was ended by a signal (%s)", strsignal(outcome->signal))
-                          : job_printf(job, "it exited with status %d", outcome->status);
+    const char *how =
+        outcome->cause ? job_printf(job, "it was ended by a signal (%s)", process_cause_text(outcome->cause))
+                       : job_printf(job, "it exited with status %d", outcome->status);
     int end = (int)strlen(outcome->output);
     while (end && outcome->output[end - 1] == '\n')
         end--;
-    const char *newline = memrchr(outcome->output, '\n', end);
-    int start = newline ? (int)(newline + 1 - outcome->output) : 0;
+    int start = end;
+    while (start && outcome->output[start - 1] != '\n')
+        start--;
     return end ? job_printf(job, "%s, after saying \"%.*s\"", how, end - start, outcome->output + start)
                : how;
 }
@@ -128,9 +132,10 @@ const char *experiment_run(struct experiment *experiment, const struct contender
     if (contender->replace_dir)
         launch.settings[SETTING_REPLACE_DIR] = contender->replace_dir;
     if (contender->rules)
-        launch.settings[SETTING_RULES] = job_printf(job, "%s:%s", experiment->rules, contender->rules);
+        launch.settings[SETTING_RULES] =
+            job_printf(job, "%s%s%s", experiment->rules, path_list_separator, contender->rules);
     launch.timeout_seconds = experiment->duration > 0 ? experiment->duration : contender->patience_seconds;
-    unlink(experiment->timing_file);
+    (void)file_remove(experiment->timing_file);
 
     struct launch_outcome outcome;
     if (!launch_run(job, &launch, &outcome))
@@ -154,12 +159,12 @@ const char *experiment_run(struct experiment *experiment, const struct contender
 struct output_witness {
     bool has_seen[SIDE_COUNT];
     struct hash last[SIDE_COUNT];
-    struct timespec *modified; /* of each checked file, before the run */
+    uint64_t *modified; /* of each checked file, before the run */
 };
 
-static struct timespec modification_time(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 ? status.st_ctim : (struct timespec){0};
+static uint64_t modification_time(const char *path) {
+    struct file_status status;
+    return file_examine(path, &status) == 0 ? status.changed : 0;
 }
 
 static int add_to_hash(struct hash *hash, const char *path) {
@@ -180,9 +185,7 @@ static const char *hash_output(const struct experiment *experiment, const struct
         return job_printf(experiment->job, "its output cannot be read: %s", error_text(error));
     for (uint32_t i = 0; i < experiment->checked_files.count; i++) {
         const char *path = experiment->checked_files.items[i];
-        struct timespec modified = modification_time(path);
-        if (modified.tv_sec == witness->modified[i].tv_sec &&
-            modified.tv_nsec == witness->modified[i].tv_nsec)
+        if (modification_time(path) == witness->modified[i])
             return job_printf(experiment->job, "it did not write %s", path);
         error = add_to_hash(hash, path);
         if (error)
@@ -277,7 +280,8 @@ static const char *reason_to_stop(const struct match *match, double seconds) {
 /* Where there is no terminal, a long experiment would otherwise look stuck. */
 static void log_progress(const struct ab_report *report, double seconds, double *last_at) {
     const double interval = 10;
-    if (isatty(STDERR_FILENO) || seconds < *last_at + interval || report->comparison.compared.count == 0)
+    if (terminal_is(STANDARD_ERROR) || seconds < *last_at + interval ||
+        report->comparison.compared.count == 0)
         return;
     *last_at = seconds;
     say("after %u runs of each: %s", report->comparison.pair_count, report_conclusion(report));
@@ -286,7 +290,7 @@ static void log_progress(const struct ab_report *report, double seconds, double 
 struct ab_report experiment_compare(struct experiment *experiment, const struct contender *contenders) {
     struct match match = {experiment, contenders, experiment_new_report(experiment, contenders),
                           .witness.modified =
-                              JOB_NEW(experiment->job, struct timespec, experiment->checked_files.count + 1)};
+                              JOB_NEW(experiment->job, uint64_t, experiment->checked_files.count + 1)};
     for (unsigned run = 0; run < experiment->warm_up_runs * SIDE_COUNT && !reason_to_stop(&match, 0); run++) {
         progress_show("warming up %s", side_name(run % SIDE_COUNT));
         run_side(&match, run % SIDE_COUNT);

@@ -51,7 +51,7 @@ struct experiment {
 
     string_vector warnings; /* those already shown */
     double last_run_seconds;
-    int interruption; /* the signal by which the user asked to stop, or 0 */
+    process_cause interruption; /* by which the user asked to stop, or 0 */
 };
 
 /* Reads the shared options. Returns false after a usage_error. */

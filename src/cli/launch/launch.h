@@ -3,6 +3,7 @@
 
 #include "ab/fields.h"
 #include "cli/support/command.h"
+#include "os/process.h"
 
 struct launch {
     char *const *program;                /* with its arguments; ends with NULL */
@@ -15,10 +16,10 @@ struct launch {
 };
 
 struct launch_outcome {
-    int status; /* as a shell gives it: 128 + the signal, or 126 or 127 if it could not start */
-    int signal; /* that ended it, or 0 */
+    int status;          /* as a shell gives it: 128 + the signal, or 126 or 127 if it could not start */
+    process_cause cause; /* that cut it short, or 0 */
     bool timed_out;
-    int interruption; /* the signal by which the user asked vkhone itself to stop, or 0 */
+    process_cause interruption; /* by which the user asked vkhone itself to stop, or 0 */
     double seconds;
     cJSON *records;     /* an array of the report's records, from every process of the program */
     const char *output; /* of an unattended program */
@@ -30,7 +31,7 @@ struct launch launch_of(const struct invocation *invocation);
 /* The settings that the layer will end up with, but for the program's own. Free them with settings_free. */
 struct settings launch_settings(const struct launch *launch);
 
-/* Waits for the program and passes signals on. Returns false, having said why, if it could not start. */
+/* Waits for the program and passes interrupts on. Returns false, having said why, if it could not start. */
 bool launch_run(struct job *job, const struct launch *launch, struct launch_outcome *outcome);
 void launch_outcome_free(struct launch_outcome *outcome);
 
@@ -41,15 +42,17 @@ static inline bool launch_loaded_layer(const struct launch_outcome *outcome) {
 /* Says that the layer never loaded, and the likely cause. */
 void launch_explain_absence(const struct launch *launch);
 
-/* The outcome's status, for exiting as the program did. If a signal ended it, this raises that signal. */
-int launch_exit_status(const struct launch_outcome *outcome);
+/* For exiting as a program did: returns `status`, unless there is a cause, which then ends vkhone too. */
+int launch_exit_status(int status, process_cause cause);
+
+/* This program's file. */
+char *own_program(struct job *job);
 
 /* The folder above this program's own: the installed prefix, or the build tree. */
 const char *own_prefix(struct job *job);
 
-/* A new private folder, or NULL after saying why not. Removing it takes the files directly in it along. */
+/* A new private folder, or NULL after saying why not. It is for the caller to remove. */
 const char *scratch_folder_make(struct job *job);
-void scratch_folder_remove(const char *folder);
 
 #define FOR_EACH_RECORD(record, outcome, event)                                                              \
     for (const cJSON *(record) = (outcome)->records->child; (record); (record) = (record)->next)             \

@@ -1,10 +1,11 @@
 #include "cli/support/console.h"
 
 #include "host/text.h"
+#include "os/lock.h"
+#include "os/terminal.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     LINE_SIZE = 8192,
@@ -12,17 +13,18 @@ enum {
 };
 
 static const char erase_line[] = "\r\033[K";
-static bool progress_is_shown; /* guarded by the lock of stderr */
+static struct mutex line_lock;
+static bool progress_is_shown; /* guarded by line_lock */
 
 static void print_line(const char *label, bool is_progress, const char *format, va_list arguments) {
     char line[LINE_SIZE];
     vsnprintf(line, sizeof line, format, arguments);
     text_make_printable(line);
-    flockfile(stderr);
+    mutex_lock(&line_lock);
     fprintf(stderr, "%svkhone: %s%s%s", progress_is_shown ? erase_line : "", label, line,
             is_progress ? "" : "\n");
     progress_is_shown = is_progress;
-    funlockfile(stderr);
+    mutex_unlock(&line_lock);
 }
 
 void say(const char *format, ...) {
@@ -47,7 +49,7 @@ void say_error(const char *format, ...) {
 }
 
 void progress_show(const char *format, ...) {
-    if (!isatty(STDERR_FILENO))
+    if (!terminal_is(STANDARD_ERROR))
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -56,11 +58,11 @@ void progress_show(const char *format, ...) {
 }
 
 void progress_end(void) {
-    flockfile(stderr);
+    mutex_lock(&line_lock);
     if (progress_is_shown)
         fputs(erase_line, stderr);
     progress_is_shown = false;
-    funlockfile(stderr);
+    mutex_unlock(&line_lock);
 }
 
 const char *formatted_size(struct job *job, uint64_t bytes) {

@@ -1,7 +1,7 @@
 /* Files named on the command line, where "-" is a standard stream. Any thread may call these. */
 #pragma once
 
-#include "host/file.h"
+#include "os/file.h"
 
 #include <stdbool.h>
 
@@ -11,5 +11,5 @@ const char *user_file_name(const char *path);
 /* These say what went wrong, and return false. */
 bool user_file_read(const char *path, struct file_contents *contents);
 
-/* A regular file is written whole or left as it was. Links are followed, and devices written in place. */
+/* A regular file is written whole or left as it was. A link, a pipe or a device is written through. */
 bool user_file_write(const char *path, const void *bytes, size_t size);

@@ -3,7 +3,6 @@
 #include "os/posix/convert.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static int write_in_place(const char *path, const void *bytes, size_t size) {
     struct file file;
@@ -11,21 +10,12 @@ static int write_in_place(const char *path, const void *bytes, size_t size) {
     return error ? error : posix_write_and_close(file, bytes, size);
 }
 
-static int replace(const char *path, const void *bytes, size_t size) {
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return file_replace(path, bytes, size, FILE_SHARED);
-    /* /dev/stdout may lead to a regular file, which whoever opened it still holds. */
-    bool replaceable = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                       strcmp(path, "/dev/stdout") != 0 && strstr(path, "/dev/fd/") != path;
-    char *target = replaceable ? realpath(path, NULL) : NULL;
-    int error = target ? posix_replace(target, bytes, size, status.st_mode & 0777) : EACCES;
-    free(target);
-    return error;
-}
-
 int output_save(const char *path, const void *bytes, size_t size) {
-    int error = replace(path, bytes, size);
+    struct stat status;
+    bool exists = lstat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
+        return write_in_place(path, bytes, size);
+    int error = posix_replace(path, bytes, size, exists ? status.st_mode & 0777 : FILE_SHARED);
     /* A file may be writable in a folder that is not, be a mount point, or have a name of full length. */
     bool only_in_place = error == EACCES || error == EBUSY || error == ENAMETOOLONG;
     return only_in_place ? write_in_place(path, bytes, size) : error;

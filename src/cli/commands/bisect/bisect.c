@@ -7,6 +7,8 @@
 #include "cli/commands/bisect/trial.h"
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
+#include "os/folder.h"
+#include "os/path.h"
 #include "passes.h"
 
 #include <stdio.h>
@@ -284,7 +286,7 @@ static int run(const struct invocation *invocation) {
     const char *rules = settings.values[SETTING_RULES];
     bisection.trials.rule_file = job_printf(job, "%s/trial.rules", folder);
     launch->settings[SETTING_RULES] =
-        job_printf(job, "%s:%s", rules ? rules : "", bisection.trials.rule_file);
+        job_printf(job, "%s%s%s", rules ? rules : "", path_list_separator, bisection.trials.rule_file);
     launch->settings[SETTING_CACHE_SIZE] = "0"; /* trials would only push useful entries out */
     launch->unattended = true;
     settings_free(&settings);
@@ -292,9 +294,8 @@ static int run(const struct invocation *invocation) {
     bool found = job_try(job, bisect, &bisection);
     if (!found)
         say("%s", job->reason);
-    scratch_folder_remove(folder);
-    int stopped_by = bisection.trials.interruption;
-    return launch_exit_status(&(struct launch_outcome){.signal = stopped_by, .status = !found});
+    (void)folder_remove(folder);
+    return launch_exit_status(!found, bisection.trials.interruption);
 }
 
 const struct command bisect_command = {

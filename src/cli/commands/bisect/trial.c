@@ -2,9 +2,11 @@
 
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
+#include "host/standard_paths.h"
+#include "os/folder.h"
+#include "os/path.h"
 #include "rules/facts.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 
 const char *names_joined(struct job *job, const string_vector *names, const char *before,
@@ -39,8 +41,8 @@ static void gather(struct trials *trials, const struct launch_outcome *outcome) 
 static const char *verdict_of(struct job *job, const struct launch_outcome *outcome) {
     if (outcome->timed_out)
         return "fails (timed out)";
-    if (outcome->signal)
-        return job_printf(job, "fails (%s)", strsignal(outcome->signal));
+    if (outcome->cause)
+        return job_printf(job, "fails (%s)", process_cause_text(outcome->cause));
     return outcome->status ? job_printf(job, "fails (exit status %d)", outcome->status) : "passes";
 }
 
@@ -94,7 +96,7 @@ static void save_dump(struct job *job, const char *dumps, const char *name, cons
     struct file_contents module;
     if (!user_file_read(job_printf(job, "%s/%s", dumps, name), &module))
         return;
-    (void)file_make_folders(folder, 0777); /* writing says what is wrong */
+    (void)folder_make(folder, FILE_SHARED); /* writing says what is wrong */
     if (user_file_write(path, module.bytes, module.size))
         say("saved %s, %s", path, strstr(name, ".out.") ? "as sent to the driver" : "as the program gave it");
     free(module.bytes);
@@ -103,17 +105,17 @@ static void save_dump(struct job *job, const char *dumps, const char *name, cons
 void trial_save_shaders(struct trials *trials, const string_vector *hashes, const char *folder) {
     /* The dumps go beside the rule file, and are removed with it. */
     const char *file = trials->rule_file;
-    const char *dumps = job_printf(trials->job, "%.*s", (int)(basename(file) - file - 1), file);
+    const char *dumps = job_printf(trials->job, "%.*s", (int)(path_name(file) - file - 1), file);
     trials->launch.settings[SETTING_DUMP_DIR] = dumps;
     (void)trial_passes(trials, "", "to save the modules");
 
-    DIR *entries = opendir(dumps);
-    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+    string_vector names;
+    if (job_list_folder(trials->job, dumps, &names) != 0)
+        return;
+    for (uint32_t name = 0; name < names.count; name++)
         for (uint32_t i = 0; i < hashes->count; i++)
-            if (strncmp(entry->d_name, hashes->items[i], strlen(hashes->items[i])) == 0)
-                save_dump(trials->job, dumps, entry->d_name, folder);
-    if (entries)
-        closedir(entries);
+            if (strncmp(names.items[name], hashes->items[i], strlen(hashes->items[i])) == 0)
+                save_dump(trials->job, dumps, names.items[name], folder);
 }
 
 const char *trial_binding(const struct trials *trials) {

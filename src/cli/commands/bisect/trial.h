@@ -9,7 +9,7 @@ struct trials {
     struct launch launch;
     const char *rule_file; /* the last that the layer loads */
     unsigned run_count;
-    int interruption; /* the signal by which the user stopped a run, or 0 */
+    process_cause interruption; /* by which the user stopped a run, or 0 */
 
     /* Gathered from every run, without repeats. */
     bool layer_loaded;

@@ -5,6 +5,7 @@
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
 #include "host/text.h"
+#include "os/strings.h"
 #include "rules/rules.h"
 
 #include <stdio.h>

@@ -3,14 +3,16 @@
 #include "cli/commands/doctor/probe.h"
 #include "cli/launch/launch.h"
 #include "cli/support/console.h"
-#include "host/file.h"
 #include "host/standard_paths.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/folder.h"
+#include "os/self.h"
+#include "os/strings.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
 #define PROBE_VARIABLE "VKHONE_DOCTOR_PROBE" /* the path of the layer's library */
@@ -87,7 +89,7 @@ static void check_switches(struct examination *examination) {
     for (uint32_t i = 0; i < manifests.count; i++) {
         if (file_is_same(manifests.items[i], own_data_file(examination, IMPLICIT_MANIFEST))) {
             is_on_path = true;
-        } else if (access(manifests.items[i], F_OK) == 0) {
+        } else if (file_exists(manifests.items[i])) {
             find(examination, NOTE, "without 'vkhone run', programs may get another installation: %s",
                  manifests.items[i]);
             advise("remove the installation that you do not use");
@@ -103,7 +105,7 @@ static void check_switches(struct examination *examination) {
                           "export XDG_DATA_DIRS=\"%s/share:${XDG_DATA_DIRS:-/usr/local/share:/usr/share}\"",
                           examination->prefix));
     }
-    const char *enable = getenv("ENABLE_VKHONE");
+    const char *enable = environment_get("ENABLE_VKHONE");
     if (enable && strcmp(enable, "1") != 0)
         find(examination, NOTE, "ENABLE_VKHONE is '%s', and only 1 turns the layer on", enable);
 }
@@ -113,7 +115,7 @@ static void check_switches(struct examination *examination) {
 static void quote_loader(struct examination *examination, const struct launch_outcome *outcome) {
     char *rest = job_printf(examination->job, "%s", outcome->output);
     unsigned count = 0;
-    for (const char *line; count < MAX_LOADER_ERRORS && (line = strsep(&rest, "\n"));) {
+    for (const char *line; count < MAX_LOADER_ERRORS && (line = string_cut(&rest, "\n"));) {
         if (strstr(line, "ERROR")) {
             printf("       %s\n", printable(examination->job, line));
             count++;
@@ -157,9 +159,9 @@ static void check_instance(struct examination *examination, const struct launch_
 static const char *advice_on_loading(const struct examination *examination) {
     if (examination->is_damaged)
         return INSTALL_AGAIN;
-    if (getenv("DISABLE_VKHONE"))
+    if (environment_get("DISABLE_VKHONE"))
         return "unset DISABLE_VKHONE, which turns the layer off whatever its value";
-    if (getenv("VK_LOADER_LAYERS_DISABLE"))
+    if (environment_get("VK_LOADER_LAYERS_DISABLE"))
         return "unset VK_LOADER_LAYERS_DISABLE, or take the layer out of it";
     return "see what the loader says with: VK_LOADER_DEBUG=error,layer vkhone run -- vulkaninfo --summary";
 }
@@ -168,9 +170,9 @@ static const char *advice_on_drivers(struct job *job) {
     static const char *const selectors[] = {"VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE",
                                             "VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
     for (size_t i = 0; i < COUNT_OF(selectors); i++)
-        if (getenv(selectors[i]))
+        if (environment_get(selectors[i]))
             return job_printf(job, "unset %s, or let it leave a working driver", selectors[i]);
-    const char *data_dirs = getenv("XDG_DATA_DIRS");
+    const char *data_dirs = environment_get("XDG_DATA_DIRS");
     if (data_dirs && *data_dirs && !strstr(job_printf(job, ":%s", data_dirs), ":/usr/share"))
         return "add /usr/share, where drivers are installed, to XDG_DATA_DIRS";
     return "install your GPU's Vulkan driver; mesa-vulkan-drivers also has one that runs on the CPU";
@@ -201,7 +203,7 @@ static void check_device(struct examination *examination, const struct launch_ou
 }
 
 static void check_devices(struct examination *examination, const struct launch_outcome *outcome) {
-    bool expects_device = !outcome->signal;
+    bool expects_device = !outcome->cause;
     FOR_EACH_RECORD(library, outcome, "library") {
         check_library(examination, library);
     }
@@ -228,7 +230,7 @@ static void check_vulkan(struct examination *examination) {
     const char *library =
         job_printf(job, PROBE_VARIABLE "=%s/lib/libVkLayer_hone_optimizer.so", examination->prefix);
     struct launch launch = {
-        .program = (char *[]){"/proc/self/exe", "doctor", NULL},
+        .program = (char *[]){own_program(job), "doctor", NULL},
         .settings = {[SETTING_CACHE_SIZE] = "0"},
         .environment = (const char *[]){library, "VK_LOADER_DEBUG=error", NULL},
         .unattended = true,
@@ -237,7 +239,8 @@ static void check_vulkan(struct examination *examination) {
     static const enum setting outputs[] = {SETTING_DUMP_DIR, SETTING_REPORT, SETTING_TIMING};
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (examination->settings.values[outputs[i]])
-            launch.settings[outputs[i]] = "/dev/null"; /* the user's files are no place for a test shader */
+            launch.settings[outputs[i]] =
+                null_device_path; /* the user's files are no place for a test shader */
 
     struct launch_outcome outcome;
     if (!launch_run(job, &launch, &outcome)) {
@@ -245,9 +248,10 @@ static void check_vulkan(struct examination *examination) {
         return;
     }
     check_devices(examination, &outcome);
-    if (outcome.signal) {
+    if (outcome.cause) {
         find(examination, FAULT, "a test program %s under the layer",
-             outcome.timed_out ? "hung" : job_printf(job, "ended with '%s'", strsignal(outcome.signal)));
+             outcome.timed_out ? "hung"
+                               : job_printf(job, "ended with '%s'", process_cause_text(outcome.cause)));
         /* The probe's first act is to open the layer's library. */
         advise(outcome.records->child ? "run 'DISABLE_VKHONE=1 vkhone doctor': if that happens there too, "
                                         "a driver or another layer is at fault"
@@ -283,10 +287,10 @@ static void check_cache(struct examination *examination) {
     if (!folder) {
         find(examination, FAULT, "there is no cache folder, because HOME is not set");
     } else {
-        const char *trial = job_printf(examination->job, "%s/doctor-%d", folder, getpid());
-        int error = file_make_folders(folder, 0700);
-        error = error ? error : file_replace(trial, trial, strlen(trial), 0600);
-        unlink(trial);
+        const char *trial = job_printf(examination->job, "%s/doctor-%u", folder, self_id());
+        int error = folder_make(folder, FILE_PRIVATE);
+        error = error ? error : file_replace(trial, trial, strlen(trial), FILE_PRIVATE);
+        (void)file_remove(trial);
         if (!error) {
             find(examination, FINE, "the cache in %s is writable", folder);
             return;
@@ -310,7 +314,7 @@ static void check_rules(struct examination *examination) {
 static int run(const struct invocation *invocation) {
     if (invocation->operand_count)
         return usage_error(invocation, "unexpected '%s'", invocation->operands[0]);
-    const char *library = getenv(PROBE_VARIABLE);
+    const char *library = environment_get(PROBE_VARIABLE);
     if (library) {
         doctor_probe(library);
         return EXIT_SUCCESS;

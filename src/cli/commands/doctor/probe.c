@@ -1,12 +1,14 @@
 #include "cli/commands/doctor/probe.h"
 
-#include "host/file.h"
 #include "host/report.h"
 #include "host/settings.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/library.h"
+#include "os/strings.h"
 #include "rules/facts.h"
 #include "spv/module.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +17,6 @@
 
 enum {
     MAX_DEVICES = 32,
-
     MAX_QUEUE_FAMILIES = 32,
 };
 
@@ -23,15 +24,19 @@ struct vulkan {
     PFN_vkGetInstanceProcAddr find;
     VkInstance instance;
     uint32_t version;
+    const char *trouble; /* why the loader did not open */
 };
 
 #define CALL(vulkan, name) ((PFN_##name)(vulkan)->find((vulkan)->instance, #name))
 
 /* The loader is opened only here, so that the other commands neither need it nor wait for it. */
 static bool open_loader(struct vulkan *vulkan) {
-    void *library = dlopen("libvulkan.so.1", RTLD_NOW);
     *vulkan = (struct vulkan){.version = VK_API_VERSION_1_0};
-    vulkan->find = library ? (PFN_vkGetInstanceProcAddr)dlsym(library, "vkGetInstanceProcAddr") : NULL;
+    struct library *library = library_load(vulkan_loader_name, &vulkan->trouble);
+    if (library) {
+        vulkan->find = (PFN_vkGetInstanceProcAddr)library_find(library, "vkGetInstanceProcAddr");
+        vulkan->trouble = vulkan->find ? NULL : "its library lacks vkGetInstanceProcAddr";
+    }
     if (vulkan->find && CALL(vulkan, vkEnumerateInstanceVersion))
         CALL(vulkan, vkEnumerateInstanceVersion)(&vulkan->version);
     return vulkan->find != NULL;
@@ -53,7 +58,7 @@ bool doctor_loader_lists_layer(void) {
 }
 
 static void send(struct buffer *record) {
-    const char *report = getenv(RUN_REPORT_VARIABLE);
+    const char *report = environment_get(RUN_REPORT_VARIABLE);
     record_end(record);
     if (report && !record->failed)
         (void)file_append(report, record->text, record->length);
@@ -149,8 +154,9 @@ static void probe_device(const struct vulkan *vulkan, VkPhysicalDevice physical,
 static void probe_library(const char *path) {
     struct buffer record = record_begin("library");
     record_string(&record, "path", path);
-    if (!dlopen(path, RTLD_NOW))
-        record_string(&record, "error", dlerror());
+    const char *trouble;
+    if (!library_load(path, &trouble))
+        record_string(&record, "error", trouble);
     send(&record);
 }
 
@@ -160,7 +166,7 @@ static bool probe_loader(struct vulkan *vulkan) {
     if (is_open)
         record_number(&record, "version", vulkan->version);
     else
-        record_string(&record, "error", dlerror());
+        record_string(&record, "error", vulkan->trouble);
     send(&record);
     return is_open;
 }

@@ -4,21 +4,19 @@
 #include "cli/support/console.h"
 #include "cli/support/file_kind.h"
 #include "cli/support/user_file.h"
-#include "host/clock.h"
 #include "host/report.h"
 #include "host/workspace.h"
+#include "os/clock.h"
+#include "os/strings.h"
+#include "os/thread.h"
 #include "spv/module.h"
 
 #include <errno.h>
-#include <malloc.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
     PROGRESS_NANOSECONDS = 100000000,
-    KEPT_HEAP_SIZE = 1 << 30,
-    LARGEST_HEAP_BLOCK = 4 * 1024 * 1024 * sizeof(long), /* the most that glibc allows */
 };
 
 /* One file on its way through. */
@@ -150,8 +148,7 @@ static bool report(struct task *task) {
     record_string(&record, "file", task->file->input);
     record_rewrites(&record, task->result);
     record_end(&record);
-    int error =
-        record.failed ? ENOMEM : file_write_descriptor(task->batch->report, record.text, record.length);
+    int error = record.failed ? ENOMEM : file_write(*task->batch->report, record.text, record.length);
     buffer_free(&record);
     if (error)
         say_error("cannot write the report: %s", error_text(error));
@@ -169,7 +166,7 @@ static int process_file(const struct opt_batch *batch, const struct opt_file *fi
     optimize(&task, &job);
     say_lines(user_file_name(file->input), job.warnings);
     int status = deliver(&task);
-    if (batch->report >= 0 && !report(&task) && status == EXIT_SUCCESS)
+    if (batch->report && !report(&task) && status == EXIT_SUCCESS)
         status = EXIT_FAILURE;
     vkhone_result_destroy(task.result);
     job_finish(&job);
@@ -177,7 +174,7 @@ static int process_file(const struct opt_batch *batch, const struct opt_file *fi
     return status;
 }
 
-static void *work(void *context) {
+static void work(void *context) {
     struct progress *progress = context;
     const struct opt_batch *batch = progress->batch;
     struct workspace workspace = {0};
@@ -192,28 +189,13 @@ static void *work(void *context) {
             *(status == EXIT_USAGE ? &progress->misused : &progress->failed) = true;
     }
     workspace_finish(&workspace);
-    return NULL;
 }
 
-/* Memory that went back to the system after each file would cost page faults in the next. */
-static void keep_freed_memory(void) {
-#ifdef __GLIBC__
-    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_SIZE);
-    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
-#endif
-}
-
-int opt_batch_run(const struct opt_batch *batch, struct job *job) {
-    keep_freed_memory();
+int opt_batch_run(const struct opt_batch *batch) {
+    heap_keep_freed_memory(); /* each file would otherwise fault its pages in again */
     struct progress progress = {.batch = batch};
-    unsigned wanted = batch->thread_count < batch->file_count ? batch->thread_count : batch->file_count;
-    pthread_t *threads = wanted > 1 ? JOB_NEW(job, pthread_t, wanted) : NULL;
-    unsigned started = 0;
-    while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, &progress) == 0)
-        started++;
-    work(&progress);
-    while (started)
-        pthread_join(threads[--started], NULL);
+    threads_run(batch->thread_count < batch->file_count ? batch->thread_count : batch->file_count, work,
+                &progress);
     progress_end();
     if (progress.misused)
         return EXIT_USAGE;

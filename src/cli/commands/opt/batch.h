@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/commands/opt/spec_values.h"
+#include "os/file.h"
 
 struct opt_file {
     const char *input, *output;
@@ -15,11 +16,11 @@ struct opt_batch {
     bool optimizes;         /* the pass list has an optimization */
     const struct spec_request *spec_requests;
     size_t spec_request_count;
-    const char *target;      /* the --target-env, or NULL */
-    uint32_t target_version; /* the newest SPIR-V that it allows */
-    unsigned max_id_bound;   /* of the output, or 0 */
-    int report;              /* a descriptor, or -1 */
+    const char *target;        /* the --target-env, or NULL */
+    uint32_t target_version;   /* the newest SPIR-V that it allows */
+    unsigned max_id_bound;     /* of the output, or 0 */
+    const struct file *report; /* or NULL */
 };
 
 /* A file that fails does not stop the others. Returns the exit status. */
-int opt_batch_run(const struct opt_batch *batch, struct job *job);
+int opt_batch_run(const struct opt_batch *batch);

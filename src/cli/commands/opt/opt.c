@@ -5,14 +5,14 @@
 #include "cli/support/command.h"
 #include "cli/support/console.h"
 #include "cli/support/help.h"
-#include "host/file.h"
+#include "os/file.h"
+#include "os/folder.h"
+#include "os/path.h"
+#include "os/strings.h"
+#include "os/thread.h"
 #include "passes.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     MAX_THREADS = 1024
@@ -183,14 +183,9 @@ static int name_files(const struct invocation *invocation, struct opt_batch *bat
             return usage_error(invocation, "standard input has no name to keep; use -o");
         batch->files[i].input = input;
         batch->files[i].output =
-            folder ? job_printf(invocation->job, "%s/%s", folder, basename(input)) : output;
+            folder ? job_printf(invocation->job, "%s/%s", folder, path_name(input)) : output;
     }
     return reject_shared_outputs(invocation, batch);
-}
-
-static unsigned core_count(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
 static int plan(const struct invocation *invocation, struct opt_batch *batch) {
@@ -209,14 +204,23 @@ static int plan(const struct invocation *invocation, struct opt_batch *batch) {
         collect_spec_requests(invocation, batch) != EXIT_SUCCESS)
         return EXIT_USAGE;
     if (batch->thread_count == 0)
-        batch->thread_count = core_count();
+        batch->thread_count = processor_count();
     return name_files(invocation, batch);
 }
 
-static int open_report(const char *path) {
-    if (strcmp(path, "-") == 0)
-        return dup(STDOUT_FILENO);
-    return open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+static int run_with_report(struct opt_batch batch, const char *path) {
+    bool is_stream = strcmp(path, "-") == 0;
+    struct file report = file_standard(STANDARD_OUTPUT);
+    int error = is_stream ? 0 : file_open(&report, path, FILE_APPEND);
+    if (error) {
+        say_error("cannot write %s: %s", path, error_text(error));
+        return EXIT_FAILURE;
+    }
+    batch.report = &report;
+    int status = opt_batch_run(&batch);
+    if (!is_stream)
+        (void)file_close(report); /* each record's write was checked */
+    return status;
 }
 
 static int run(const struct invocation *invocation) {
@@ -224,7 +228,7 @@ static int run(const struct invocation *invocation) {
         help_version();
         return EXIT_SUCCESS;
     }
-    struct opt_batch batch = {.options = VKHONE_OPTIONS_INIT, .report = -1};
+    struct opt_batch batch = {.options = VKHONE_OPTIONS_INIT};
     int status = plan(invocation, &batch);
     if (status != EXIT_SUCCESS)
         return status;
@@ -233,19 +237,12 @@ static int run(const struct invocation *invocation) {
         return usage_error(invocation, "the module and the report cannot both go to standard output");
 
     const char *folder = option_value(invocation, OUT_DIR);
-    int error = folder ? file_make_folders(folder, 0777) : 0;
+    int error = folder ? folder_make(folder, FILE_SHARED) : 0;
     if (error) {
         say_error("cannot make the folder %s: %s", folder, error_text(error));
         return EXIT_FAILURE;
     }
-    if (report && (batch.report = open_report(report)) < 0) {
-        say_error("cannot write %s: %s", report, error_text(errno));
-        return EXIT_FAILURE;
-    }
-    status = opt_batch_run(&batch, invocation->job);
-    if (report)
-        close(batch.report);
-    return status;
+    return report ? run_with_report(batch, report) : opt_batch_run(&batch);
 }
 
 const struct command opt_command = {

@@ -1,5 +1,6 @@
 #include "cli/commands/opt/spec_values.h"
 
+#include "base/spelling.h"
 #include "spv/layout.h"
 #include "spv/module.h"
 
@@ -8,10 +9,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static bool is_hexadecimal(const char *text) {
-    return strncasecmp(text, "0x", 2) == 0;
+    return spelling_matches(text, 2, "0x");
 }
 
 /* Decimal or 0x digits with no sign. A leading zero does not mean octal. */
@@ -27,8 +27,8 @@ static uint64_t all_ones(uint32_t width) {
 }
 
 static bool parse_boolean(const char *text, uint64_t *bits) {
-    *bits = strcasecmp(text, "true") == 0;
-    return *bits || strcasecmp(text, "false") == 0 || parse_magnitude(text, 1, bits);
+    *bits = spelling_matches(text, strlen(text), "true");
+    return *bits || spelling_matches(text, strlen(text), "false") || parse_magnitude(text, 1, bits);
 }
 
 static bool parse_integer(const char *text, uint32_t width, bool is_signed, uint64_t *bits) {

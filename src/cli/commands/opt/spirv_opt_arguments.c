@@ -1,9 +1,10 @@
 /* The two ways in which spirv-opt's command line is not one option an argument. */
 #include "cli/commands/opt/spirv_opt_flags.h"
 #include "cli/support/console.h"
-#include "host/file.h"
 #include "host/job_text.h"
 #include "host/text.h"
+#include "os/file.h"
+#include "os/strings.h"
 
 #define CONFIG_FLAG "-Oconfig="
 #define SPACES " \t\n\v\f"

@@ -1,0 +1,10 @@
+/* Where the standard streams lead. Not for the layer. */
+#pragma once
+
+#include "os/file.h"
+
+/* Whether a person sees the stream, on a terminal that takes escape sequences. */
+bool terminal_is(enum standard_stream stream);
+
+/* From now on, printing to a stream that nobody reads fails, where it would have ended the program. */
+void terminal_survive_closed_pipes(void);
