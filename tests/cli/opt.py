@@ -63,6 +63,16 @@ class Opt(CommandTest):
                 self.assertEqual((self.folder / "x").read_bytes(), expected)
                 (self.folder / "x").unlink()
 
+    def test_the_ir_is_printed_and_the_output_stays(self):
+        other = self.write("other.spv", self.code)
+        alone = self.vkhone("opt", other, "-o", "x", "--print-ir")
+        self.assertEqual((alone.stdout, (self.folder / "x").read_bytes()), ("", self.optimized()))
+        self.assertIn("FunctionCall", alone.stderr)
+        both = self.vkhone("opt", self.module, other, "--out-dir", "d", "-j2", "--print-ir").stderr
+        self.assertEqual(
+            both, "".join(f"vkhone: the IR of {path}:\n{alone.stderr}" for path in (self.module, other))
+        )
+
     def test_streams_links_and_writing_in_place(self):
         expected = self.optimized()
         self.assertEqual(

@@ -180,7 +180,9 @@ static void work(void *context) {
     struct workspace workspace = {0};
     for (unsigned index; (index = progress->started++) < batch->file_count;) {
         uint64_t now = clock_nanoseconds();
-        if (batch->file_count > 1 && now >= progress->next_display) {
+        if (batch->file_count > 1 && batch->options.print_ir) {
+            say("the IR of %s:", batch->files[index].input);
+        } else if (batch->file_count > 1 && now >= progress->next_display) {
             progress->next_display = now + PROGRESS_NANOSECONDS;
             progress_show("optimizing %u of %u", index + 1, batch->file_count);
         }

@@ -31,6 +31,7 @@ enum {
     TARGET_ENV,
     MAX_ID_BOUND,
     VALIDATE,
+    PRINT_IR,
     REPORT,
     VERSION,
 };
@@ -51,6 +52,7 @@ static const struct command_option options[] = {
                       "Fail rather than write a module whose id bound is above N"},
     [VALIDATE] = {"--validate-after-all", NULL, NULL,
                   "Check the input, and the module after each stage; fail on a fault"},
+    [PRINT_IR] = {"--print-ir", NULL, NULL, "Print the IR to standard error, as read and after each walk"},
     [REPORT] = {"--report", NULL, "FILE", "Append a JSON record for each module"},
     [VERSION] = {"--version", NULL, NULL, "Print the release, as build scripts ask of spirv-opt"},
 };
@@ -188,6 +190,10 @@ static int name_files(const struct invocation *invocation, struct opt_batch *bat
     return reject_shared_outputs(invocation, batch);
 }
 
+static void print_ir(void *stream, const char *text) {
+    fputs(text, stream);
+}
+
 static int plan(const struct invocation *invocation, struct opt_batch *batch) {
     batch->options.entry_point = option_value(invocation, ENTRY_POINT);
     batch->target = option_value(invocation, TARGET_ENV);
@@ -205,6 +211,11 @@ static int plan(const struct invocation *invocation, struct opt_batch *batch) {
         return EXIT_USAGE;
     if (batch->thread_count == 0)
         batch->thread_count = processor_count();
+    if (option_value(invocation, PRINT_IR)) {
+        batch->options.print_ir = print_ir;
+        batch->options.print_ir_user = stderr;
+        batch->thread_count = 1; /* so that modules are not printed through one another */
+    }
     return name_files(invocation, batch);
 }
 

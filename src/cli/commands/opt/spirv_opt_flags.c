@@ -115,7 +115,7 @@ const struct spirv_opt_flag spirv_opt_flags[] = {
     {"--replace-desc-array-access-using-var-index", .refusal = SAME_FEATURES},
     {"--upgrade-memory-model", .refusal = SAME_FEATURES},
     {"-Oconfig", .refusal = "write it as -Oconfig=FILE"},
-    {"--print-all", .refusal = "its passes run together; 'vkhone diff' shows what they changed"},
+    {"--print-all", .refusal = "its passes run together; --print-ir shows the IR after each walk"},
     {"--remove-dont-inline", .refusal = "it always honours DontInline"},
     {"--set-spec-const-default-value", .refusal = "--spec ID=VALUE fixes a constant's value for good"},
     {"--time-report", .refusal = "--report FILE records the time for each module"},
