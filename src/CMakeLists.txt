@@ -1,6 +1,6 @@
 # The optimizer core. The layer, the command line and the tests link it, and see its inner headers.
-file(GLOB entry_files CONFIGURE_DEPENDS *.c *.h *.def)
-file(GLOB_RECURSE core_files CONFIGURE_DEPENDS base/* spv/* edit/* ir/* opt/* cleanup/* workaround/*)
+file(GLOB entry_files CONFIGURE_DEPENDS *.c *.h)
+file(GLOB_RECURSE core_files CONFIGURE_DEPENDS include/* base/* passes/* spv/* edit/* ir/* opt/* cleanup/* workaround/*)
 list(APPEND core_files ${entry_files})
 
 add_custom_command(OUTPUT build_id.h
@@ -14,7 +14,7 @@ add_custom_target(vkhone_generated DEPENDS build_id.h)
 
 add_library(vkhone_core STATIC ${core_files})
 add_dependencies(vkhone_core vkhone_generated)
-target_include_directories(vkhone_core PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(vkhone_core PUBLIC . include passes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "64" AND NOT BUILD_TESTING)

@@ -34,7 +34,7 @@ install(TARGETS vkhone_shared vkhone_static EXPORT vkhone
     LIBRARY DESTINATION lib
     ARCHIVE DESTINATION lib
     INCLUDES DESTINATION include)
-install(FILES vkhone.h DESTINATION include)
+install(FILES include/vkhone.h DESTINATION include)
 install(EXPORT vkhone NAMESPACE vkhone:: FILE vkhone-config.cmake DESTINATION lib/cmake/vkhone)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/vkhone-config-version.cmake DESTINATION lib/cmake/vkhone)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/vkhone.pc DESTINATION lib/pkgconfig)

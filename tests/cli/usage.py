@@ -65,7 +65,7 @@ class Usage(CommandTest):
 
     def test_passes(self):
         listing = self.vkhone("passes").stdout
-        for name in re.findall(r'(?m)^PASS\(\w+, "(.*?)"', (SOURCE / "src/passes.def").read_text()):
+        for name in re.findall(r'(?m)^PASS\(\w+, "(.*?)"', (SOURCE / "src/passes/passes.def").read_text()):
             self.assertRegex(listing, rf"\n  {name}\b")
         self.assertEqual(self.vkhone("passes", "size,none,precise=a,fold").stdout, "fold\nprecise=a\n")
         self.assertEqual(self.vkhone("passes", "precise=a, fold, precise = b").stdout, "fold\nprecise=a+b\n")

@@ -3,7 +3,8 @@ find_package(Vulkan REQUIRED)
 find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 find_program(SPIRV_AS spirv-as REQUIRED)
 set(here ${CMAKE_CURRENT_BINARY_DIR})
-include_directories(${PROJECT_SOURCE_DIR}/layer ${PROJECT_SOURCE_DIR}/src ${Vulkan_INCLUDE_DIRS})
+include_directories(${PROJECT_SOURCE_DIR}/layer ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/include
+    ${Vulkan_INCLUDE_DIRS})
 add_compile_options(-Wno-unused-parameter) # Vulkan and cmocka dictate the signatures
 
 function(add_shader name source)

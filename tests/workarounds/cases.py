@@ -97,7 +97,7 @@ def check(source, work):
 def check_complete(sources):
     """Each workaround of passes.def must have a case, and its two rows in the manual."""
     names = re.findall(
-        r'^PASS\(\w+, "(.*?)",.* WORKAROUND', (SOURCE / "src/passes.def").read_text(), re.MULTILINE
+        r'^PASS\(\w+, "(.*?)",.* WORKAROUND', (SOURCE / "src/passes/passes.def").read_text(), re.MULTILINE
     )
     tested = {name for source in sources for name in re.split("[,=]", *directives(source, "PASSES"))}
     manual = (SOURCE / "docs/workarounds.md").read_text()
