@@ -1,7 +1,9 @@
 #include "host/text.h"
 
 #include "base/job.h"
-#include "host/file.h"
+#include "os/encoding.h"
+#include "os/file.h"
+#include "os/strings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,7 +11,6 @@
 
 enum {
     MAX_FILE_SIZE = 64 << 20,
-    MAX_UTF8_PER_BYTE = 3,
 
     DOS_END_OF_FILE = 0x1a,
     NO_BREAK_SPACE = 0xa0,
@@ -19,71 +20,14 @@ enum {
     PARAGRAPH_SEPARATOR = 0x2029,
     NARROW_NO_BREAK_SPACE = 0x202f,
     IDEOGRAPHIC_SPACE = 0x3000,
-    HIGH_SURROGATES = 0xd800,
-    LOW_SURROGATES = 0xdc00,
-    SURROGATE_COUNT = 0x400,
+    FIRST_SURROGATE = 0xd800,
+    SURROGATE_COUNT = 0x800,
     BYTE_ORDER_MARK = 0xfeff,
-    REPLACEMENT_CHARACTER = 0xfffd,
     FIRST_SUPPLEMENTARY = 0x10000,
     LAST_CHARACTER = 0x10ffff,
 };
 
-/* ---- Decoding ---- */
-
-struct source {
-    const unsigned char *next, *end;
-    size_t unit_size;
-    bool big_endian;
-};
-
-static uint32_t peek_unit(const struct source *source) {
-    uint32_t unit = 0;
-    for (size_t i = 0; i < source->unit_size; i++)
-        unit = unit << 8 | source->next[source->big_endian ? i : source->unit_size - 1 - i];
-    return unit;
-}
-
-/* The first character is a byte-order mark or ASCII, so the widest reading that gives one is right. */
-static struct source open_source(const unsigned char *bytes, size_t size) {
-    for (size_t unit_size = 4; unit_size > 1; unit_size /= 2) {
-        for (int big_endian = 0; big_endian <= 1 && size >= unit_size; big_endian++) {
-            struct source source = {bytes, bytes + size - size % unit_size, unit_size, big_endian};
-            uint32_t first = peek_unit(&source);
-            if (first == BYTE_ORDER_MARK || (first > 0 && first < 0x80))
-                return source;
-        }
-    }
-    return (struct source){bytes, bytes + size, 1, false};
-}
-
-static uint32_t from_windows_1252(unsigned char byte) {
-    static const uint16_t from_0x80[] = u"€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ";
-    return byte < NO_BREAK_SPACE ? from_0x80[byte - 0x80] : byte;
-}
-
-static uint32_t next_wide_character(struct source *source) {
-    uint32_t unit = peek_unit(source);
-    source->next += source->unit_size;
-    if (unit - HIGH_SURROGATES < SURROGATE_COUNT && source->next < source->end &&
-        peek_unit(source) - LOW_SURROGATES < SURROGATE_COUNT) {
-        uint32_t low = peek_unit(source) - LOW_SURROGATES;
-        source->next += source->unit_size;
-        return FIRST_SUPPLEMENTARY + (unit - HIGH_SURROGATES) * SURROGATE_COUNT + low;
-    }
-    return unit - HIGH_SURROGATES < 2 * SURROGATE_COUNT || unit > LAST_CHARACTER ? REPLACEMENT_CHARACTER
-                                                                                 : unit;
-}
-
-static uint32_t next_character(struct source *source) {
-    if (source->unit_size > 1)
-        return next_wide_character(source);
-    uint32_t character = 0;
-    size_t length = text_utf8_character(source->next, (size_t)(source->end - source->next), &character);
-    if (length == 0)
-        return from_windows_1252(*source->next++);
-    source->next += length;
-    return character;
-}
+/* ---- UTF-8 ---- */
 
 size_t text_utf8_character(const unsigned char *text, size_t available, uint32_t *character) {
     *character = text[0];
@@ -100,7 +44,7 @@ size_t text_utf8_character(const unsigned char *text, size_t available, uint32_t
     }
     *character = code;
     bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < FIRST_SUPPLEMENTARY);
-    return overlong || code - HIGH_SURROGATES < 2 * SURROGATE_COUNT || code > LAST_CHARACTER ? 0 : length;
+    return overlong || code - FIRST_SURROGATE < SURROGATE_COUNT || code > LAST_CHARACTER ? 0 : length;
 }
 
 size_t text_printable_length(const char *text, size_t available) {
@@ -127,16 +71,40 @@ size_t text_make_printable(char *text) {
     return (size_t)(out - text);
 }
 
-static char *put_utf8(char *out, uint32_t character) {
-    if (character < 0x80) {
-        *out++ = (char)character;
-        return out;
+/* ---- Decoding ---- */
+
+/* The first character is a byte-order mark or ASCII, so the widest reading that gives one is right. */
+static enum encoding encoding_of(const unsigned char *bytes, size_t size) {
+    for (enum encoding encoding = 0; encoding < ENCODING_WINDOWS_1252; encoding++) {
+        size_t unit_size = encoding_unit_size(encoding);
+        bool big_endian = encoding == ENCODING_UTF32_BIG || encoding == ENCODING_UTF16_BIG;
+        uint32_t first = 0;
+        for (size_t i = 0; i < unit_size && unit_size <= size; i++)
+            first = first << 8 | bytes[big_endian ? i : unit_size - 1 - i];
+        if (first == BYTE_ORDER_MARK || (first > 0 && first < 0x80))
+            return encoding;
     }
-    int continuations = 1 + (character >= 0x800) + (character >= FIRST_SUPPLEMENTARY);
-    *out++ = (char)(0xff80 >> continuations | character >> 6 * continuations);
-    while (continuations--)
-        *out++ = (char)(0x80 | (character >> 6 * continuations & 0x3f));
-    return out;
+    return ENCODING_WINDOWS_1252;
+}
+
+/* Advances `out`. In text of single bytes, what is UTF-8 stays, and only the rest is Windows-1252. */
+static int convert(const unsigned char *bytes, size_t size, char **out) {
+    enum encoding encoding = encoding_of(bytes, size);
+    bool is_wide = encoding != ENCODING_WINDOWS_1252;
+    struct decoder *decoder = NULL;
+    int error = 0;
+    for (size_t length; size && !error; bytes += length, size -= length) {
+        uint32_t character;
+        length = is_wide ? 0 : text_utf8_character(bytes, size, &character);
+        if (length) {
+            *out = (char *)memcpy(*out, bytes, length) + length;
+        } else if (decoder || (error = decoder_open(&decoder, encoding)) == 0) {
+            length = is_wide ? size : 1;
+            *out = decoder_convert(decoder, bytes, length, *out);
+        }
+    }
+    decoder_close(decoder);
+    return error;
 }
 
 /* What a reader of the file sees in place of a character; 0 if nothing. */
@@ -160,29 +128,50 @@ static uint32_t as_seen(uint32_t character) {
     }
 }
 
-char *text_decode(const void *bytes, size_t size) {
-    char *text = size < SIZE_MAX / MAX_UTF8_PER_BYTE ? malloc(MAX_UTF8_PER_BYTE * size + 1) : NULL;
-    if (!text)
-        return NULL;
+/* Rewrites well-formed UTF-8 as it is seen, and terminates it. */
+static void make_plain(char *text, const char *end) {
     char *out = text;
     uint32_t previous = 0;
-    for (struct source source = open_source(bytes, size); source.next < source.end;) {
-        uint32_t character = next_character(&source);
+    for (size_t length; text < end; text += length) {
+        uint32_t character;
+        length = text_utf8_character((const unsigned char *)text, (size_t)(end - text), &character);
         uint32_t seen = as_seen(character);
-        if (seen && !(previous == '\r' && character == '\n'))
-            out = put_utf8(out, seen);
-        previous = seen ? character : previous;
+        if (!seen)
+            continue;
+        if (seen != character)
+            *out++ = (char)seen;
+        else if (previous != '\r' || character != '\n')
+            out = (char *)memmove(out, text, length) + length;
+        previous = character;
     }
     *out = '\0';
+}
+
+static int decode(const void *bytes, size_t size, char **text) {
+    char *start = size < SIZE_MAX / MAX_UTF8_PER_BYTE ? malloc(MAX_UTF8_PER_BYTE * size + 1) : NULL;
+    char *end = start;
+    int error = start ? convert(bytes, size, &end) : ENOMEM;
+    *text = error ? NULL : start;
+    if (error)
+        free(start);
+    else
+        make_plain(start, end);
+    return error;
+}
+
+char *text_decode(const void *bytes, size_t size) {
+    char *text;
+    (void)decode(bytes, size, &text);
     return text;
 }
 
 int text_read_file(const char *path, char **text) {
+    *text = NULL;
     struct file_contents contents;
     int error = file_read(path, MAX_FILE_SIZE, &contents);
-    *text = error ? NULL : text_decode(contents.bytes, contents.size);
+    error = error ? error : decode(contents.bytes, contents.size, text);
     free(contents.bytes);
-    return error || *text ? error : ENOMEM;
+    return error;
 }
 
 /* ---- Lines ---- */
@@ -259,7 +248,7 @@ static struct text_line take_apart(char *text, unsigned number) {
 
 bool text_next_line(struct text_reader *reader, struct text_line *line) {
     while (reader->rest) {
-        char *text = trimmed(strsep(&reader->rest, "\n"));
+        char *text = trimmed(string_cut(&reader->rest, "\n"));
         reader->line_number++;
         cut_comment(text);
         if (*trimmed(text) && strncmp(text, "//", 2) != 0) {
@@ -272,7 +261,7 @@ bool text_next_line(struct text_reader *reader, struct text_line *line) {
 
 char *text_next_item(char **list) {
     while (*list) {
-        char *item = unquoted(strsep(list, ","));
+        char *item = unquoted(string_cut(list, ","));
         if (*item)
             return item;
     }

@@ -15,7 +15,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* UTF-8 with '\n' for line ends, for the caller to free; NULL if memory ran out. */
+/* UTF-8 with '\n' for line ends, for the caller to free; NULL if memory or the encoding is lacking. */
 char *text_decode(const void *bytes, size_t size);
 
 /* The length of the well-formed UTF-8 sequence that starts the text, or 0. */

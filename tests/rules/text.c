@@ -27,6 +27,9 @@ static void every_encoding_gives_utf8(void **state) {
     ASSERT_DECODES("\xff\xfe\0\0x\0\0\0\0\xf6\1\0", "x😀");
     ASSERT_DECODES("x\xe9\x93\x80\x9f \xe9\x99", "x\xe9\x93\x80Ÿ é™"); /* the first three bytes are UTF-8 */
     ASSERT_DECODES("\xff\xfex\0\x3d\xd8y\0z", "x\ufffdy");
+    ASSERT_DECODES("\0\0\0x\0\x11\0\0\0\0\0y", "x\ufffdy");
+    ASSERT_DECODES("\xff\xfex\0\x3d\xd8", "x\ufffd");
+    ASSERT_DECODES("x\x81y", "x\ufffdy");
 }
 
 static void line_ends_and_invisible_characters_are_made_plain(void **state) {
