@@ -1,8 +1,9 @@
 /* Reads the layer's timing records, which docs/ab.md describes, into a comparison. */
 #include "ab/comparison.h"
 #include "ab/fields.h"
+#include "os/file.h"
 
-#include <stdio.h>
+#include <errno.h>
 #include <stdlib.h>
 
 static string_vector texts_of(struct job *job, const cJSON *record, const char *key) {
@@ -85,22 +86,29 @@ static void read_pipeline_record(struct comparison *comparison, const cJSON *rec
     }
 }
 
+static void read_record(struct comparison *comparison, const char *line, enum side side) {
+    cJSON *record = cJSON_Parse(line);
+    const char *event = field_text(record, "event");
+    if (*field_text(record, "pipeline"))
+        read_pipeline_record(comparison, record, field_flag(record, "twin") ? SIDE_B : side);
+    else if (strcmp(event, "untimed") == 0)
+        read_untimed(comparison, record);
+    else if (strcmp(event, "device") == 0 && !comparison->device.name)
+        comparison->device = device_of(comparison->job, record);
+    cJSON_Delete(record);
+}
+
 void comparison_read(struct comparison *comparison, const char *path, enum side side) {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return;
-    char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, file) >= 0;) {
-        cJSON *record = cJSON_Parse(line);
-        const char *event = field_text(record, "event");
-        if (*field_text(record, "pipeline"))
-            read_pipeline_record(comparison, record, field_flag(record, "twin") ? SIDE_B : side);
-        else if (strcmp(event, "untimed") == 0)
-            read_untimed(comparison, record);
-        else if (strcmp(event, "device") == 0 && !comparison->device.name)
-            comparison->device = device_of(comparison->job, record);
-        cJSON_Delete(record);
+    struct file_contents file;
+    if (file_read(path, SIZE_MAX / 2, &file) == ENOMEM)
+        job_fail(comparison->job, VKHONE_NO_MEMORY, "out of memory");
+    for (size_t start = 0; start < file.size;) {
+        char *line = file.bytes + start;
+        const char *end = memchr(line, '\n', file.size - start);
+        size_t length = end ? (size_t)(end - line) : file.size - start;
+        line[length] = '\0';
+        read_record(comparison, line, side);
+        start += length + 1;
     }
-    free(line);
-    fclose(file);
+    free(file.bytes);
 }

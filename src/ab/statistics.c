@@ -8,6 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define HALF_PI 1.57079632679489661923
+
 enum {
     UNTRIMMED_PAIRS = 4, /* too few to spare any */
     PAIRS_PER_TRIM = 5,  /* beyond those, a fifth goes at each end */
@@ -41,12 +43,12 @@ static double student_central_probability(size_t degrees, double angle) {
         sum += term;
         term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
     }
-    return odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+    return odd ? (angle + sin(angle) * sum) / HALF_PI : sin(angle) * sum;
 }
 
 double student_critical_value(size_t degrees_of_freedom, double risk) {
     double low = 0;
-    double high = M_PI_2;
+    double high = HALF_PI;
     for (int step = 0; step < BISECTION_STEPS; step++) {
         double middle = (low + high) / 2;
         if (student_central_probability(degrees_of_freedom, middle) < 1 - risk)

@@ -1,15 +1,12 @@
 #include "cache/disk.h"
 
 #include "cache/folder.h"
-#include "host/buffer.h"
-#include "host/file.h"
+#include "os/clock.h"
+#include "os/folder.h"
+#include "os/private_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     MAX_FILE_SIZE = 256 << 20,
@@ -17,7 +14,7 @@ enum {
     ADVANCE_DIVISOR = 1024,
     MAX_ADVANCE = 1 << 20,
     FINAL_ATTEMPTS = 100,
-    FINAL_PAUSE_NANOSECONDS = 2000000,
+    FINAL_PAUSE_MILLISECONDS = 2,
 };
 
 void disk_cache_init(struct disk_cache *cache, const char *folder, uint64_t limit, const struct log *log) {
@@ -28,14 +25,9 @@ static char *entry_path(const struct disk_cache *cache, struct hash key) {
     return string_printf("%s/%s" CACHE_ENTRY_SUFFIX, cache->folder, hash_text(key).digits);
 }
 
-static struct cache_entry *read_entry(int descriptor, struct hash key) {
-    /* Anyone can compute a checksum, so another user's file is never trusted. */
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
-        status.st_size > MAX_FILE_SIZE)
-        return NULL;
-    struct cache_entry *entry = cache_entry_allocate((size_t)status.st_size);
-    if (entry && read(descriptor, cache_entry_file(entry), entry->file_size) == status.st_size &&
+static struct cache_entry *read_entry(struct file file, uint64_t size, struct hash key) {
+    struct cache_entry *entry = size <= MAX_FILE_SIZE ? cache_entry_allocate((size_t)size) : NULL;
+    if (entry && private_file_read_start(file, cache_entry_file(entry), entry->file_size) &&
         cache_entry_is_intact(entry, key))
         return entry;
     cache_entry_release(entry);
@@ -44,14 +36,17 @@ static struct cache_entry *read_entry(int descriptor, struct hash key) {
 
 struct cache_entry *disk_cache_find(const struct disk_cache *cache, struct hash key) {
     char *path = cache->folder ? entry_path(cache, key) : NULL;
-    int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOATIME) : -1;
+    struct file file;
+    uint64_t size;
+    /* Anyone can compute a checksum, so another user's file is never trusted. */
+    bool is_open = path && private_file_open(&file, path, &size) == 0;
     free(path);
-    if (descriptor < 0)
+    if (!is_open)
         return NULL;
-    struct cache_entry *entry = read_entry(descriptor, key);
+    struct cache_entry *entry = read_entry(file, size, key);
     if (entry)
-        futimens(descriptor, NULL);
-    close(descriptor);
+        private_file_touch(file);
+    (void)file_close(file);
     return entry;
 }
 
@@ -75,9 +70,9 @@ static int write_entry(const struct disk_cache *cache, const struct cache_entry 
     char *path = entry_path(cache, entry->header.key);
     if (!path)
         return ENOMEM;
-    int error = file_replace(path, cache_entry_file(entry), entry->file_size, S_IRUSR | S_IWUSR);
-    if (error == ENOENT && (error = file_make_folders(cache->folder, S_IRWXU)) == 0) {
-        error = file_replace(path, cache_entry_file(entry), entry->file_size, S_IRUSR | S_IWUSR);
+    int error = file_replace(path, cache_entry_file(entry), entry->file_size, FILE_PRIVATE);
+    if (error == ENOENT && (error = folder_make(cache->folder, FILE_PRIVATE)) == 0) {
+        error = file_replace(path, cache_entry_file(entry), entry->file_size, FILE_PRIVATE);
         if (error == ENOENT)
             error = EAGAIN; /* another process evicted the file before it had its name */
     }
@@ -108,5 +103,5 @@ void disk_cache_finish(struct disk_cache *cache) {
     if (cache->folder && atomic_load(&cache->debt) == 0)
         (void)cache_folder_charge(cache->folder, 0, cache->limit);
     for (int i = 0; i < FINAL_ATTEMPTS && pay_debt(cache) == EWOULDBLOCK; i++)
-        nanosleep(&(struct timespec){.tv_nsec = FINAL_PAUSE_NANOSECONDS}, NULL);
+        clock_sleep(FINAL_PAUSE_MILLISECONDS);
 }

@@ -41,8 +41,11 @@ struct cache_entry *cache_entry_create(struct hash key, const vkhone_result *res
         .reason_size = (uint32_t)reason_size,
         .warnings_size = (uint32_t)warnings_size,
     };
-    char *end = code ? mempcpy(entry->code, code, code_size) : entry->code;
-    memcpy(mempcpy(end, reason, reason_size), warnings, warnings_size);
+    char *body = (char *)entry->code;
+    if (code)
+        memcpy(body, code, code_size);
+    memcpy(body + code_size, reason, reason_size);
+    memcpy(body + code_size + reason_size, warnings, warnings_size);
     cache_entry_seal(entry);
     return entry;
 }

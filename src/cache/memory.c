@@ -4,7 +4,6 @@
 
 void memory_cache_init(struct memory_cache *cache, size_t limit) {
     memset(cache, 0, sizeof *cache);
-    pthread_mutex_init(&cache->lock, NULL);
     cache->limit = limit;
 }
 
@@ -41,23 +40,22 @@ static void shrink(struct memory_cache *cache, size_t size) {
 
 void memory_cache_finish(struct memory_cache *cache) {
     shrink(cache, 0);
-    pthread_mutex_destroy(&cache->lock);
 }
 
 struct cache_entry *memory_cache_find(struct memory_cache *cache, struct hash key) {
-    pthread_mutex_lock(&cache->lock);
+    mutex_lock(&cache->lock);
     struct cache_entry *entry = *link_to(cache, key);
     if (entry) {
         atomic_fetch_add(&entry->references, 1);
         leave_order(cache, entry);
         become_newest(cache, entry);
     }
-    pthread_mutex_unlock(&cache->lock);
+    mutex_unlock(&cache->lock);
     return entry;
 }
 
 void memory_cache_add(struct memory_cache *cache, struct cache_entry *entry) {
-    pthread_mutex_lock(&cache->lock);
+    mutex_lock(&cache->lock);
     struct cache_entry **link = link_to(cache, entry->header.key);
     if (!*link && entry->file_size <= cache->limit) {
         atomic_fetch_add(&entry->references, 1);
@@ -67,5 +65,5 @@ void memory_cache_add(struct memory_cache *cache, struct cache_entry *entry) {
         cache->size += entry->file_size;
         shrink(cache, cache->limit);
     }
-    pthread_mutex_unlock(&cache->lock);
+    mutex_unlock(&cache->lock);
 }

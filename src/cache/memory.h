@@ -2,15 +2,14 @@
 #pragma once
 
 #include "cache/entry.h"
-
-#include <pthread.h>
+#include "os/lock.h"
 
 enum {
     MEMORY_CACHE_BUCKETS = 1024
 };
 
 struct memory_cache {
-    pthread_mutex_t lock;
+    struct mutex lock;
     size_t size, limit;
     struct cache_entry *newest, *oldest;
     struct cache_entry *buckets[MEMORY_CACHE_BUCKETS];

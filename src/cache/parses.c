@@ -47,7 +47,7 @@ static void put_in(struct parse_cache *cache, struct parse *parse) {
 /* Returns a new reference, or NULL. */
 static struct parse *find(struct parse_cache *cache, struct hash hash) {
     struct parse *parse = NULL;
-    pthread_mutex_lock(&cache->lock);
+    mutex_lock(&cache->lock);
     for (size_t i = cache->count; !parse && i-- > 0;)
         if (hash_equal(cache->by_age[i]->hash, hash))
             parse = take_out(cache, i);
@@ -55,27 +55,25 @@ static struct parse *find(struct parse_cache *cache, struct hash hash) {
         parse->references++;
         put_in(cache, parse);
     }
-    pthread_mutex_unlock(&cache->lock);
+    mutex_unlock(&cache->lock);
     return parse;
 }
 
 /* Threads that parse the same code at once each add theirs. The spare ones are never found, and age. */
 static void add(struct parse_cache *cache, struct parse *parse) {
     parse->references++;
-    pthread_mutex_lock(&cache->lock);
+    mutex_lock(&cache->lock);
     put_in(cache, parse);
-    pthread_mutex_unlock(&cache->lock);
+    mutex_unlock(&cache->lock);
 }
 
 void parse_cache_init(struct parse_cache *cache) {
-    cache->count = cache->code_size = 0;
-    pthread_mutex_init(&cache->lock, NULL);
+    *cache = (struct parse_cache){0};
 }
 
 void parse_cache_finish(struct parse_cache *cache) {
     for (size_t i = 0; i < cache->count; i++)
         parse_release(cache->by_age[i]);
-    pthread_mutex_destroy(&cache->lock);
 }
 
 vkhone_result *parse_cache_optimize(struct parse_cache *cache, struct hash hash, const void *code,

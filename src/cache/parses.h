@@ -6,9 +6,8 @@
 #pragma once
 
 #include "host/hash.h"
+#include "os/lock.h"
 #include "vkhone.h"
-
-#include <pthread.h>
 
 enum {
     PARSE_CACHE_MODULES = 128,
@@ -16,7 +15,7 @@ enum {
 };
 
 struct parse_cache {
-    pthread_mutex_t lock;
+    struct mutex lock;
     struct parse *by_age[PARSE_CACHE_MODULES]; /* the oldest first */
     size_t count, code_size;
 };

@@ -210,7 +210,7 @@ static void prefer_lines_in_place(const struct alignment *alignment, struct rang
 
     int32_t advantage = 0;
     for (int32_t i = 0; i < old_count; i++)
-        advantage += (i < count && old[i + removed] == new[i + added]) - (matches[i] != UNALIGNED);
+        advantage += (i < count && old[i + removed] == new[i + added]) - (matches[i] != NOT_ALIGNED);
     int32_t best = advantage;
     int32_t point = 0;
     for (int32_t i = 0; i < count; i++) {
@@ -221,7 +221,7 @@ static void prefer_lines_in_place(const struct alignment *alignment, struct rang
     for (int32_t i = 0; i < old_count && best >= 0; i++) {
         int32_t other = i < point ? i : i - removed + added;
         bool is_removed = i >= point && i < point + removed;
-        matches[i] = !is_removed && old[i] == new[other] ? range.new + other : UNALIGNED;
+        matches[i] = !is_removed && old[i] == new[other] ? range.new + other : NOT_ALIGNED;
     }
 }
 
@@ -230,7 +230,7 @@ void align_gaps(struct aligner *aligner, const struct alignment *alignment) {
     for (; gap.old_end <= alignment->old_count; gap.old_end++) {
         gap.new_end =
             gap.old_end < alignment->old_count ? alignment->matches[gap.old_end] : alignment->new_count;
-        if (gap.new_end == UNALIGNED)
+        if (gap.new_end == NOT_ALIGNED)
             continue;
         align_range(aligner, alignment, gap);
         prefer_lines_in_place(alignment, gap);

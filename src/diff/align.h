@@ -4,7 +4,7 @@
 #include "base/vector.h"
 
 enum {
-    UNALIGNED = -1
+    NOT_ALIGNED = -1
 };
 
 /* Scratch memory, which a zeroed aligner allocates as it needs. */
@@ -19,7 +19,7 @@ struct aligner {
 struct alignment {
     const uint64_t *old, *new;
     int32_t old_count, new_count;
-    int32_t *matches; /* for each of `old`, an index into `new` or UNALIGNED; the indices ascend */
+    int32_t *matches; /* for each of `old`, an index into `new` or NOT_ALIGNED; the indices ascend */
 };
 
 /* Keeps the matches that are there, and adds to them within the gaps that they leave. */

@@ -57,7 +57,7 @@ void pair_code(struct pairing *pairing, const struct line *old, const struct lin
     VECTOR_RESET(job, pairing->matches, code[0].count);
     int32_t *matches = pairing->matches.items;
     for (uint32_t i = 0; i < code[0].count; i++)
-        matches[i] = UNALIGNED;
+        matches[i] = NOT_ALIGNED;
 
     for (; *keys; keys++) {
         for (int side = 0; side < 2; side++)
@@ -70,7 +70,7 @@ void pair_code(struct pairing *pairing, const struct line *old, const struct lin
 
     pairing->pairs.count = 0;
     for (uint32_t i = 0; i < code[0].count; i++)
-        if (matches[i] != UNALIGNED)
+        if (matches[i] != NOT_ALIGNED)
             VECTOR_PUSH(job, pairing->pairs,
                         (struct line_pair){.old = code[0].items[i], .new = code[1].items[matches[i]]});
 }

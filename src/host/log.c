@@ -1,12 +1,11 @@
 #include "host/log.h"
 
 #include "host/buffer.h"
-#include "host/file.h"
 #include "host/hash.h"
 #include "host/text.h"
+#include "os/file.h"
 
 #include <stdatomic.h>
-#include <unistd.h>
 
 enum {
     REMEMBERED_LINES = 1024
@@ -43,6 +42,6 @@ void log_message(const struct log *log, enum log_level level, const char *format
         line.length = text_make_printable(line.text);
     buffer_append(&line, "\n", 1);
     if (!line.failed && (level > LOG_LEVEL_WARN || is_first_showing(&line)))
-        (void)file_write_descriptor(STDERR_FILENO, line.text, line.length);
+        (void)file_write(file_standard(STANDARD_ERROR), line.text, line.length);
     buffer_free(&line);
 }

@@ -1,13 +1,12 @@
 #include "host/settings.h"
 
 #include "base/spelling.h"
-#include "host/file.h"
+#include "os/environment.h"
+#include "os/path.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
 #define VARIABLE_PREFIX "VK_HONE_"
 #define LONG_VARIABLE_PREFIX VARIABLE_PREFIX "OPTIMIZER_"
@@ -99,10 +98,11 @@ bool setting_check(enum setting setting, const char *value, char *message, size_
 
 static char *absolute_paths(char *list) {
     struct buffer paths = {0};
-    char *rest = NULL;
-    for (const char *path = strtok_r(list, ":", &rest); path; path = strtok_r(NULL, ":", &rest)) {
+    for (const char *path; (path = string_cut(&list, path_list_separator));) {
+        if (!*path)
+            continue;
         char *absolute = path_absolute(path);
-        buffer_printf(&paths, "%s%s", paths.length ? ":" : "", absolute ? absolute : path);
+        buffer_printf(&paths, "%s%s", paths.length ? path_list_separator : "", absolute ? absolute : path);
         free(absolute);
     }
     return buffer_take(&paths);
@@ -150,7 +150,7 @@ void settings_offer(struct settings *settings, enum setting setting, const char 
     size_t length = strlen(value);
     while (length && strchr(" \t\r\n", value[length - 1]))
         length--;
-    char *text = length && !settings->values[setting] ? strndup(value, length) : NULL;
+    char *text = length && !settings->values[setting] ? string_copy_start(value, length) : NULL;
     if (!text)
         return;
     char message[MESSAGE_SIZE];
@@ -171,20 +171,20 @@ static const char *after_prefix(const char *text, const char *prefix) {
 
 /* A misspelt variable would otherwise do nothing, and nobody would say so. */
 static void check_variable_names(struct settings *settings) {
-    for (char *const *variable = environ; variable && *variable; variable++) {
-        const char *key = after_prefix(*variable, LONG_VARIABLE_PREFIX);
+    struct string_list names;
+    (void)environment_names(VARIABLE_PREFIX, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *key = after_prefix(names.items[i], LONG_VARIABLE_PREFIX);
         if (!key)
-            key = after_prefix(*variable, VARIABLE_PREFIX);
-        char *name = key ? strndup(*variable, strcspn(*variable, "=")) : NULL;
-        if (name)
-            (void)settings_look_up(settings, key, strcspn(key, "="), name);
-        free(name);
+            key = after_prefix(names.items[i], VARIABLE_PREFIX);
+        (void)settings_look_up(settings, key, strlen(key), names.items[i]);
     }
+    string_list_free(&names);
 }
 
 void settings_offer_environment(struct settings *settings) {
     static const char *const prefixes[] = {VARIABLE_PREFIX, LONG_VARIABLE_PREFIX, "VK_OPTIMIZER_", "VK_"};
-    if (getauxval(AT_SECURE))
+    if (!environment_is_trusted())
         return;
     check_variable_names(settings);
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
@@ -192,7 +192,7 @@ void settings_offer_environment(struct settings *settings) {
             char name[2 * MAX_KEY_LENGTH];
             (void)snprintf(name, sizeof name, "%s%s", prefixes[i],
                            setting_table[setting].variable + strlen(VARIABLE_PREFIX));
-            const char *value = secure_getenv(name);
+            const char *value = environment_get(name);
             if (value)
                 settings_offer(settings, setting, value, name);
         }

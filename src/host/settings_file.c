@@ -1,14 +1,14 @@
 /* Finds and reads vk_layer_settings.txt, where Khronos's layers find theirs. */
 #include "base/spelling.h"
-#include "host/file.h"
 #include "host/settings.h"
 #include "host/text.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/path.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/stat.h>
 
 #define FILE_NAME "vk_layer_settings.txt"
 #define KEY_PREFIX "hone_optimizer."
@@ -19,7 +19,7 @@ enum {
 
 /* The lines of other layers are none of our business. */
 static bool is_ours(const struct text_line *line) {
-    return strnlen(line->key, PREFIX_LENGTH) == PREFIX_LENGTH &&
+    return string_length_up_to(line->key, PREFIX_LENGTH) == PREFIX_LENGTH &&
            spelling_matches(line->key, PREFIX_LENGTH, KEY_PREFIX);
 }
 
@@ -59,19 +59,19 @@ void settings_offer_text(struct settings *settings, char *text, const char *path
 }
 
 static char *find_file(void) {
-    struct stat status;
+    struct file_status status;
     char *path = path_in_user_folder(USER_FOLDER_DATA, "vulkan/settings.d/" FILE_NAME);
-    if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    if (path && file_examine(path, &status) == 0 && status.kind == FILE_KIND_REGULAR)
         return path;
     free(path);
-    const char *given = secure_getenv("VK_LAYER_SETTINGS_PATH");
-    if (!given || stat(given, &status) != 0)
-        return strdup(FILE_NAME);
-    return S_ISDIR(status.st_mode) ? string_printf("%s/" FILE_NAME, given) : strdup(given);
+    const char *given = environment_get("VK_LAYER_SETTINGS_PATH");
+    if (!given || file_examine(given, &status) != 0)
+        return string_copy(FILE_NAME);
+    return status.kind == FILE_KIND_FOLDER ? path_join(given, FILE_NAME) : string_copy(given);
 }
 
 void settings_offer_file(struct settings *settings) {
-    char *path = getauxval(AT_SECURE) ? NULL : find_file();
+    char *path = environment_is_trusted() ? find_file() : NULL;
     char *text = NULL;
     int error = path ? text_read_file(path, &text) : ENOENT;
     if (!error)

@@ -2,8 +2,8 @@
 
 #include "host/job_text.h"
 #include "host/report.h"
+#include "os/self.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -88,7 +88,7 @@ struct fact_text fact_device(const struct rule_facts *facts) {
 }
 
 const char *fact_executable(const struct rule_facts *facts) {
-    const char *name = facts->executable ? facts->executable : program_invocation_name;
+    const char *name = facts->executable ? facts->executable : self_name();
     for (const char *separator; (separator = strpbrk(name, "/\\"));)
         name = separator + 1;
     return name;

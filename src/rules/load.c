@@ -1,16 +1,12 @@
 /* Finds the rule files, and reads them in order. */
-#include "host/file.h"
 #include "host/job_text.h"
 #include "host/standard_paths.h"
 #include "host/text.h"
+#include "os/file.h"
 #include "rules/rule.h"
 #include "rules/rules.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum {
     MAX_FAULTS_SHOWN = 50
@@ -18,8 +14,7 @@ enum {
 
 struct rule_file {
     const char *path;
-    dev_t device;
-    ino_t inode;
+    struct file_identity identity;
     uint32_t place;
 };
 
@@ -34,58 +29,37 @@ static bool is_rule_file_name(const char *name) {
         "*.hlsl",    "*.vert",   "*.frag",    "*.comp",
     };
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (fnmatch(others[i], name, FNM_CASEFOLD) == 0)
+        if (string_matches_glob(name, others[i]))
             return false;
     return true;
 }
 
-static void add_file(struct job *job, file_vector *files, const char *path, const struct stat *status) {
-    struct rule_file file = {path, status->st_dev, status->st_ino, files->count};
+static void add_file(struct job *job, file_vector *files, const char *path,
+                     const struct file_status *status) {
+    struct rule_file file = {path, status->identity, files->count};
     VECTOR_PUSH(job, *files, file);
-}
-
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-struct listing {
-    const char *folder;
-    DIR *entries;
-    string_vector paths;
-};
-
-static void list_entries(struct job *job, void *context) {
-    struct listing *listing = context;
-    for (const struct dirent *entry; (entry = readdir(listing->entries));)
-        if (is_rule_file_name(entry->d_name))
-            VECTOR_PUSH(job, listing->paths, job_printf(job, "%s/%s", listing->folder, entry->d_name));
 }
 
 /* Returns 0 or an errno value. */
 static int add_folder(struct job *job, file_vector *files, const char *folder) {
-    struct listing listing = {.folder = folder, .entries = opendir(folder)};
-    if (!listing.entries)
-        return errno;
-    bool listed = job_try(job, list_entries, &listing);
-    closedir(listing.entries);
-    if (!listed)
-        return ENOMEM;
-    if (listing.paths.count)
-        qsort(listing.paths.items, listing.paths.count, sizeof *listing.paths.items, compare_paths);
-    for (uint32_t i = 0; i < listing.paths.count; i++) {
-        struct stat status;
-        if (stat(listing.paths.items[i], &status) == 0 && S_ISREG(status.st_mode))
-            add_file(job, files, listing.paths.items[i], &status);
+    string_vector names;
+    int error = job_list_folder(job, folder, &names);
+    for (uint32_t i = 0; i < names.count; i++) {
+        if (!is_rule_file_name(names.items[i]))
+            continue;
+        const char *path = job_printf(job, "%s/%s", folder, names.items[i]);
+        struct file_status status;
+        if (file_examine(path, &status) == 0 && status.kind == FILE_KIND_REGULAR)
+            add_file(job, files, path, &status);
     }
-    return 0;
+    return error;
 }
 
 static int compare_identities(const void *left, const void *right) {
     const struct rule_file *a = left, *b = right;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    if (a->inode != b->inode)
-        return a->inode < b->inode ? -1 : 1;
+    int order = memcmp(&a->identity, &b->identity, sizeof a->identity);
+    if (order)
+        return order;
     return a->place < b->place ? -1 : 1;
 }
 
@@ -94,16 +68,16 @@ static void forget_repeats(struct job *job, file_vector *files) {
     struct rule_file *sorted = job_copy(job, files->items, files->count, sizeof *sorted);
     qsort(sorted, files->count, sizeof *sorted, compare_identities);
     for (uint32_t i = 1; i < files->count; i++)
-        if (sorted[i - 1].device == sorted[i].device && sorted[i - 1].inode == sorted[i].inode)
+        if (memcmp(&sorted[i - 1].identity, &sorted[i].identity, sizeof sorted->identity) == 0)
             files->items[sorted[i - 1].place].path = NULL;
 }
 
 void rule_set_load(struct job *job, struct rule_set *set, const char *const *paths, uint32_t count) {
     file_vector files = {0};
     for (uint32_t i = 0; i < count; i++) {
-        struct stat status;
-        int error = stat(paths[i], &status) == 0 ? 0 : errno;
-        if (!error && S_ISDIR(status.st_mode))
+        struct file_status status;
+        int error = file_examine(paths[i], &status);
+        if (!error && status.kind == FILE_KIND_FOLDER)
             error = add_folder(job, &files, paths[i]);
         else if (!error)
             add_file(job, &files, paths[i], &status);
@@ -125,13 +99,11 @@ void rule_set_load(struct job *job, struct rule_set *set, const char *const *pat
 void rule_set_load_all(struct job *job, struct rule_set *set, const char *setting) {
     string_vector standard = standard_paths(job, "vkhone/rules.d");
     string_vector paths = {0};
-    for (uint32_t i = 0; i < standard.count; i++) {
-        struct stat status;
-        if (stat(standard.items[i], &status) == 0)
+    for (uint32_t i = 0; i < standard.count; i++)
+        if (file_exists(standard.items[i]))
             VECTOR_PUSH(job, paths, standard.items[i]);
-    }
     char *list = setting ? job_string(job, setting) : NULL;
-    for (const char *path; (path = strsep(&list, ":"));)
+    for (const char *path; (path = string_cut(&list, path_list_separator));)
         if (*path)
             VECTOR_PUSH(job, paths, path);
     rule_set_load(job, set, paths.items, paths.count);

@@ -6,11 +6,12 @@
  */
 #include "host/job_text.h"
 #include "host/report.h"
+#include "os/self.h"
+#include "os/strings.h"
 #include "rules/rule.h"
 #include "rules/rules.h"
 #include "rules/shader_traits.h"
 
-#include <fnmatch.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -87,10 +88,6 @@ static bool is_listed(enum rule_key key, const struct clause *clause, const stru
     return false;
 }
 
-static bool glob_matches(const char *pattern, const char *text) {
-    return fnmatch(pattern, text, FNM_CASEFOLD) == 0;
-}
-
 static bool holds_on_device(const struct narrowing *narrowing, enum rule_key key,
                             const struct clause *clause) {
     if (key == RULE_DRIVER_VERSION)
@@ -100,10 +97,10 @@ static bool holds_on_device(const struct narrowing *narrowing, enum rule_key key
     /* A program started through a link has two names. Only a pattern with a folder sees its folder. */
     if (key == RULE_EXECUTABLE && narrowing->program_path) {
         const char *name = fact_executable(&(struct rule_facts){.executable = narrowing->program_path});
-        if (glob_matches(clause->text, strchr(clause->text, '/') ? narrowing->program_path : name))
+        if (string_matches_glob(strchr(clause->text, '/') ? narrowing->program_path : name, clause->text))
             return true;
     }
-    return glob_matches(clause->text, narrowing->device->facts[key]);
+    return string_matches_glob(narrowing->device->facts[key], clause->text);
 }
 
 static void describe_facts(struct job *job, struct narrowing *narrowing) {
@@ -122,7 +119,7 @@ static void describe_facts(struct job *job, struct narrowing *narrowing) {
     };
     for (enum rule_key key = 0; key < RULE_SHADER; key++)
         narrowing->device->facts[key] = job_string(job, texts[key] ? texts[key] : "");
-    char *own_path = facts->executable ? NULL : realpath("/proc/self/exe", NULL);
+    char *own_path = facts->executable ? NULL : self_path();
     narrowing->program_path = own_path ? job_adopt_string(job, own_path) : facts->executable;
 }
 
@@ -248,7 +245,7 @@ static void try_rule(struct matching *matching, uint32_t index) {
     }
     if (matching->fired_count == matching->capacity) {
         size_t capacity = 2 * matching->capacity + 4;
-        uint32_t *grown = reallocarray(matching->fired, capacity, sizeof *grown);
+        uint32_t *grown = realloc(matching->fired, capacity * sizeof *grown);
         if (!grown) {
             matching->out_of_memory = true;
             return;

@@ -1,13 +1,11 @@
 /* Reads a rule file. A rule with any fault is dropped whole, so that a typo can never widen it. */
 #include "base/spelling.h"
-#include "host/file.h"
 #include "host/job_text.h"
 #include "host/text.h"
+#include "os/file.h"
+#include "os/path.h"
 #include "passes.h"
 #include "rules/rule.h"
-
-#include <errno.h>
-#include <sys/stat.h>
 
 const char *const rule_keys[RULE_KEY_COUNT] = {
     [RULE_DRIVER] = "driver",
@@ -63,8 +61,13 @@ static void read_terms(struct job *job, enum rule_key key, char *list, struct cl
 static void read_passes(struct job *job, struct rule *rule, char *list, struct clause *clause) {
     char *text = JOB_NEW(job, char, strlen(list) + 1);
     char *end = text;
-    for (const char *item; (item = text_next_item(&list));)
-        end = stpcpy(end == text ? end : stpcpy(end, ","), item);
+    for (const char *item; (item = text_next_item(&list));) {
+        if (end != text)
+            *end++ = ',';
+        size_t length = strlen(item);
+        memcpy(end, item, length + 1);
+        end += length;
+    }
     clause->text = text;
 
     struct pass_set passes;
@@ -82,15 +85,17 @@ static void read_replacement(struct job *job, struct parser *parser, char *name,
     for (char *backslash; (backslash = strchr(name, '\\'));)
         *backslash = '/';
     const char *file = parser->rule.file;
-    int folder_length = *name == '/' || strncmp(name, "~/", 2) == 0 ? 0 : (int)(basename(file) - file);
+    int folder_length =
+        path_is_absolute(name) || strncmp(name, "~/", 2) == 0 ? 0 : (int)(path_name(file) - file);
     clause->text = job_adopt_string(job, path_absolute(job_printf(job, "%.*s%s", folder_length, file, name)));
 
-    struct stat status;
-    if (stat(clause->text, &status) != 0)
-        job_fail(job, VKHONE_BAD_OPTIONS, "cannot read %s: %s", clause->text, error_text(errno));
-    if (!S_ISREG(status.st_mode))
+    struct file_status status;
+    int error = file_examine(clause->text, &status);
+    if (error)
+        job_fail(job, VKHONE_BAD_OPTIONS, "cannot read %s: %s", clause->text, error_text(error));
+    if (status.kind != FILE_KIND_REGULAR)
         job_fail(job, VKHONE_BAD_OPTIONS, "%s is not a file", clause->text);
-    int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    uint64_t stamp[] = {status.size, status.modified};
     parser->set->fingerprint = hash_extend(parser->set->fingerprint, stamp, sizeof stamp);
 }
 

@@ -1,5 +1,6 @@
 /* Reads the items of conditions: drivers, versions, devices, hashes, stages and opcodes. */
 #include "base/spelling.h"
+#include "os/strings.h"
 #include "rules/rule.h"
 #include "spv/grammar.h"
 
@@ -52,7 +53,7 @@ bool name_matches(const char *text, const char *name) {
 
 static const char *without_prefix(const char *text, const char *prefix) {
     size_t length = strlen(prefix);
-    return spelling_matches(text, strnlen(text, length), prefix) ? text + length : text;
+    return spelling_matches(text, string_length_up_to(text, length), prefix) ? text + length : text;
 }
 
 static int digit_value(char c) {
@@ -93,7 +94,7 @@ static union term parse_driver(struct job *job, const char *text) {
     /* People leave out words, as in "nvidia" or "radv", more often than they mistype letters. */
     struct spelling_guess guess = {.word = name, .length = length};
     for (uint32_t i = 1; i < driver_name_count && !guess.nearest; i++)
-        if (strcasestr(driver_names[i], name_matches(name, "lavapipe") ? "llvmpipe" : name))
+        if (string_contains_in_any_case(driver_names[i], name_matches(name, "lavapipe") ? "llvmpipe" : name))
             guess.nearest = driver_names[i];
     for (uint32_t i = 1; i < driver_name_count; i++)
         spelling_consider(&guess, driver_names[i]);

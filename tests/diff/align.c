@@ -26,7 +26,7 @@ static void fill(uint64_t *keys, int32_t count, uint32_t alphabet) {
 static int32_t aligned_count(int32_t old_count, int32_t new_count) {
     static int32_t matches[LONG];
     for (int32_t i = 0; i < old_count; i++)
-        matches[i] = UNALIGNED;
+        matches[i] = NOT_ALIGNED;
     struct job job;
     job_init(&job, NULL);
     align_gaps(&(struct aligner){.job = &job}, &(struct alignment){old, new, old_count, new_count, matches});
@@ -34,7 +34,7 @@ static int32_t aligned_count(int32_t old_count, int32_t new_count) {
 
     int32_t count = 0;
     for (int32_t i = 0, next = 0; i < old_count; i++) {
-        if (matches[i] == UNALIGNED)
+        if (matches[i] == NOT_ALIGNED)
             continue;
         assert_true(matches[i] >= next && matches[i] < new_count && old[i] == new[matches[i]]);
         next = matches[i] + 1;

@@ -3,6 +3,7 @@
 #include "diff/text/number_text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -24,7 +25,7 @@ PRINTF_LIKE(2) static const char *identifier(struct job *job, const char *format
     vsnprintf(text, sizeof name - 1, format, arguments);
     va_end(arguments);
     for (char *c = text; *c; c++)
-        if (!isascii(*c) || !isalnum(*c))
+        if ((unsigned char)*c > SCHAR_MAX || !isalnum(*c))
             *c = '_';
     text -= *text >= '0' && *text <= '9';
     return *text ? job_copy(job, text, strlen(text) + 1, 1) : NULL;

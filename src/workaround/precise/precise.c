@@ -24,7 +24,11 @@ void workaround_precise(struct workaround *workaround) {
     pass_argument_text(PASS_PRECISE, workaround->argument, rest);
     seed_vector seeds = {0};
     while (rest) {
-        const char *text = trimmed(strsep(&rest, "+"));
+        char *plus = strchr(rest, '+');
+        if (plus)
+            *plus = '\0';
+        const char *text = trimmed(rest);
+        rest = plus ? plus + 1 : NULL;
         uint32_t known = seeds.count;
         if (*text)
             find_seeds(edit, text, &seeds);

@@ -317,7 +317,8 @@ void list_seeds(const struct edit *edit, const char *text, char *list, size_t ca
     enum {
         LIKENESS = 3
     };
-    struct listing listing = {list, capacity, text, strnlen(text, LIKENESS), false};
+    size_t length = strlen(text);
+    struct listing listing = {list, capacity, text, length < LIKENESS ? length : LIKENESS, false};
     list[0] = '\0';
     for (int round = 0; round < 2; round++, listing.start_length = 0) {
         list_stripped(edit, &listing);
