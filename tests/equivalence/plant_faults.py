@@ -250,12 +250,17 @@ def first_failure(build, arguments):
     return found and found.group()
 
 
+def is_stale(name):
+    """Whether the text that a fault replaces no longer stands exactly once in its file."""
+    file, right, _ = FAULTS[name]
+    path = SOURCE / "src" / file
+    return not path.exists() or path.read_text().count(right) != 1
+
+
 def verdict_on(name, copy, build, arguments):
     file, right, wrong = FAULTS[name]
     path = copy / "src" / file
     text = path.read_text()
-    if text.count(right) != 1:
-        return "stale"
     path.write_text(text.replace(right, wrong))
     try:
         failure = first_failure(build, arguments)
@@ -269,8 +274,14 @@ def main():
     parser.add_argument("words", nargs="*", help="plant only the faults whose names hold one of these")
     parser.add_argument("--count", type=int, default=3000, help="of programs to try on each fault")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="of compilers")
+    parser.add_argument("--dry-run", action="store_true", help="only check that each still fits its source")
     arguments = parser.parse_args()
     names = [name for name in FAULTS if any(word in name for word in arguments.words or [""])]
+    if stale := [f"stale: {name} ({FAULTS[name][0]})" for name in names if is_stale(name)]:
+        sys.exit("\n".join(stale))
+    if arguments.dry_run:
+        print(f"{len(names)} faults fit their sources")
+        return
 
     with tempfile.TemporaryDirectory(prefix="vkhone-") as work:
         copy, build = Path(work, "source"), Path(work, "build")
