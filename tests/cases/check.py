@@ -1,13 +1,14 @@
 """Checks shaders that say what must be true of them once optimized.
 
-Each must go through `vkhone opt`, validate, and agree with the original wherever the interpreter can
-run that. The comment lines that open it may hold:
+Each must go through `vkhone opt`, validate, and agree with the original in the interpreter on at least
+one result. The comment lines that open it may hold:
 
     MUST: expression     holds of the output; see support/shape.py. Any number of these.
     PASSES: list         in place of "default". With several such lines, each list is checked.
     OPTIONS: arguments   more for `vkhone opt`
     TARGET: vulkan1.0    in place of vulkan1.2
     NEEDS: new tools     Debian 12's cannot compile it
+    UNCOMPARED: reason   the interpreter cannot run the original, or finds no result to compare
 
 A compute shader with a file NAME.expect must leave those words in a buffer that starts as data[i] = i.
 With the specialization values in NAME.spec, it must leave those in NAME.spec.expect.
@@ -63,13 +64,19 @@ def bits_of(value):
     return {"false": 0, "true": 1}.get(value, value)
 
 
-def check_agreement(given, optimized, options=""):
-    """Returns a note if the interpreter cannot tell."""
+def check_agreement(source, given, optimized, options=""):
+    """Returns a note if the interpreter cannot tell, which the case must have announced."""
     settings = [f"{key}={bits_of(value)}" for key, value in re.findall(r"--spec[ =](\d+)=(\S+)", options)]
     settings += [f"--entry={name}" for name in re.findall(r"--entry-point[ =](\S+)", options)]
     done = run(INTERPRETER, "compare", given, optimized, *settings, status=None)
     require(done.returncode in (0, ORIGINAL_DOES_NOT_FINISH), done.stderr.strip())
-    return f"not compared: {done.stderr.strip()}" if done.returncode else None
+    excuses = directives(source, "UNCOMPARED")
+    if done.returncode == 0 and int(done.stdout.split()[0]) > 0:
+        require(not excuses, "it was compared, so its UNCOMPARED line must go")
+        return None
+    obstacle = done.stderr.strip() or "the original leaves no defined result"
+    require(any(excuses), f"nothing was compared, and no UNCOMPARED line says why: {obstacle}")
+    return f"not compared: {excuses[0]}"
 
 
 def check_words(words, expectation):
@@ -106,7 +113,7 @@ def check_case(source, execute):
                 validate(optimized, target)
                 check_shape(optimized, rules)
                 check_expectations(source, given, optimized, execute)
-                note = check_agreement(given, optimized, options)
+                note = check_agreement(source, given, optimized, options)
             except Failure as failure:
                 raise Failure(f"with {passes}: {failure}") from None
     return note
@@ -137,7 +144,7 @@ def check_with_debug_information(source, execute, level):
         for module in (stripped, stripped_later):
             check_shape(module, ["debug() == 0", "n('OpLine|DebugInfo') == 0"])
         check_expectations(source, given, optimized, execute)
-        return check_agreement(given, optimized)
+        return check_agreement(source, given, optimized)
 
 
 def main():

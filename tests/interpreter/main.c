@@ -138,6 +138,7 @@ static int run_once(struct request *request, struct test_file module, bool dispa
 static int compare(struct request *request, struct test_file original, struct test_file changed) {
     int verdict = EXIT_UNFINISHED;
     char reason[256] = "";
+    unsigned long long results = 0;
     for (uint64_t i = 0; i < request->seeds && verdict != EXIT_DIFFERENT; i++, request->inputs.seed++) {
         struct run *before = run_module(original.bytes, original.size, &request->inputs);
         if (run_status(before) == RUN_FINISHED) {
@@ -145,13 +146,16 @@ static int compare(struct request *request, struct test_file original, struct te
             settled.settles_nans = true;
             struct run *after = run_module(changed.bytes, changed.size, &settled);
             verdict = run_refines(after, before, reason, sizeof reason) ? EXIT_SUCCESS : EXIT_DIFFERENT;
+            results += run_result_count(before);
             run_destroy(after);
         } else {
             (void)snprintf(reason, sizeof reason, "the original does not finish: %s", run_reason(before));
         }
         run_destroy(before);
     }
-    if (verdict != EXIT_SUCCESS)
+    if (verdict == EXIT_SUCCESS)
+        (void)printf("%llu results agree\n", results);
+    else
         (void)fprintf(stderr, "interpret: seed %llu: %s\n", (unsigned long long)request->inputs.seed - 1,
                       reason);
     return verdict;

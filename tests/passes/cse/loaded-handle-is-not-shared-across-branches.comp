@@ -2,6 +2,7 @@
 // NEEDS: new tools
 // TARGET: vulkan1.3
 // MUST: n("OpFunctionCall") == 0
+// UNCOMPARED: the interpreter has no tensor layouts
 #version 460
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_cooperative_matrix : require

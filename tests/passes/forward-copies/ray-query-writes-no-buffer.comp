@@ -1,4 +1,5 @@
 // MUST: n("OpVariable .* Function") == 0 and n("OpRayQueryProceed") == 1
+// UNCOMPARED: the interpreter has no ray queries
 #version 460
 #extension GL_EXT_ray_query : require
 layout(local_size_x = 1) in;

@@ -8,5 +8,5 @@ void main() {
     Item items[100];
     for (uint i = 0u; i < data[100]; i++) items[i] = Item(i, i * i);
     Item item = items[data[7]];
-    if (item.key > 3u) data[0] = item.value;
+    if (item.key != 3u) data[0] = item.value;
 }
