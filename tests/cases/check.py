@@ -1,7 +1,7 @@
 """Checks shaders that say what must be true of them once optimized.
 
-Each must go through `vkhone opt`, validate, and agree with the original in the interpreter on at least
-one result. The comment lines that open it may hold:
+Each must go through `vkhone opt --validate-after-all`, validate, and agree with the original in the
+interpreter on at least one result. The comment lines that open it may hold:
 
     MUST: expression     holds of the output; see support/shape.py. Any number of these.
     PASSES: list         in place of "default". With several such lines, each list is checked.
@@ -108,7 +108,12 @@ def check_case(source, execute):
         for passes in directives(source, "PASSES") or ["default"]:
             try:
                 optimized = optimize(
-                    given, folder / "optimized.spv", "--passes", passes, *shlex.split(options)
+                    given,
+                    folder / "optimized.spv",
+                    "--validate-after-all",
+                    "--passes",
+                    passes,
+                    *shlex.split(options),
                 )
                 validate(optimized, target)
                 check_shape(optimized, rules)

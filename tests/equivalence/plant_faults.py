@@ -17,7 +17,11 @@ SOURCE = Path(__file__).resolve().parents[2]
 
 # Name: the file below src/, the right text, and the wrong one.
 FAULTS = {
-    "x + 0.0 is x": ("opt/fold/fold_algebra.c", "SpvOpFAdd   ? negative_zero", "SpvOpFAdd   ? 0 * negative_zero"),
+    "x + 0.0 is x": (
+        "opt/fold/fold_algebra.c",
+        "SpvOpFAdd   ? negative_zero",
+        "SpvOpFAdd   ? 0 * negative_zero",
+    ),
     "not (a > b) is a < b": (
         "opt/fold/fold_algebra.c",
         "{SpvOpSGreaterThan, SpvOpSLessThanEqual}",
@@ -89,7 +93,11 @@ FAULTS = {
         "if (mask & ~harmless)",
         "if (mask & ~(harmless | SpvMemoryAccessVolatileMask))",
     ),
-    "a store that was read is dead once overwritten": ("opt/walk/memory.c", "opt->memory.unread &= ~read;", ""),
+    "a store that was read is dead once overwritten": (
+        "opt/walk/memory.c",
+        "opt->memory.unread &= ~read;",
+        "",
+    ),
     "a loop's writes are not noted at its head": (
         "opt/locals/promote.c",
         "memory_note_write(opt, loop->written);",
@@ -196,7 +204,11 @@ FAULTS = {
         "return ir_same_lane(ir_as_component(module, body, back), lane);",
         "return back.index == lane.index && ir_def(module, body, back.value)->op == SpvOpPhi;",
     ),
-    "a Private array that is stored is a table": ("opt/locals/constant_tables.c", " || local->store_count)", ")"),
+    "a Private array that is stored is a table": (
+        "opt/locals/constant_tables.c",
+        " || local->store_count)",
+        ")",
+    ),
     "a load from a table takes the wrong entry": (
         "opt/locals/constant_tables.c",
         "ir_constant_part(opt->module, entry, index)",

@@ -2,6 +2,7 @@
 #include "ir/builder.h"
 #include "ir/print.h"
 #include "ir/validate.h"
+#include "opt/walk/inspect.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -166,6 +167,26 @@ static void wrong_types_are_caught(void **state) {
     assert_fault(fixture, "logical pointer");
 }
 
+static void inspect_a_walk(struct job *job, void *context) {
+    struct fixture *fixture = context;
+    struct optimizer opt = {.job = job,
+                            .module = &fixture->module,
+                            .options = &(vkhone_options){.flags = VKHONE_VALIDATE},
+                            .function = &(struct ir_function){0}};
+    inspect(&opt, &fixture->body, "legalize");
+}
+
+static void a_fault_names_its_walk_and_checking_costs_no_fuel(void **state) {
+    struct fixture *fixture = *state;
+    fixture->job.fuel = 0;
+    assert_true(job_try(&fixture->job, inspect_a_walk, fixture));
+    assert_int_equal(fixture->job.fuel, 0);
+    fixture->insts[NEXT].operands[0] = IN_ARM;
+    assert_false(job_try(&fixture->job, inspect_a_walk, fixture));
+    assert_int_equal(fixture->job.status, VKHONE_INTERNAL_ERROR);
+    assert_non_null(strstr(fixture->job.reason, "after legalize: instruction 13 "));
+}
+
 static void a_stream_prints_as_the_manual_shows(void **state) {
     struct fixture *fixture = *state;
     ir_text text = {0};
@@ -195,6 +216,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(broken_exits_and_phis_are_caught, set_up, tear_down),
         cmocka_unit_test_setup_teardown(broken_uses_are_caught, set_up, tear_down),
         cmocka_unit_test_setup_teardown(wrong_types_are_caught, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_fault_names_its_walk_and_checking_costs_no_fuel, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_stream_prints_as_the_manual_shows, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
