@@ -11,6 +11,7 @@
 struct point {
     uint32_t block;     /* in the dominator tree */
     uint32_t loop;      /* the opener of the innermost loop around it */
+    uint32_t expires;   /* a pointer into a variable that a loop holds: the end of that loop */
     uint32_t edges;     /* a label: those that have been met */
     uint32_t dominator; /* a label: the common one of those edges */
     uint32_t marker;    /* an opener: the latest marker of its scope, while that is open */
@@ -185,12 +186,22 @@ static void check_use(const struct validator *validator, ir_value value, uint32_
     const struct ir_inst *def = &validator->insts[value];
     const struct point *point = &validator->points[value];
     require(job, def->type, user, "uses an instruction that was removed or has no result");
-    if (def->op == SpvOpVariable)
-        require(job, !point->loop || position < ir_scope_end(validator->insts, point->loop), user,
-                "uses a variable after its loop");
-    else
-        require(job, dominance_covers(&validator->dominance, point->block, validator->points[position].block),
-                user, "uses a value that does not dominate it");
+    require(job,
+            def->op == SpvOpVariable ||
+                dominance_covers(&validator->dominance, point->block, validator->points[position].block),
+            user, "uses a value that does not dominate it");
+    /* An access chain touches nothing, and a rewrite that was given up may leave one for `dce`. */
+    require(job, !point->expires || position < point->expires || ir_is_chain(validator->insts[user].op), user,
+            "uses a variable after its loop");
+}
+
+static void note_lifetime(const struct validator *validator, uint32_t position) {
+    const struct ir_inst *inst = &validator->insts[position];
+    struct point *point = &validator->points[position];
+    if (inst->op == SpvOpVariable && point->loop)
+        point->expires = ir_scope_end(validator->insts, point->loop);
+    else if (ir_is_chain(inst->op) && !ir_is_global(inst->operands[SPV_POINTER]))
+        point->expires = validator->points[inst->operands[SPV_POINTER]].expires;
 }
 
 static void check_edge(const struct validator *validator, uint32_t from, uint32_t label, uint32_t number) {
@@ -234,6 +245,7 @@ void ir_validate_flow(const struct ir_module *module, const struct ir_body *body
         IR_FOR_VALUES (i, inst)
             check_use(&validator, inst->operands[i], position, position);
         check_edges_from(&validator, position);
+        note_lifetime(&validator, position);
     }
     job_release(job, validator.points, body->insts.count * sizeof *validator.points);
     VECTOR_RELEASE(job, validator.dominance.blocks);

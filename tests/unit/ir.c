@@ -155,6 +155,15 @@ static void broken_uses_are_caught(void **state) {
     assert_fault(fixture, "was removed");
 }
 
+static void a_pointer_ends_with_its_variable(void **state) {
+    struct fixture *fixture = *state;
+    fixture->insts[IN_ARM].op = SpvOpAccessChain;
+    fixture->insts[IN_ARM].operands[SPV_POINTER] = VARIABLE;
+    assert_fault(fixture, "after its loop");
+    fixture->insts[AFTER].op = SpvOpAccessChain;
+    assert_true(job_try(&fixture->job, validate, fixture));
+}
+
 static void wrong_types_are_caught(void **state) {
     struct fixture *fixture = *state;
     struct ir_inst *insts = fixture->insts;
@@ -215,6 +224,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(broken_markers_are_caught, set_up, tear_down),
         cmocka_unit_test_setup_teardown(broken_exits_and_phis_are_caught, set_up, tear_down),
         cmocka_unit_test_setup_teardown(broken_uses_are_caught, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_pointer_ends_with_its_variable, set_up, tear_down),
         cmocka_unit_test_setup_teardown(wrong_types_are_caught, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_fault_names_its_walk_and_checking_costs_no_fuel, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_stream_prints_as_the_manual_shows, set_up, tear_down),
