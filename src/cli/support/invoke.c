@@ -3,8 +3,8 @@
 #include "base/spelling.h"
 #include "cli/support/help.h"
 #include "host/job_text.h"
+#include "os/options.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 /* What getopt_long returns, apart from an option's letter. */
