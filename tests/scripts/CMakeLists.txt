@@ -1,0 +1,1 @@
+vkhone_python_test(layout test_layout.py)
