@@ -6,7 +6,7 @@
 #pragma once
 
 #include "edit/edit.h"
-#include "passes.h"
+#include "passes/passes.h"
 
 /* Runs those in the set, and adds to the PASS_COUNT counters. If one fails, so does the job. */
 void cleanups_run(struct job *job, const struct pass_set *passes, uint32_t *rewrites,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "passes.h"
+#include "passes/passes.h"
 
 struct optimize_request {
     const struct pass_set *passes;

@@ -7,7 +7,7 @@
 #include "opt/walk/cse.h"
 #include "opt/walk/memory.h"
 #include "opt/walk/walk.h"
-#include "passes.h"
+#include "passes/passes.h"
 
 struct optimizer {
     struct job *job;

@@ -1,4 +1,4 @@
-#include "passes.h"
+#include "passes/passes.h"
 
 #include "base/job.h"
 #include "base/spelling.h"
@@ -18,7 +18,7 @@ enum {
 
 static const vkhone_pass_info passes[] = {
 #define PASS(identifier, name, argument, flags, summary) {name, argument, summary, flags},
-#include "passes.def"
+#include "passes/passes.def"
 #undef PASS
 };
 
@@ -52,7 +52,7 @@ static inline uint64_t passes_with(uint32_t flag) {
     uint64_t set = 0;
 #define PASS(identifier, name, argument, flags, summary)                                                     \
     set |= (uint64_t)(((flags)&flag) != 0) << PASS_##identifier;
-#include "passes.def"
+#include "passes/passes.def"
 #undef PASS
     return set;
 }

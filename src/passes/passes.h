@@ -7,7 +7,7 @@
 
 enum pass {
 #define PASS(identifier, ...) PASS_##identifier,
-#include "passes.def"
+#include "passes/passes.def"
 #undef PASS
     PASS_COUNT
 };

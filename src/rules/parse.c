@@ -4,7 +4,7 @@
 #include "host/text.h"
 #include "os/file.h"
 #include "os/path.h"
-#include "passes.h"
+#include "passes/passes.h"
 #include "rules/rule.h"
 
 const char *const rule_keys[RULE_KEY_COUNT] = {

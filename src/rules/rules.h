@@ -7,7 +7,7 @@
 #include "host/buffer.h"
 #include "host/hash.h"
 #include "host/log.h"
-#include "passes.h"
+#include "passes/passes.h"
 #include "rules/facts.h"
 
 struct rules;

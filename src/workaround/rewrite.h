@@ -2,7 +2,7 @@
 #pragma once
 
 #include "edit/edit.h"
-#include "passes.h"
+#include "passes/passes.h"
 
 /*
  * A workaround edits the module and counts its rewrites; if it counts none, its edits are dropped. One that

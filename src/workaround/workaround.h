@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "passes.h"
+#include "passes/passes.h"
 #include "spv/module.h"
 
 struct workaround_request {

@@ -1,7 +1,7 @@
 /* Shrinks a failure, first its pass list and then its program, and saves it. */
 #include "equivalence/check.h"
 
-#include "passes.h"
+#include "passes/passes.h"
 #include "support/file.h"
 
 #include <errno.h>

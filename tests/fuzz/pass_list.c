@@ -1,7 +1,7 @@
 /* Any text as a pass list, with a message buffer of any size. */
 #include "support/fuzz.h"
 
-#include "passes.h"
+#include "passes/passes.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* vkhone passes: lists the passes, or those that a pass list chooses. */
 #include "cli/support/console.h"
 #include "cli/support/help.h"
-#include "passes.h"
+#include "passes/passes.h"
 
 #include <stdlib.h>
 

@@ -9,7 +9,7 @@
 #include "cli/support/user_file.h"
 #include "os/folder.h"
 #include "os/path.h"
-#include "passes.h"
+#include "passes/passes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

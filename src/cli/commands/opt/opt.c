@@ -10,7 +10,7 @@
 #include "os/path.h"
 #include "os/strings.h"
 #include "os/thread.h"
-#include "passes.h"
+#include "passes/passes.h"
 
 #include <stdlib.h>
 
