@@ -16,8 +16,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
-add_compile_options(-Wall -Wextra -Wshadow -Wvla "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+add_compile_definitions(_FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wshadow -Wvla "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Werror=implicit-function-declaration>")
 if(VKHONE_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -28,6 +28,9 @@ if(VKHONE_SANITIZE)
 endif()
 
 add_subdirectory(src)
+
+# The product is ISO C outside src/os, which the compiler enforces. Tests may use the system directly.
+add_compile_definitions(_GNU_SOURCE)
 add_subdirectory(layer)
 if(BUILD_TESTING)
     enable_testing()
