@@ -3,6 +3,7 @@
 
 #include "ir/write/write.h"
 #include "opt/analysis/calls.h"
+#include "opt/forward/forward.h"
 #include "opt/inline.h"
 #include "opt/locals/index_to_select.h"
 #include "opt/locals/promote.h"
@@ -10,11 +11,6 @@
 #include "opt/specialize.h"
 #include "opt/unroll/unroll.h"
 #include "opt/walk/inspect.h"
-
-enum {
-    FORMULA_ROOM = 65536, /* steps */
-    ROOM_PER_INSTRUCTION = 5,
-};
 
 /* Needs the body's shape. Returns whether there was anything to do. */
 static bool legalize(struct optimizer *opt, struct ir_body *body) {
@@ -130,7 +126,7 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     opt->shape.module = module;
     opt->shape.folds = runs(opt, PASS_FOLD);
     opt->unroll_budget = unroll_budget_new(opt, instruction_count(module));
-    opt->formula_room = FORMULA_ROOM + ROOM_PER_INSTRUCTION * instruction_count(module);
+    opt->forwarding = forward_new(opt->job, instruction_count(module));
     bool keeps_all = !runs(opt, PASS_DCE);
     u32_vector functions = {0};
 

@@ -24,7 +24,7 @@ struct optimizer {
     bool forwards;
     bool drops_stores;
     uint32_t line;
-    uint32_t fold_depth, forward_depth;
+    uint32_t fold_depth;
 
     struct walk walk;
     struct scan scan;
@@ -36,12 +36,10 @@ struct optimizer {
     struct liveness *liveness;
     struct inline_plan *inline_plan;
     struct debug_values *debug_values;
+    struct forwarding *forwarding;
     struct constant_tables *constant_tables;
     struct select_allowance *select_allowance;
     struct unroll_budget *unroll_budget;
-
-    bool awaits_counters; /* forward-copies has met a phi, and may see that it counts once the walk is over */
-    uint32_t formula_room; /* how many more steps forward-copies may spend on trying formulas */
 };
 
 static inline bool runs(const struct optimizer *opt, enum pass pass) {

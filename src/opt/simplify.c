@@ -6,6 +6,7 @@
 #include "opt/simplify.h"
 
 #include "opt/dce.h"
+#include "opt/forward/forward.h"
 #include "opt/locals/constant_tables.h"
 #include "opt/locals/promote.h"
 #include "opt/unroll/unroll.h"
@@ -82,11 +83,12 @@ void simplify(struct optimizer *opt, struct ir_body *body) {
         /* An unrolled loop is left from each of its rounds, so what is used after it needs a slot. */
         if (round.unrolls)
             shape_find_escapes(&opt->shape, body);
-        opt->awaits_counters = false;
+        uint32_t postponed = forward_postponed(opt);
         walk_and_sweep(opt, body, WALK_SIMPLIFY);
 
         /* The next round, or the legalizer, starts from the new stream's shape. */
         shape_body(&opt->shape, body);
-        round = (struct round){.has_new_indices = round.unrolls || (round.is_first && opt->awaits_counters)};
+        bool awaits_counters = round.is_first && forward_postponed(opt) > postponed;
+        round = (struct round){.has_new_indices = round.unrolls || awaits_counters};
     }
 }

@@ -6,7 +6,7 @@
  * An index that is out of range is never folded; it may lie on a path that does not run.
  */
 #include "opt/fold/fold.h"
-#include "opt/locals/forward_copies.h"
+#include "opt/forward/forward.h"
 
 enum {
     MAX_STEPS = 32, /* through inserts, which would otherwise be quadratic */
@@ -95,7 +95,8 @@ ir_value fold_extract(struct optimizer *opt, const struct ir_inst *inst) {
         return emit_path(opt, inst, def.operands, def.count, path);
     if (ir_op_of(opt->module, def.type) == SpvOpTypeVector)
         return fold_lane(opt, inst, path.composite, path.indices[0]);
-    return opt->forwards ? forward_extract(opt, inst) : 0;
+    struct read read = {READ_EXTRACT, path.composite, {path.indices, path.count}, inst->type};
+    return opt->forwards ? forward_read(opt, read) : 0;
 }
 
 /* The composite whose parts these are, all of them and in order; or 0. */

@@ -8,8 +8,6 @@
  */
 #include "opt/locals/constant_tables.h"
 
-#include "opt/locals/forward_copies.h"
-
 struct constant_tables {
     u32_vector of_constant; /* the variable for each constant, by index */
 };
@@ -57,12 +55,12 @@ static ir_value constant_for(struct optimizer *opt, ir_value aggregate) {
     return ir_composite(module, def.type, parts, def.count);
 }
 
-ir_value constant_table_read(struct optimizer *opt, ir_value aggregate, struct indices indices) {
+ir_value constant_table_for(struct optimizer *opt, ir_value aggregate) {
     ir_value constant = constant_for(opt, aggregate);
     if (!constant)
         return 0;
     opt->rewrites[PASS_CONSTANT_TABLES]++;
-    return forward_load(opt, table_of(opt, constant), indices, (struct load_options){0});
+    return table_of(opt, constant);
 }
 
 void constant_tables_find(struct optimizer *opt) {

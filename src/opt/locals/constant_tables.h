@@ -2,8 +2,8 @@
 
 #include "opt/locals/promote.h"
 
-/* Reads a part of `aggregate` from a table, if it is a constant. Returns 0 otherwise. */
-ir_value constant_table_read(struct optimizer *opt, ir_value aggregate, struct indices indices);
+/* The table to read `aggregate` from, if it is a constant. Returns 0 otherwise. */
+ir_value constant_table_for(struct optimizer *opt, ir_value aggregate);
 
 /* Marks the scanned variables that are tables already: Private, initialized, and never stored to. */
 void constant_tables_find(struct optimizer *opt);

@@ -9,9 +9,8 @@
  */
 #include "opt/locals/promote.h"
 
+#include "opt/forward/forward.h"
 #include "opt/locals/constant_tables.h"
-#include "opt/locals/forward_choices.h"
-#include "opt/locals/forward_copies.h"
 #include "opt/locals/index_to_select.h"
 
 enum {
@@ -253,22 +252,11 @@ static bool has_dynamic_index(const struct optimizer *opt, struct indices indice
     return false;
 }
 
-ir_value promote_read_elsewhere(struct optimizer *opt, ir_value aggregate, struct indices indices,
-                                ir_value type) {
-    if (ir_is_undef(opt->module, aggregate))
-        return ir_undef(opt->module, type);
-    if (def_of(opt, aggregate).op == SpvOpConstantNull && can_select(opt, type))
-        return ir_null(opt->module, type);
-    ir_value value = runs(opt, PASS_CONSTANT_TABLES) ? constant_table_read(opt, aggregate, indices) : 0;
-    if (!value && runs(opt, PASS_FORWARD_COPIES))
-        value = forward_read(opt, aggregate, indices, type);
-    return value ? value : forward_choices_read(opt, aggregate, indices, type);
-}
-
 ir_value promote_read_value(struct optimizer *opt, ir_value value, struct indices indices, ir_value type) {
     struct part part = {.type = type_of(opt, value), .value = value};
-    return descend(opt, &part, &indices) ? promote_read_elsewhere(opt, part.value, indices, type)
-                                         : promote_read(opt, part, indices, type);
+    return descend(opt, &part, &indices)
+               ? forward_read(opt, (struct read){READ_VALUE, part.value, indices, type})
+               : promote_read(opt, part, indices, type);
 }
 
 static ir_value read_whole(struct optimizer *opt, const struct local *local) {
@@ -284,7 +272,7 @@ static ir_value read_local(struct optimizer *opt, const struct local *local, str
     if (local->treatment == PROMOTED || !has_dynamic_index(opt, indices) || !descend(opt, &part, &indices))
         return promote_read(opt, part, indices, type);
 
-    ir_value value = promote_read_elsewhere(opt, gather(opt, part), indices, type);
+    ir_value value = forward_read(opt, (struct read){READ_VALUE, gather(opt, part), indices, type});
     return value || local->treatment == SHADOWED ? value : promote_read(opt, part, indices, type);
 }
 

@@ -44,11 +44,8 @@ struct part promote_subpart(struct optimizer *opt, struct part part, uint32_t in
 /* The type that the indices lead to is `type`. Dynamic indices into aggregates become selects. */
 ir_value promote_read(struct optimizer *opt, struct part part, struct indices indices, ir_value type);
 
-/* Reads a part of a value from a table, or from the memory that it is a copy of; otherwise 0. */
-ir_value promote_read_elsewhere(struct optimizer *opt, ir_value aggregate, struct indices indices,
-                                ir_value type);
-
-/* The same where the first indices, or all of them, may be known. */
+/* Reads a part of a value. A dynamic index into an aggregate is left to forward_read, so this may return 0.
+ */
 ir_value promote_read_value(struct optimizer *opt, ir_value value, struct indices indices, ir_value type);
 
 /* Writes only where `condition` holds, if there is one. */

@@ -6,7 +6,7 @@
  *   - It fills an array with copies or constants, for `forward-copies` or `constant-tables` to see through.
  *   - It has the Unroll hint, or it fits the size that `unroll=N` allows.
  */
-#include "opt/locals/copy_loops.h"
+#include "opt/forward/forward.h"
 #include "opt/locals/index_to_select.h"
 #include "opt/unroll/planner.h"
 #include "opt/unroll/unroll.h"
@@ -103,11 +103,11 @@ static bool add_filling_loops(struct planner *planner, const struct local *local
         uint32_t start = start_around(planner, access);
         if (stores_constant(planner, access->position))
             continue;
-        if (!copy_loop_stores_copy(opt, planner->body, access->position, start, &sources))
+        if (!forecast_stores_copy(opt, planner->body, access->position, start, &sources))
             return false;
         first_start = start < first_start ? start : first_start;
     }
-    return copy_loop_sources_last(opt, planner->body, local, first_start, sources);
+    return forecast_sources_last(opt, planner->body, local, first_start, sources);
 }
 
 /* Makes the set of all the loops whose counters index a local. */

@@ -8,8 +8,8 @@
  * Each holds while nothing in between may touch the region. Positions in the stream serve as the clock: a
  * write in an earlier arm counts too, which is safe, and a loop's writes are noted at its head.
  */
+#include "opt/forward/forward.h"
 #include "opt/locals/constant_tables.h"
-#include "opt/locals/forward_fills.h"
 
 enum {
     WIDE_SHARED,
@@ -104,10 +104,16 @@ static ir_value known_value(struct optimizer *opt, const struct ir_inst *load, r
 }
 
 static ir_value filled_value(struct optimizer *opt, const struct ir_inst *load, regions read) {
-    uint32_t store = opt->memory.last_write[__builtin_ctzll(read)];
-    return ir_is_in_closed_loop(opt->builder, store) && is_unwritten_after(&opt->memory, read, store)
-               ? forward_fills_read(opt, load, store)
-               : 0;
+    uint32_t store = memory_last_write(&opt->memory, read);
+    if (!ir_is_in_closed_loop(opt->builder, store) || !is_unwritten_after(&opt->memory, read, store))
+        return 0;
+    struct ir_inst chain = def_of(opt, load->operands[SPV_POINTER]);
+    if (!ir_is_chain(chain.op) || def_of(opt, chain.operands[SPV_POINTER]).op != SpvOpVariable)
+        return 0;
+    struct indices indices = {chain.operands + SPV_CHAIN_INDICES, chain.count - SPV_CHAIN_INDICES};
+    ir_value value =
+        forward_read(opt, (struct read){READ_VARIABLE, chain.operands[SPV_POINTER], indices, load->type});
+    return value ? keep_non_uniform(opt, value, load->attrs) : 0;
 }
 
 /* What the load would give, if that can be had without it. */

@@ -16,6 +16,11 @@ struct memory_mark {
     uint32_t edge_count, last_buffer_write;
 };
 
+/* The position of the latest write to the first of some regions, of which there must be one. */
+static inline uint32_t memory_last_write(const struct memory *memory, regions some) {
+    return memory->last_write[__builtin_ctzll(some)];
+}
+
 void memory_reset(struct optimizer *opt);
 
 /* Notes a write at the end of the stream. A loop's writes count from its head. */

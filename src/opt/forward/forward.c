@@ -6,20 +6,28 @@
  * Drivers keep a dynamically indexed local in scratch memory, so the copy costs its full size in every
  * invocation. `promote` says what value the local holds at the read; this file traces that value back to
  * loads, however it was put together. The rewrite holds while their memory has not been written since.
+ * Copies that are no plain image of one source are left to choices.c, elements.c and fills.c.
  */
-#include "opt/locals/forward_copies.h"
+#include "opt/forward/parts.h"
 
-#include "opt/locals/forward_elements.h"
+#include "opt/locals/constant_tables.h"
 
 enum {
     MAX_PATH = 2 * MAX_INDICES,
     MAX_DEPTH = MAX_INDICES,
     MAX_CONVERTED_LEAVES = 64,
-    MAX_UNIFORM_STEPS = 32,
     /* Parts that are taken apart and put together again and again would make a trace exponential. */
     FREE_STEPS = 4096,
     STEPS_PER_LEAF = 8,
     ADDRESS_WIDTH = 64,
+    MODULE_ROOM = 65536, /* steps */
+    ROOM_PER_INSTRUCTION = 5,
+};
+
+/* The memory operands that a new load takes over from those it replaces. */
+struct load_options {
+    bool is_non_private;
+    uint32_t alignment; /* through a physical pointer: the most that it may claim */
 };
 
 /*
@@ -59,11 +67,6 @@ static uint32_t class_of(const struct optimizer *opt, ir_value variable) {
 
 static bool is_physical(const struct optimizer *opt, ir_value pointer) {
     return class_of(opt, pointer) == SpvStorageClassPhysicalStorageBuffer;
-}
-
-/* At the top of a buffer variable, an array is one of descriptors. */
-static bool has_descriptors(uint32_t storage_class) {
-    return storage_class == SpvStorageClassUniform || storage_class == SpvStorageClassStorageBuffer;
 }
 
 static struct load_options options_of(const struct ir_inst *load) {
@@ -156,53 +159,8 @@ static bool find_source(struct optimizer *opt, ir_value value, struct source *so
     return trace(opt, value, source, 0, &steps);
 }
 
-/* Whether all invocations surely agree on a value. They do on a counter, while they are in its loop. */
-static bool is_uniform(struct optimizer *opt, ir_value value, uint32_t *steps) {
-    struct ir_inst def = def_of(opt, value);
-    if (def.op == SpvOpVariable)
-        return class_of(opt, value) == SpvStorageClassPushConstant ||
-               (class_of(opt, value) == SpvStorageClassUniform && !(def.flags & IR_BUFFER_BLOCK));
-    if (ir_is_global(value))
-        return def.op != SpvOpUndef;
-    if (++*steps > MAX_UNIFORM_STEPS)
-        return false;
-    if (def.op == SpvOpPhi) {
-        opt->awaits_counters = true;
-        return def.flags & IR_TAKES_EQUAL_STEPS && !ir_is_in_closed_loop(opt->builder, value) &&
-               is_uniform(opt, def.operands[IR_EDGE_ENTRY], steps);
-    }
-    if (!(def.flags & SPV_PURE || def.op == SpvOpLoad))
-        return false;
-    IR_FOR_VALUES (i, &def)
-        if (!is_uniform(opt, def.operands[i], steps))
-            return false;
-    return true;
-}
-
-/* Types that differ in their layout alone are converted member by member; `dce` keeps those in use. */
-static ir_value load_as(struct optimizer *opt, struct source *source, ir_value type) {
-    uint32_t count = ir_is_aggregate(opt->module, type) ? ir_part_count(opt->module, type) : 0;
-    if (forward_type_at(opt, source->variable, path_of(source)) == type &&
-        !(count && is_physical(opt, source->variable)))
-        return forward_load(opt, source->variable, path_of(source), source->options);
-    if (!count || ir_global(opt->module, type)->leaves > MAX_CONVERTED_LEAVES)
-        return 0;
-    ir_value *parts = job_alloc_words(opt->job, count);
-    for (uint32_t i = 0; i < count; i++) {
-        if (!extend(opt, source, ir_uint(opt->module, i)))
-            return 0;
-        parts[i] = load_as(opt, source, ir_part_type(opt->module, type, i));
-        source->count--;
-        if (!parts[i])
-            return 0;
-    }
-    return emit_new(opt, SpvOpCompositeConstruct, type, 0, parts, count, count);
-}
-
-/* NOLINTEND(misc-no-recursion) */
-
-ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices indices,
-                      struct load_options options) {
+static ir_value load_at(struct optimizer *opt, ir_value variable, struct indices indices,
+                        struct load_options options) {
     ir_value type = forward_type_at(opt, variable, indices);
     ir_value operands[SPV_CHAIN_INDICES + MAX_PATH] = {variable};
     uint32_t count = SPV_CHAIN_INDICES + indices.count;
@@ -226,13 +184,27 @@ ir_value forward_load(struct optimizer *opt, ir_value variable, struct indices i
                     (uint32_t[]){pointer, access | SpvMemoryAccessAlignedMask, alignment}, 3, 1);
 }
 
-bool forward_may_index(struct optimizer *opt, uint32_t storage_class, bool is_outermost, ir_value index) {
-    /* Vulkan allows only dynamically uniform indices into push constants. */
-    uint32_t steps = 0;
-    if (storage_class == SpvStorageClassPushConstant)
-        return is_uniform(opt, index, &steps);
-    return storage_class != SpvStorageClassOutput && !(is_outermost && has_descriptors(storage_class));
+/* Types that differ in their layout alone are converted member by member; `dce` keeps those in use. */
+static ir_value load_as(struct optimizer *opt, struct source *source, ir_value type) {
+    uint32_t count = ir_is_aggregate(opt->module, type) ? ir_part_count(opt->module, type) : 0;
+    if (forward_type_at(opt, source->variable, path_of(source)) == type &&
+        !(count && is_physical(opt, source->variable)))
+        return load_at(opt, source->variable, path_of(source), source->options);
+    if (!count || ir_global(opt->module, type)->leaves > MAX_CONVERTED_LEAVES)
+        return 0;
+    ir_value *parts = job_alloc_words(opt->job, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!extend(opt, source, ir_uint(opt->module, i)))
+            return 0;
+        parts[i] = load_as(opt, source, ir_part_type(opt->module, type, i));
+        source->count--;
+        if (!parts[i])
+            return 0;
+    }
+    return emit_new(opt, SpvOpCompositeConstruct, type, 0, parts, count, count);
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 ir_value forward_clamp(struct optimizer *opt, ir_value index, uint32_t count) {
     ir_value type = type_of(opt, index);
@@ -246,37 +218,30 @@ ir_value forward_clamp(struct optimizer *opt, ir_value index, uint32_t count) {
     return emit_select(opt, is_inside, index, ir_null(opt->module, type), 0);
 }
 
-static ir_value read_from(struct optimizer *opt, struct source *source, ir_value type) {
-    ir_value value = load_as(opt, source, type);
-    opt->rewrites[PASS_FORWARD_COPIES] += value != 0;
-    return value;
-}
-
-ir_value forward_read(struct optimizer *opt, ir_value aggregate, struct indices indices, ir_value type) {
+static ir_value read_copy(struct optimizer *opt, struct read read) {
     struct source source;
-    if (!find_source(opt, aggregate, &source))
-        return forward_elements_read(opt, aggregate, indices, type);
-    ir_value indexed = type_of(opt, aggregate);
-    for (uint32_t i = 0; i < indices.count; i++) {
-        ir_value index = indices.values[i];
+    if (!find_source(opt, read.from, &source))
+        return forward_elements(opt, read);
+    ir_value indexed = type_of(opt, read.from);
+    for (uint32_t i = 0; i < read.indices.count; i++) {
+        ir_value index = read.indices.values[i];
         uint32_t known;
         if (!ir_constant_index(opt->module, index, &known) && is_physical(opt, source.variable))
             index = forward_clamp(opt, index, ir_part_count(opt->module, indexed));
-        if (!forward_may_index(opt, class_of(opt, source.variable), !source.count, index) ||
-            !extend(opt, &source, index))
+        index = forward_index(opt, class_of(opt, source.variable), !source.count, index);
+        if (!index || !extend(opt, &source, index))
             return 0;
-        indexed = ir_indexed_type(opt->module, indexed, indices.values[i]);
+        indexed = ir_indexed_type(opt->module, indexed, read.indices.values[i]);
     }
-    return read_from(opt, &source, type);
+    return load_as(opt, &source, read.type);
 }
 
-ir_value forward_extract(struct optimizer *opt, const struct ir_inst *extract) {
-    ir_value composite = extract->operands[SPV_EXTRACT_COMPOSITE];
-    ir_value type = type_of(opt, composite);
+static ir_value read_member(struct optimizer *opt, struct read read) {
+    ir_value type = type_of(opt, read.from);
     uint32_t op = ir_op_of(opt->module, type);
     struct source source;
     /* Through a physical pointer, the whole load knows more about alignment than its parts would. */
-    if ((op != SpvOpTypeStruct && op != SpvOpTypeArray) || !find_source(opt, composite, &source) ||
+    if ((op != SpvOpTypeStruct && op != SpvOpTypeArray) || !find_source(opt, read.from, &source) ||
         is_physical(opt, source.variable))
         return 0;
     /* Drivers split a small local struct themselves, and its loads would sink into branches that diverge. */
@@ -284,11 +249,40 @@ ir_value forward_extract(struct optimizer *opt, const struct ir_inst *extract) {
     if ((storage_class == SpvStorageClassFunction || storage_class == SpvStorageClassPrivate) &&
         !ir_has(opt->module, type, IR_HAS_ARRAY))
         return 0;
-    for (uint32_t i = SPV_EXTRACT_INDICES; i < extract->count; i++) {
-        if (extract->operands[i] >= ir_part_count(opt->module, type) ||
-            !extend(opt, &source, ir_uint(opt->module, extract->operands[i])))
+    for (uint32_t i = 0; i < read.indices.count; i++) {
+        uint32_t index = read.indices.values[i];
+        if (index >= ir_part_count(opt->module, type) || !extend(opt, &source, ir_uint(opt->module, index)))
             return 0;
-        type = ir_part_type(opt->module, type, extract->operands[i]);
+        type = ir_part_type(opt->module, type, index);
     }
-    return read_from(opt, &source, extract->type);
+    return load_as(opt, &source, read.type);
+}
+
+static ir_value counted(struct optimizer *opt, ir_value value) {
+    opt->rewrites[PASS_FORWARD_COPIES] += value != 0;
+    return value;
+}
+
+ir_value forward_read(struct optimizer *opt, struct read read) {
+    if (read.kind != READ_VALUE)
+        return counted(opt, read.kind == READ_EXTRACT ? read_member(opt, read) : forward_fill(opt, read));
+    if (ir_is_undef(opt->module, read.from))
+        return ir_undef(opt->module, read.type);
+    if (def_of(opt, read.from).op == SpvOpConstantNull && can_select(opt, read.type))
+        return ir_null(opt->module, read.type);
+    ir_value table = runs(opt, PASS_CONSTANT_TABLES) ? constant_table_for(opt, read.from) : 0;
+    ir_value value = table ? load_at(opt, table, read.indices, (struct load_options){0}) : 0;
+    if (!value && runs(opt, PASS_FORWARD_COPIES))
+        value = counted(opt, read_copy(opt, read));
+    return value ? value : forward_choice(opt, read);
+}
+
+struct forwarding *forward_new(struct job *job, uint32_t instruction_count) {
+    struct forwarding *forwarding = JOB_NEW(job, struct forwarding, 1);
+    forwarding->room = MODULE_ROOM + ROOM_PER_INSTRUCTION * instruction_count;
+    return forwarding;
+}
+
+uint32_t forward_postponed(const struct optimizer *opt) {
+    return opt->forwarding->postponed;
 }
