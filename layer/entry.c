@@ -1,6 +1,6 @@
 /* The layer's entry point, and the look-up of commands by which the loader finds all the others. */
-#include "device.h"
-#include "hooks.h"
+#include "core/device.h"
+#include "core/hooks.h"
 #include "timing/timing.h"
 
 #include <string.h>
@@ -18,12 +18,12 @@ struct hook {
 
 static const struct hook instance_hooks[] = {
 #define INSTANCE_HOOK HOOK_ROW
-#include "commands.def"
+#include "core/commands.def"
 };
 
 static const struct hook device_hooks[] = {
 #define DEVICE_HOOK HOOK_ROW
-#include "commands.def"
+#include "core/commands.def"
 };
 
 /* A command that nothing below offers stays absent. */

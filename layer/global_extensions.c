@@ -4,7 +4,7 @@
  * The loader adds an implicit layer's extensions to that list, and some programs enable all that is on it.
  * A loader that predates the extension then refuses to create the instance.
  */
-#include "api.h"
+#include "core/support/api.h"
 #include "vkhone.h"
 
 #include <stdlib.h>

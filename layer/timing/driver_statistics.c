@@ -1,5 +1,5 @@
 /* Asks VK_KHR_pipeline_executable_properties for the driver's figures. */
-#include "timing/objects.h"
+#include "track/objects.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "timing/results.h"
 
+#include "core/records.h"
 #include "host/clock.h"
 #include "host/file.h"
-#include "records.h"
 #include "timing/state.h"
 
 #include <stdlib.h>

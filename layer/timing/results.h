@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "api.h"
-#include "handle_map.h"
+#include "core/support/api.h"
+#include "core/support/handle_map.h"
 #include "host/report.h"
 
 struct timing;

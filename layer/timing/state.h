@@ -1,10 +1,10 @@
 /* What timing keeps for a device. */
 #pragma once
 
-#include "handle_map.h"
+#include "core/support/handle_map.h"
 #include "timing/results.h"
-#include "timing/timed_commands.h"
 #include "timing/timing.h"
+#include "track/commands.h"
 
 #include <stdatomic.h>
 

@@ -6,7 +6,7 @@
  * that has waited for its fence thus finds the results already written, whatever it does next.
  */
 #include "host/clock.h"
-#include "timing/command_buffer.h"
+#include "track/command_buffer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "../pipelines.h"
+#include "rewrite/pipelines.h"
 
 static inline bool timing_is_wanted(const struct instance *instance) {
     return instance->settings.values[SETTING_TIMING] != NULL;

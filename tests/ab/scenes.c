@@ -4,7 +4,7 @@
  * Each scene gives work to a light and a heavy pipeline, in one of the ways that Vulkan allows. It prints
  * a word of the results. The last argument ends the program without cleaning up.
  */
-#include "api.h"
+#include "core/support/api.h"
 #include "stage.h"
 
 #include <pthread.h>

@@ -10,7 +10,7 @@
  * 1 if they were used, and the number of blocks that were never freed.
  * Exits 77 if the driver lacks the path.
  */
-#include "api.h"
+#include "core/support/api.h"
 
 #include <malloc.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* The test driver's instances and devices, and its interface to the loader. */
 #include "driver.h"
 
-#include "chain.h"
+#include "core/support/chain.h"
 
 #include <stdlib.h>
 #include <string.h>

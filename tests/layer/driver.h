@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "api.h"
+#include "core/support/api.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

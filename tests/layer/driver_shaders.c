@@ -1,7 +1,7 @@
 /* The test driver's modules, pipelines, pipeline caches and shader objects. */
 #include "driver.h"
 
-#include "chain.h"
+#include "core/support/chain.h"
 
 #include <stdlib.h>
 #include <string.h>

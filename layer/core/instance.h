@@ -1,0 +1,36 @@
+/* What the layer keeps for a VkInstance. Each has its own settings, which never change. */
+#pragma once
+
+#include "cache/cache.h"
+#include "cache/parses.h"
+#include "core/support/api.h"
+#include "core/support/registry.h"
+#include "host/settings.h"
+#include "host/workspace.h"
+#include "rules/rules.h"
+
+struct instance {
+    VkInstance handle;
+    struct registry_slot *slot;
+    struct {
+        PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+#define INSTANCE_CALL(name) PFN_vk##name name;
+#include "core/commands.def"
+    } next;
+
+    bool disabled; /* by DISABLE_VKHONE: there are no settings, and no shader comes by */
+    uint32_t api_version;
+    char *application, *engine; /* NULL if not given */
+    struct settings settings;
+    char *run_report;
+    struct rules *rules;
+    struct cache cache;
+    struct parse_cache parses;
+    struct workspace workspace;
+    struct hash salt; /* see salt.h */
+};
+
+/* Takes a VkInstance or a VkPhysicalDevice. */
+static inline struct instance *instance_of(const void *handle) {
+    return registry_find(handle);
+}

@@ -1,0 +1,135 @@
+#include "core/instance.h"
+
+#include "core/device.h"
+#include "core/hooks.h"
+#include "core/layer_settings.h"
+#include "core/records.h"
+#include "core/salt.h"
+#include "core/support/chain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char *copy_string(const char *text) {
+    return text && text[0] ? strdup(text) : NULL;
+}
+
+static void configure(struct instance *instance, const VkInstanceCreateInfo *info) {
+    const VkApplicationInfo *application = info->pApplicationInfo;
+    instance->api_version = VK_API_VERSION_1_0;
+    if (application) {
+        instance->application = copy_string(application->pApplicationName);
+        instance->engine = copy_string(application->pEngineName);
+        if (application->apiVersion)
+            instance->api_version = application->apiVersion;
+    }
+    instance->run_report = copy_string(secure_getenv(RUN_REPORT_VARIABLE));
+    layer_settings_read(&instance->settings, info);
+    instance->rules = rules_load(instance->settings.values[SETTING_RULES], &instance->settings.log);
+    instance->salt = salt_compute(instance);
+}
+
+static void instance_destroy(struct instance *instance) {
+    if (instance->slot)
+        registry_release(instance->slot);
+    workspace_finish(&instance->workspace);
+    parse_cache_finish(&instance->parses);
+    cache_finish(&instance->cache);
+    rules_free(instance->rules);
+    settings_free(&instance->settings);
+    free(instance->run_report);
+    free(instance->application);
+    free(instance->engine);
+    free(instance);
+}
+
+static struct instance *instance_create(const VkInstanceCreateInfo *info) {
+    struct instance *instance = calloc(1, sizeof *instance);
+    if (!instance)
+        return NULL;
+    /* The loader obeys this variable only for a layer that nobody has asked for by name. */
+    instance->disabled = getenv("DISABLE_VKHONE") != NULL;
+    if (!instance->disabled)
+        configure(instance, info);
+    const struct settings *settings = &instance->settings;
+    cache_init(&instance->cache, settings->values[SETTING_CACHE_DIR], settings->cache_size, &settings->log);
+    parse_cache_init(&instance->parses);
+    instance->slot = registry_reserve(instance, NULL);
+    if (instance->slot)
+        return instance;
+    instance_destroy(instance);
+    return NULL;
+}
+
+static PFN_vkGetInstanceProcAddr advance_link(const VkInstanceCreateInfo *info) {
+    VkLayerInstanceCreateInfo *link = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    while (link && link->function != VK_LAYER_LINK_INFO)
+        link = chain_find(link->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    if (!link)
+        return NULL;
+    PFN_vkGetInstanceProcAddr get_command = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    return get_command;
+}
+
+/*
+ * Vulkan 1.0 tells a driver's identity and features only through an extension. The loader leaves it out
+ * for a driver that lacks it, so adding it cannot fail.
+ */
+static VkResult create_below(struct instance *instance, VkInstanceCreateInfo info,
+                             const VkAllocationCallbacks *allocator, VkInstance *handle) {
+    const char *extension = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
+    const char **names = NULL;
+    if (!instance->disabled && instance->api_version < VK_API_VERSION_1_1 &&
+        !names_contain(info.ppEnabledExtensionNames, info.enabledExtensionCount, extension)) {
+        names = calloc(info.enabledExtensionCount + 1, sizeof *names);
+        if (!names)
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+        for (uint32_t i = 0; i < info.enabledExtensionCount; i++)
+            names[i] = info.ppEnabledExtensionNames[i];
+        names[info.enabledExtensionCount++] = extension;
+        info.ppEnabledExtensionNames = names;
+    }
+    PFN_vkCreateInstance create =
+        (PFN_vkCreateInstance)instance->next.GetInstanceProcAddr(NULL, "vkCreateInstance");
+    VkResult result = create(&info, allocator, handle);
+    free(names);
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *info,
+                                                   const VkAllocationCallbacks *allocator,
+                                                   VkInstance *handle) {
+    PFN_vkGetInstanceProcAddr get_command = advance_link(info);
+    if (!get_command)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct instance *instance = instance_create(info);
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    instance->next.GetInstanceProcAddr = get_command;
+    VkResult result = create_below(instance, *info, allocator, handle);
+    if (result != VK_SUCCESS) {
+        instance_destroy(instance);
+        return result;
+    }
+
+    instance->handle = *handle;
+#define INSTANCE_CALL(name) instance->next.name = (PFN_vk##name)get_command(*handle, "vk" #name);
+#include "core/commands.def"
+    registry_bind(instance->slot, *handle);
+    report_instance(instance);
+    return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator) {
+    struct instance *instance = instance_of(handle);
+    if (!instance)
+        return;
+    /* Programs that leave a device undestroyed break Vulkan's rules, but drivers let them. */
+    for (struct device *device = NULL; (device = registry_find_child(instance));)
+        device_destroy(device);
+    /* Another thread may be given the same address as soon as the instance is gone. */
+    PFN_vkDestroyInstance destroy = instance->next.DestroyInstance;
+    instance_destroy(instance);
+    destroy(handle, allocator);
+}

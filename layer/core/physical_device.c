@@ -1,0 +1,65 @@
+#include "core/physical_device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool physical_device_has_extension(const struct physical_device *physical, const char *name) {
+    PFN_vkEnumerateDeviceExtensionProperties enumerate =
+        physical->instance->next.EnumerateDeviceExtensionProperties;
+    uint32_t count = 0;
+    if (enumerate(physical->handle, NULL, &count, NULL) != VK_SUCCESS || count == 0)
+        return false;
+    VkExtensionProperties *extensions = calloc(count, sizeof *extensions);
+    bool found = false;
+    if (extensions && enumerate(physical->handle, NULL, &count, extensions) >= VK_SUCCESS) {
+        for (uint32_t i = 0; !found && i < count; i++)
+            found = strcmp(extensions[i].extensionName, name) == 0;
+    }
+    free(extensions);
+    return found;
+}
+
+void physical_device_describe(struct physical_device *physical, VkPhysicalDevice handle) {
+    const struct instance *instance = instance_of(handle);
+    *physical = (struct physical_device){
+        .handle = handle,
+        .instance = instance,
+        .driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
+    };
+    instance->next.GetPhysicalDeviceProperties(handle, &physical->properties);
+    uint32_t offered = physical->properties.apiVersion;
+    physical->api_version = offered < instance->api_version ? offered : instance->api_version;
+
+    PFN_vkGetPhysicalDeviceProperties2 get = instance->api_version >= VK_API_VERSION_1_1
+                                                 ? instance->next.GetPhysicalDeviceProperties2
+                                                 : instance->next.GetPhysicalDeviceProperties2KHR;
+    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              .pNext = &physical->driver};
+    if (get && (offered >= VK_API_VERSION_1_2 ||
+                physical_device_has_extension(physical, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)))
+        get(handle, &properties);
+}
+
+struct rule_facts physical_device_facts(const struct physical_device *physical) {
+    return (struct rule_facts){
+        .driver_id = physical->driver.driverID,
+        .driver_version = physical->properties.driverVersion,
+        .vendor_id = physical->properties.vendorID,
+        .device_id = physical->properties.deviceID,
+        .driver_info = physical->driver.driverInfo,
+        .device_name = physical->properties.deviceName,
+        .application = physical->instance->application,
+        .engine = physical->instance->engine,
+    };
+}
+
+void physical_device_get_features(const struct physical_device *physical, void *features) {
+    const struct instance *instance = physical->instance;
+    PFN_vkGetPhysicalDeviceFeatures2 get = instance->api_version >= VK_API_VERSION_1_1
+                                               ? instance->next.GetPhysicalDeviceFeatures2
+                                               : instance->next.GetPhysicalDeviceFeatures2KHR;
+    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                     .pNext = features};
+    if (get)
+        get(physical->handle, &all);
+}

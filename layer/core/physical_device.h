@@ -1,0 +1,19 @@
+/* Questions to a physical device, asked in the way that the instance's Vulkan version allows. */
+#pragma once
+
+#include "core/instance.h"
+
+struct physical_device {
+    VkPhysicalDevice handle;
+    const struct instance *instance;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceDriverProperties driver; /* zero if the driver does not tell */
+    uint32_t api_version;                    /* the lower of the instance's and the driver's */
+};
+
+void physical_device_describe(struct physical_device *physical, VkPhysicalDevice handle);
+struct rule_facts physical_device_facts(const struct physical_device *physical);
+bool physical_device_has_extension(const struct physical_device *physical, const char *name);
+
+/* Fills in one struct that extends VkPhysicalDeviceFeatures2. */
+void physical_device_get_features(const struct physical_device *physical, void *features);

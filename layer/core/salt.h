@@ -1,0 +1,17 @@
+/*
+ * Module identifiers, pipeline binaries and shader binaries carry no SPIR-V, so an application that keeps
+ * them would go on using shaders rewritten under an old configuration. The salt stands for all that
+ * decides a rewrite. It is mixed into the values by which Vulkan says whether such data is still good.
+ */
+#pragma once
+
+#include "core/instance.h"
+
+/* Zero when the configuration changes no shader, so that data from runs without the layer stays good. */
+struct hash salt_compute(const struct instance *instance);
+
+static inline bool salt_is_zero(struct hash salt) {
+    return hash_equal(salt, (struct hash){0});
+}
+
+void salt_mix(struct hash salt, uint8_t *bytes, size_t size);

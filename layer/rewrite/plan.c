@@ -1,0 +1,81 @@
+#include "rewrite/plan.h"
+
+#include "core/device.h"
+#include "spv/module.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Returns 0 or an errno value. A file that does not fit is no error, but leaves a warning. */
+static int take_replacement(struct plan *plan, const char *path, const void *code, size_t size) {
+    struct file_contents file;
+    int error = file_read(path, SPV_MAX_BYTES, &file);
+    if (error)
+        return error;
+    char difference[JOB_REASON_SIZE];
+    if (replacement_fits(code, size, file.bytes, file.size, difference, sizeof difference)) {
+        plan->replacement = file;
+    } else {
+        buffer_printf(&plan->warnings, "the replacement %s is refused: %s\n", path, difference);
+        free(file.bytes);
+    }
+    return 0;
+}
+
+/* A file in `replace_dir` is somebody's experiment of the moment, so it beats a rule's. */
+static void find_replacement(struct plan *plan, const char *folder, const void *code, size_t size,
+                             struct hash hash) {
+    char *in_folder = folder ? string_printf("%s/%s.spv", folder, hash_text(hash).digits) : NULL;
+    const char *path = in_folder;
+    int error = path ? take_replacement(plan, path, code, size) : ENOENT;
+    if (error == ENOENT || error == ENOTDIR) {
+        path = plan->decision.replacement;
+        error = path ? take_replacement(plan, path, code, size) : 0;
+    }
+    if (error)
+        buffer_printf(&plan->warnings, "cannot read the replacement %s: %s\n", path, error_text(error));
+    free(in_folder);
+}
+
+/* The author of a replacement means the driver to get those very instructions, but for workarounds. */
+static void drop_optimizations(struct plan *plan) {
+    struct buffer list = {0};
+    buffer_printf(&list, "%s", plan->passes);
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
+        if (!(vkhone_pass(pass)->flags & VKHONE_PASS_WORKAROUND))
+            buffer_printf(&list, ",-%s", vkhone_pass(pass)->name);
+    }
+    free(plan->decision.passes);
+    plan->passes = plan->decision.passes = buffer_take(&list);
+}
+
+void plan_decide(struct plan *plan, const struct device *device, const void *code, size_t size,
+                 struct hash hash) {
+    *plan = (struct plan){0};
+    char *const *settings = device->instance->settings.values;
+    const char *passes = settings[device->is_twin ? SETTING_LIVE_PASSES : SETTING_PASSES];
+    const char *replace_dir = settings[device->is_twin ? SETTING_LIVE_REPLACE_DIR : SETTING_REPLACE_DIR];
+    if (!passes || !device_rules_decide(device->rules, passes, hash, code, size, &plan->decision))
+        return;
+    plan->passes = plan->decision.passes ? plan->decision.passes : passes;
+    find_replacement(plan, replace_dir, code, size, hash);
+    if (plan->replacement.bytes)
+        drop_optimizations(plan);
+}
+
+void plan_free(struct plan *plan) {
+    rule_decision_free(&plan->decision);
+    free(plan->replacement.bytes);
+    buffer_free(&plan->warnings);
+}
+
+static bool list_has(const char *list, enum pass pass) {
+    struct pass_set set;
+    return list && pass_set_parse(&set, list, NULL, 0) && pass_set_has(&set, pass);
+}
+
+bool plan_may_enable(const struct device *device, enum pass pass) {
+    char *const *settings = device->instance->settings.values;
+    return device_rules_may_enable(device->rules, pass) || list_has(settings[SETTING_PASSES], pass) ||
+           list_has(settings[SETTING_LIVE_PASSES], pass);
+}

@@ -1,0 +1,198 @@
+#include "rewrite/shader.h"
+
+#include "core/device.h"
+#include "host/clock.h"
+#include "spv/module.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NO_MEMORY "out of memory"
+
+/* What the passes start from. */
+struct source {
+    const void *code;
+    size_t size;
+};
+
+static struct source source_of(const struct shader *shader) {
+    const struct file_contents *replacement = &shader->plan.replacement;
+    return replacement->bytes ? (struct source){replacement->bytes, replacement->size}
+                              : (struct source){shader->code, shader->size};
+}
+
+static uint32_t word_at(struct source source, size_t index) {
+    uint32_t word = 0;
+    memcpy(&word, (const char *)source.code + index * sizeof word, sizeof word);
+    return word;
+}
+
+/* Looks for a specialization constant or a second entry point. This is on the path of every cache hit. */
+static bool has_choices(struct source source) {
+    size_t count = source.size / sizeof(uint32_t);
+    if (count < SPV_HEADER_WORDS || word_at(source, SPV_HEADER_MAGIC) != SPV_MAGIC)
+        return false;
+    uint32_t entry_points = 0;
+    for (size_t index = SPV_HEADER_WORDS; index < count;) {
+        uint32_t word = word_at(source, index);
+        uint32_t opcode = word & SPV_OPCODE_MASK;
+        if (opcode == SpvOpFunction || word >> SPV_WORD_COUNT_SHIFT == 0)
+            return false;
+        if (opcode == SpvOpSpecConstant || opcode == SpvOpSpecConstantTrue ||
+            opcode == SpvOpSpecConstantFalse || (opcode == SpvOpEntryPoint && ++entry_points > 1))
+            return true;
+        index += word >> SPV_WORD_COUNT_SHIFT;
+    }
+    return false;
+}
+
+void shader_open(struct shader *shader, const struct device *device, const void *code, size_t size) {
+    uint64_t start = clock_nanoseconds();
+    *shader = (struct shader){.code = code, .size = size, .hash = hash_bytes(code, size)};
+    plan_decide(&shader->plan, device, code, size, shader->hash);
+    if (shader->plan.passes && pass_set_parse(&shader->passes, shader->plan.passes, NULL, 0))
+        shader->specializable =
+            pass_set_has(&shader->passes, PASS_SPECIALIZE) && has_choices(source_of(shader));
+    shader->opening_nanoseconds = clock_nanoseconds() - start;
+}
+
+void shader_close(struct shader *shader) {
+    plan_free(&shader->plan);
+}
+
+/* Failures are kept too, since reaching a limit can be slow; a lack of memory may pass. */
+static struct cache_entry *find_or_optimize(const struct shader *shader, struct instance *instance,
+                                            const vkhone_options *options, enum cache_use *use) {
+    struct cache *cache = &instance->cache;
+    struct source source = source_of(shader);
+    struct hash hash = shader->plan.replacement.bytes ? hash_bytes(source.code, source.size) : shader->hash;
+    struct hash key = cache_key(hash, options);
+    struct cache_entry *entry = cache_find(cache, key);
+    *use = CACHE_USE_HIT;
+    if (entry)
+        return entry;
+    vkhone_result *result = shader->specializable ? parse_cache_optimize(&instance->parses, hash, source.code,
+                                                                         source.size, options)
+                                                  : vkhone_optimize(source.code, source.size, options);
+    if (vkhone_result_status(result) != VKHONE_NO_MEMORY)
+        entry = cache_entry_create(key, result);
+    vkhone_result_destroy(result);
+    *use = entry && cache_add(cache, entry) ? CACHE_USE_MISS : CACHE_USE_OFF;
+    return entry;
+}
+
+struct rewrite shader_skip(const struct shader *shader, const char *reason) {
+    return (struct rewrite){
+        .code = shader->code,
+        .size = shader->size,
+        .shader = shader,
+        .record = {.hash = shader->hash,
+                   .result = SHADER_SKIPPED,
+                   .reason = reason,
+                   .bytes_in = shader->size,
+                   .bytes_out = shader->size,
+                   .rules = shader->plan.decision.names,
+                   .rule_count = shader->plan.decision.name_count},
+    };
+}
+
+static void set_code(struct rewrite *rewrite, enum shader_result result, struct source source) {
+    rewrite->code = source.code;
+    rewrite->size = rewrite->record.bytes_out = source.size;
+    rewrite->record.result = result;
+}
+
+static struct rewrite rewrite_with(const struct shader *shader, const struct device *device,
+                                   vkhone_options options) {
+    if (!shader->plan.passes)
+        return shader_skip(shader, NO_MEMORY);
+    bool replaced = shader->plan.replacement.bytes != NULL;
+    struct rewrite rewrite =
+        shader_skip(shader, shader->passes.enabled ? NO_MEMORY : "the pass list is empty");
+    if (replaced)
+        set_code(&rewrite, SHADER_REPLACED, source_of(shader));
+    if (!shader->passes.enabled)
+        return rewrite;
+
+    options.allocator = workspace_allocator(&device->instance->workspace);
+    options.passes = shader->plan.passes;
+    options.missing_features = pass_set_has_workarounds(&shader->passes) ? device->missing_features : 0;
+    const struct cache_entry *entry = rewrite.entry =
+        find_or_optimize(shader, device->instance, &options, &rewrite.record.cache);
+    if (entry && entry->header.status == VKHONE_OK)
+        set_code(&rewrite, replaced ? SHADER_REPLACED : SHADER_OPTIMIZED,
+                 (struct source){entry->code, entry->header.code_size});
+    else if (entry)
+        rewrite.record.reason = cache_entry_reason(entry);
+    return rewrite;
+}
+
+bool specialization_read(const VkSpecializationInfo *info, uint32_t index, vkhone_spec_value *value) {
+    const VkSpecializationMapEntry *entry = &info->pMapEntries[index];
+    *value = (vkhone_spec_value){entry->constantID, (uint32_t)entry->size, 0};
+    if (entry->size == 0 || entry->size > sizeof value->bits || entry->offset > info->dataSize ||
+        entry->size > info->dataSize - entry->offset)
+        return false;
+    static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a short value goes into the low bits");
+    memcpy(&value->bits, (const char *)info->pData + entry->offset, entry->size);
+    return true;
+}
+
+static bool contradicts(const vkhone_spec_value *earlier, uint32_t count, vkhone_spec_value value) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (earlier[i].id == value.id && earlier[i].bits != value.bits)
+            return true;
+    }
+    return false;
+}
+
+/* Vulkan forbids a faulty entry, and two for one constant. What they mean is left to the driver. */
+static bool read_values(const VkSpecializationInfo *info, vkhone_spec_value *values, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!specialization_read(info, i, &values[i]) || contradicts(values, i, values[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool specialize(const struct shader *shader, const struct device *device, const struct shader_use *use,
+                       struct rewrite *rewrite) {
+    uint32_t count = use->values ? use->values->mapEntryCount : 0;
+    vkhone_spec_value *values = calloc((size_t)count + 1, sizeof *values);
+    if (values && read_values(use->values, values, count)) {
+        vkhone_options options = VKHONE_OPTIONS_INIT;
+        options.flags = VKHONE_SPECIALIZE;
+        options.spec_values = values;
+        options.spec_value_count = count;
+        options.entry_point = use->entry_point;
+        options.entry_point_stage = use->stage;
+        *rewrite = rewrite_with(shader, device, options);
+        rewrite->entry_point = use->entry_point;
+        rewrite->variant = hash_extend_string(hash_bytes(values, count * sizeof *values), use->entry_point);
+        rewrite->variant = hash_extend(rewrite->variant, &use->stage, sizeof use->stage);
+    }
+    free(values);
+    if (rewrite->entry && rewrite->entry->header.status == VKHONE_OK)
+        return true;
+    if (rewrite->entry)
+        log_info(&device->instance->settings.log, "shader %s was not specialized: %s",
+                 hash_text(shader->hash).digits, cache_entry_reason(rewrite->entry));
+    rewrite_release(rewrite);
+    return false;
+}
+
+struct rewrite shader_rewrite(const struct shader *shader, const struct device *device,
+                              const struct shader_use *use) {
+    uint64_t start = clock_nanoseconds();
+    struct rewrite rewrite = {0};
+    if (!use || !use->entry_point || !shader->specializable || !specialize(shader, device, use, &rewrite))
+        rewrite = rewrite_with(shader, device, (vkhone_options)VKHONE_OPTIONS_INIT);
+    rewrite.record.nanoseconds = clock_nanoseconds() - start + shader->opening_nanoseconds;
+    return rewrite;
+}
+
+void rewrite_release(struct rewrite *rewrite) {
+    cache_entry_release(rewrite->entry);
+    *rewrite = (struct rewrite){0};
+}

@@ -1,0 +1,62 @@
+/*
+ * Every path by which SPIR-V reaches the driver comes through here:
+ *
+ *     shader_open      once for the code: hashes it, and decides the plan
+ *     shader_rewrite   once for each use: gives the code for the driver, from the cache or the optimizer
+ *
+ * Neither fails, and neither holds a lock while it works. In doubt the rewrite is the original code.
+ */
+#pragma once
+
+#include "cache/entry.h"
+#include "core/support/api.h"
+#include "host/report.h"
+#include "passes.h"
+#include "rewrite/plan.h"
+
+struct shader {
+    const void *code; /* as the application gave it; borrowed */
+    size_t size;
+    struct hash hash;
+    struct plan plan;
+    struct pass_set passes;
+    bool specializable; /* knowing its entry point and specialization values could improve it */
+    uint64_t opening_nanoseconds;
+};
+
+/* How a pipeline stage or a shader object uses a shader. */
+struct shader_use {
+    const char *entry_point;
+    VkShaderStageFlagBits stage;
+    const VkSpecializationInfo *values;
+};
+
+/* Fails on an entry that no constant could take. The value then has its id, and no bits. */
+bool specialization_read(const VkSpecializationInfo *info, uint32_t index, vkhone_spec_value *value);
+
+struct rewrite {
+    const void *code; /* for the driver; valid while the rewrite and its shader live */
+    size_t size;
+    const struct shader *shader;
+    const char *entry_point;     /* NULL unless it was specialized */
+    struct hash variant;         /* tells the specializations of a shader apart */
+    struct shader_record record; /* without warnings; see report_rewrite */
+    struct cache_entry *entry;
+};
+
+void shader_open(struct shader *shader, const struct device *device, const void *code, size_t size);
+void shader_close(struct shader *shader);
+
+/* `use` is NULL for code that must serve any use. Threads may share a shader. */
+struct rewrite shader_rewrite(const struct shader *shader, const struct device *device,
+                              const struct shader_use *use);
+
+/* The original code, unchanged for the given reason, which must outlive the rewrite. */
+struct rewrite shader_skip(const struct shader *shader, const char *reason);
+
+/* Accepts a zeroed rewrite. */
+void rewrite_release(struct rewrite *rewrite);
+
+static inline bool rewrite_is_original(const struct rewrite *rewrite) {
+    return rewrite->record.result == SHADER_SKIPPED;
+}

@@ -1,0 +1,162 @@
+/*
+ * The commands of VK_EXT_shader_object.
+ *
+ * Applications may offer a binary without checking shaderBinaryUUID, and rely on being told that it does
+ * not fit. So a binary starts with the salt under which it was made, unless that is zero.
+ */
+#include "core/hooks.h"
+#include "core/records.h"
+#include "core/salt.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+static_assert(sizeof(struct hash) % 16 == 0, "the driver's part of a binary must stay aligned");
+
+struct object {
+    struct shader shader;
+    struct rewrite rewrite; /* zero for a binary */
+    bool reverted;
+};
+
+struct object_call {
+    const struct device *device;
+    uint32_t count;
+    VkShaderCreateInfoEXT *infos; /* the layer's copy */
+    struct object *objects;
+    const VkAllocationCallbacks *allocator;
+    VkShaderEXT *handles;
+};
+
+static size_t prefix_size(const struct device *device) {
+    return salt_is_zero(device->instance->salt) ? 0 : sizeof device->instance->salt;
+}
+
+static bool is_stale_binary(const struct device *device, const VkShaderCreateInfoEXT *info) {
+    size_t size = prefix_size(device);
+    return info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT &&
+           (info->codeSize < size || memcmp(info->pCode, &device->instance->salt, size) != 0);
+}
+
+/* The first null handle tells which shader failed, so those before it are created, unless they are linked. */
+static uint32_t count_usable(const struct device *device, uint32_t count,
+                             const VkShaderCreateInfoEXT *infos) {
+    bool linked = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (is_stale_binary(device, &infos[i]))
+            return linked ? 0 : i;
+        linked |= infos[i].flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT;
+    }
+    return count;
+}
+
+static void rewrite_object(const struct device *device, VkShaderCreateInfoEXT *info, struct object *object) {
+    if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
+        info->pCode = (const char *)info->pCode + prefix_size(device);
+        info->codeSize -= prefix_size(device);
+    } else if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
+        const struct shader_use use = {info->pName, info->stage, info->pSpecializationInfo};
+        shader_open(&object->shader, device, info->pCode, info->codeSize);
+        object->rewrite = shader_rewrite(&object->shader, device, &use);
+        dump_rewrite(device, &object->rewrite);
+        report_rewrite(device, &object->rewrite);
+        info->pCode = object->rewrite.code;
+        info->codeSize = object->rewrite.size;
+    }
+}
+
+/* Returns whether that changed anything. */
+static bool revert(const struct object_call *call, uint32_t index) {
+    struct object *object = &call->objects[index];
+    if (!object->rewrite.shader || rewrite_is_original(&object->rewrite) || object->reverted)
+        return false;
+    call->infos[index].pCode = object->shader.code;
+    call->infos[index].codeSize = object->shader.size;
+    return object->reverted = true;
+}
+
+/*
+ * The error is that of the first null handle, and the later ones may never have been tried. They are suspect
+ * only if the first fails as the application gave it, since linked shaders all fail with any one of them.
+ */
+static bool revert_failures(const struct object_call *call) {
+    uint32_t first = 0;
+    while (first < call->count && call->handles[first])
+        first++;
+    if (first < call->count && revert(call, first))
+        return true;
+    bool changed = false;
+    for (uint32_t i = first; i < call->count; i++)
+        changed |= !call->handles[i] && revert(call, i);
+    return changed;
+}
+
+static VkResult create_objects(const struct object_call *call) {
+    const struct device *device = call->device;
+    for (uint32_t i = 0; i < call->count; i++)
+        rewrite_object(device, &call->infos[i], &call->objects[i]);
+
+    VkResult result = VK_SUCCESS;
+    do {
+        for (uint32_t i = 0; i < call->count; i++) {
+            if (call->handles[i])
+                device->next.DestroyShaderEXT(device->handle, call->handles[i], call->allocator);
+            call->handles[i] = VK_NULL_HANDLE;
+        }
+        result = device->next.CreateShadersEXT(device->handle, call->count, call->infos, call->allocator,
+                                               call->handles);
+    } while (result < VK_SUCCESS && revert_failures(call));
+
+    for (uint32_t i = 0; i < call->count; i++) {
+        struct object *object = &call->objects[i];
+        if (object->reverted && call->handles[i])
+            report_rejection(device, &object->shader, &object->rewrite);
+        rewrite_release(&object->rewrite);
+        shader_close(&object->shader);
+    }
+    return result;
+}
+
+VkResult shader_objects_create(const struct device *device, uint32_t count,
+                               const VkShaderCreateInfoEXT *infos, const VkAllocationCallbacks *allocator,
+                               VkShaderEXT *handles) {
+    for (uint32_t i = 0; i < count; i++)
+        handles[i] = VK_NULL_HANDLE;
+    struct object_call call = {device, count_usable(device, count, infos), NULL, NULL, allocator, handles};
+    VkResult result = VK_SUCCESS;
+    if (call.count) {
+        call.infos = calloc(call.count, sizeof *call.infos);
+        call.objects = calloc(call.count, sizeof *call.objects);
+        if (call.infos && call.objects) {
+            memcpy(call.infos, infos, call.count * sizeof *infos);
+            result = create_objects(&call);
+        } else {
+            /* SPIR-V goes through as it is, and the driver finds a salted binary incompatible. */
+            result = device->next.CreateShadersEXT(device->handle, call.count, infos, allocator, handles);
+        }
+    }
+    free(call.infos);
+    free(call.objects);
+    return result == VK_SUCCESS && call.count < count ? VK_INCOMPATIBLE_SHADER_BINARY_EXT : result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShadersEXT(VkDevice handle, uint32_t count,
+                                                     const VkShaderCreateInfoEXT *infos,
+                                                     const VkAllocationCallbacks *allocator,
+                                                     VkShaderEXT *handles) {
+    return shader_objects_create(device_of(handle), count, infos, allocator, handles);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT shader, size_t *size,
+                                                           void *data) {
+    const struct device *device = device_of(handle);
+    size_t prefix = prefix_size(device);
+    size_t rest = data && *size > prefix ? *size - prefix : 0;
+    char *after_prefix = rest ? (char *)data + prefix : data;
+    VkResult result = device->next.GetShaderBinaryDataEXT(handle, shader, &rest, after_prefix);
+    if (result == VK_SUCCESS && data && *size >= prefix)
+        memcpy(data, &device->instance->salt, prefix);
+    *size = rest ? prefix + rest : 0;
+    return result;
+}
