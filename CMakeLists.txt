@@ -28,10 +28,10 @@ if(VKHONE_SANITIZE)
 endif()
 
 add_subdirectory(src)
+add_subdirectory(layer)
 
 # The product is ISO C outside src/os, which the compiler enforces. Tests may use the system directly.
 add_compile_definitions(_GNU_SOURCE)
-add_subdirectory(layer)
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)

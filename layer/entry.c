@@ -1,9 +1,22 @@
-/* The layer's entry point, and the look-up of commands by which the loader finds all the others. */
+/* The layer's entry point, its features, and the look-up of commands by which the loader finds the rest. */
 #include "core/device.h"
 #include "core/hooks.h"
+#include "rewrite/rewrite.h"
 #include "timing/timing.h"
+#include "track/track.h"
+#include "variants/variants.h"
 
+#include <assert.h>
 #include <string.h>
+
+/* From the driver up: the last is the first to see a call of the application's. */
+static const struct feature *const features[] = {
+    &rewrite_feature,
+    &track_feature,
+    &variants_feature,
+    &timing_feature,
+};
+static_assert(COUNT_OF(features) <= MAX_FEATURES, "an instance has room for every feature");
 
 enum {
     INTERFACE_VERSION = 2
@@ -14,15 +27,15 @@ struct hook {
     PFN_vkVoidFunction function;
 };
 
-#define HOOK_ROW(name) {"vk" #name, (PFN_vkVoidFunction)hook_##name},
+#define CORE_ROW(name) {"vk" #name, (PFN_vkVoidFunction)hook_##name},
 
 static const struct hook instance_hooks[] = {
-#define INSTANCE_HOOK HOOK_ROW
+#define INSTANCE_HOOK CORE_ROW
 #include "core/commands.def"
 };
 
 static const struct hook device_hooks[] = {
-#define DEVICE_HOOK HOOK_ROW
+#define DEVICE_HOOK CORE_ROW
 #include "core/commands.def"
 };
 
@@ -36,11 +49,20 @@ static PFN_vkVoidFunction intercept(const struct hook *hooks, size_t count, cons
     return next;
 }
 
-PFN_vkVoidFunction device_command(const struct device *device, const char *name) {
-    PFN_vkVoidFunction next = device->next.GetDeviceProcAddr(device->handle, name);
-    if (device->instance->disabled && strcmp(name, "vkDestroyDevice") != 0)
+static PFN_vkVoidFunction intercept_on_device(const struct instance *instance, const char *name,
+                                              PFN_vkVoidFunction next) {
+    if (instance->disabled && strcmp(name, "vkDestroyDevice") != 0)
         return next;
-    return intercept(device_hooks, COUNT_OF(device_hooks), name, next);
+    next = intercept(device_hooks, COUNT_OF(device_hooks), name, next);
+    return feature_stack_intercept(&instance->features, instance->features.count, name, next);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
+                                                      const VkAllocationCallbacks *allocator,
+                                                      VkInstance *handle) {
+    struct feature_stack all = {.count = COUNT_OF(features)};
+    memcpy(all.items, features, sizeof features);
+    return instance_create(&all, info, allocator, handle);
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_command(VkDevice handle, const char *name) {
@@ -49,7 +71,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_command(VkDevice hand
     const struct device *device = device_of(handle);
     if (!device)
         return NULL;
-    return timing_intercept(device->instance, name, device_command(device, name));
+    return intercept_on_device(device->instance, name, device->next.GetDeviceProcAddr(handle, name));
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_command(VkInstance handle, const char *name) {
@@ -58,7 +80,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_command(VkInstance 
     if (strcmp(name, "vkGetDeviceProcAddr") == 0)
         return (PFN_vkVoidFunction)get_device_command;
     if (strcmp(name, "vkCreateInstance") == 0)
-        return (PFN_vkVoidFunction)hook_CreateInstance;
+        return (PFN_vkVoidFunction)create_instance;
     if (strcmp(name, "vkCreateDevice") == 0) /* some layers ask for this one without an instance */
         return (PFN_vkVoidFunction)hook_CreateDevice;
     const struct instance *instance = instance_of(handle);
@@ -66,9 +88,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_command(VkInstance 
         return NULL;
     PFN_vkVoidFunction next = instance->next.GetInstanceProcAddr(handle, name);
     next = intercept(instance_hooks, COUNT_OF(instance_hooks), name, next);
-    if (instance->disabled)
-        return next;
-    return timing_intercept(instance, name, intercept(device_hooks, COUNT_OF(device_hooks), name, next));
+    return intercept_on_device(instance, name, next);
 }
 
 VKHONE_API VKAPI_ATTR VkResult VKAPI_CALL

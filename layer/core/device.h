@@ -3,7 +3,6 @@
 
 #include "core/instance.h"
 #include "core/physical_device.h"
-#include "core/support/handle_map.h"
 
 struct device {
     VkDevice handle;
@@ -18,22 +17,19 @@ struct device {
     struct physical_device physical;
     struct device_rules *rules;
     struct device *next_unreported; /* see final_report.h */
-    uint32_t missing_features;
-    /* Pipelines may be asked for by a module's identifier, so they must be built from that very module. */
-    bool uses_module_identifiers;
-    struct handle_map modules; /* see modules.h */
-
-    struct timing *timing; /* NULL unless the setting asks for it */
-    bool is_twin;          /* a copy that timing keeps, to build shaders under the `live_` settings */
+    void *states[MAX_FEATURES];     /* of the instance's features */
 };
-
-/* Writes the last records and frees the state. The VkDevice, if there is one, must still exist. */
-void device_destroy(struct device *device);
-
-/* A command as it is without timing: the layer's hook, or else the next layer's. */
-PFN_vkVoidFunction device_command(const struct device *device, const char *name);
 
 /* Takes a VkDevice, a VkQueue or a VkCommandBuffer. */
 static inline struct device *device_of(const void *handle) {
     return registry_find(handle);
+}
+
+/* What the feature keeps for the device, or NULL if it is off. */
+static inline void *device_state(const struct device *device, const struct feature *feature) {
+    const struct feature_stack *features = &device->instance->features;
+    for (size_t i = 0; i < features->count; i++)
+        if (features->items[i] == feature)
+            return device->states[i];
+    return NULL;
 }

@@ -1,18 +1,34 @@
-/* Turns on the device features that workarounds need, in a copy of the application's create info. */
+/* A copy of the application's create info for a device, in which more device features can be turned on. */
 #pragma once
 
-#include "core/device.h"
+#include "base/job.h"
+#include "core/physical_device.h"
 
-struct device_features {
+struct device_request {
     VkDeviceCreateInfo info;
-    uint32_t missing; /* the VKHONE_FEATURE_ bits that are wanted and that `info` does not enable */
-    struct job job;   /* owns what was copied */
+    const struct physical_device *physical;
+    struct job job; /* owns what was copied */
 };
 
-/* Covers every pass that may run on the device. It never fails, but it can leave features missing. */
-void device_features_enable(struct device_features *features, const struct device *device,
-                            const VkDeviceCreateInfo *info);
+/* Consecutive VkBool32 members of one of Vulkan's feature structs. */
+struct device_feature_group {
+    uint32_t count;        /* less than 32 */
+    uint32_t core_version; /* UINT32_MAX if there is none */
+    const char *extension;
+    const char *prerequisite; /* of the extension, before Vulkan 1.1 */
+    struct feature_holder {
+        VkStructureType type; /* VK_STRUCTURE_TYPE_MAX_ENUM if there is none */
+        size_t offset;
+    } own, core; /* the members are in two structs, of which a chain may have only one */
+};
 
-/* Adds VK_KHR_pipeline_executable_properties, and returns whether that could be done. */
-bool device_features_enable_statistics(struct device_features *features, const struct device *device);
-void device_features_finish(struct device_features *features);
+void device_request_init(struct device_request *request, const struct physical_device *physical,
+                         const VkDeviceCreateInfo *info);
+void device_request_finish(struct device_request *request);
+
+/*
+ * Turns on the members that the device offers, and sets a bit of `missing`, from the lowest up, for each that
+ * stays off. Returns false, with the reason in the job, if the create info could not be changed.
+ */
+bool device_request_enable(struct device_request *request, const struct device_feature_group *group,
+                           uint32_t *missing);

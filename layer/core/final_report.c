@@ -1,54 +1,65 @@
 #include "core/final_report.h"
 
 #include "core/records.h"
-#include "timing/timing.h"
+#include "os/lock.h"
+#include "os/self.h"
 
 /* Held while writing too, so that no thread destroys a device that the exiting thread is reading. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock;
 static struct device *unreported;
 
 static void write_and_unlink(struct device **link) {
     struct device *device = *link;
     *link = device->next_unreported;
-    if (device->timing)
-        timing_flush(device->timing);
+    const struct feature_stack *features = &device->instance->features;
+    for (size_t i = features->count; i-- > 0;)
+        if (features->items[i]->flush)
+            features->items[i]->flush(device->states[i]);
     struct buffer records = device_rules_report(device->rules, RULES_AT_END);
     report_append(device->instance, &records);
 }
 
+static bool has_final_report(const struct device *device) {
+    const struct feature_stack *features = &device->instance->features;
+    for (size_t i = 0; i < features->count; i++)
+        if (features->items[i]->flush)
+            return true;
+    return device->rules && is_reporting(device->instance);
+}
+
 void final_report_expect(struct device *device) {
-    if (!device->timing && (!device->rules || !is_reporting(device->instance)))
+    if (!has_final_report(device))
         return;
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     device->next_unreported = unreported;
     unreported = device;
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 void final_report_write(struct device *device) {
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     struct device **link = &unreported;
     while (*link && *link != device)
         link = &(*link)->next_unreported;
     if (*link)
         write_and_unlink(link);
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 __attribute__((destructor)) static void write_at_exit(void) {
-    if (pthread_mutex_trylock(&lock) != 0)
+    if (!mutex_try_lock(&lock))
         return; /* a signal handler may have called exit on the thread that holds it */
     while (unreported)
         write_and_unlink(&unreported);
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
 }
 
 /* The devices are the parent's to report, and so is any thread that held the lock. */
 static void forget_in_child(void) {
-    pthread_mutex_init(&lock, NULL);
+    lock = (struct mutex){0};
     unreported = NULL;
 }
 
 __attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, forget_in_child);
+    self_on_fork(forget_in_child);
 }

@@ -1,18 +1,15 @@
-/* Declares hook_<name> for each command that the layer intercepts, with the type that Vulkan gives it. */
+/* Declares hook_<name> for each command that the core intercepts. */
 #pragma once
 
-#include "core/support/api.h"
+#include "core/feature.h"
 
-struct device;
-
-/* The work of its hook, also for a device that cannot be found from its handle: timing's twin. */
-VkResult shader_objects_create(const struct device *device, uint32_t count,
-                               const VkShaderCreateInfoEXT *infos, const VkAllocationCallbacks *allocator,
-                               VkShaderEXT *handles);
-
-#define DECLARE_HOOK(name) __typeof__(*(PFN_vk##name)0) hook_##name;
-
-DECLARE_HOOK(CreateInstance)
-#define INSTANCE_HOOK DECLARE_HOOK
-#define DEVICE_HOOK DECLARE_HOOK
+#define INSTANCE_HOOK(name) DECLARE_HOOK(name, hook_##name)
+#define DEVICE_HOOK INSTANCE_HOOK
 #include "core/commands.def"
+
+/* The work of vkCreateInstance. The instance turns on those of the features that its settings ask for. */
+VkResult instance_create(const struct feature_stack *features, const VkInstanceCreateInfo *info,
+                         const VkAllocationCallbacks *allocator, VkInstance *handle);
+
+/* Writes the last records and frees the state. The VkDevice, if there is one, must still exist. */
+void device_destroy(struct device *device);

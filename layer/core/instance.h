@@ -3,6 +3,7 @@
 
 #include "cache/cache.h"
 #include "cache/parses.h"
+#include "core/feature.h"
 #include "core/support/api.h"
 #include "core/support/registry.h"
 #include "host/settings.h"
@@ -18,10 +19,11 @@ struct instance {
 #include "core/commands.def"
     } next;
 
-    bool disabled; /* by DISABLE_VKHONE: there are no settings, and no shader comes by */
+    bool disabled; /* by DISABLE_VKHONE: there are no settings and no features */
     uint32_t api_version;
     char *application, *engine; /* NULL if not given */
     struct settings settings;
+    struct feature_stack features;
     char *run_report;
     struct rules *rules;
     struct cache cache;

@@ -1,20 +1,20 @@
-#include "core/instance.h"
-
-#include "core/device.h"
+/* Creates and destroys instances. */
 #include "core/hooks.h"
+#include "core/instance.h"
 #include "core/layer_settings.h"
 #include "core/records.h"
 #include "core/salt.h"
 #include "core/support/chain.h"
+#include "os/environment.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static char *copy_string(const char *text) {
-    return text && text[0] ? strdup(text) : NULL;
+    return text && text[0] ? string_copy(text) : NULL;
 }
 
-static void configure(struct instance *instance, const VkInstanceCreateInfo *info) {
+static void configure(struct instance *instance, const struct feature_stack *features,
+                      const VkInstanceCreateInfo *info) {
     const VkApplicationInfo *application = info->pApplicationInfo;
     instance->api_version = VK_API_VERSION_1_0;
     if (application) {
@@ -23,13 +23,14 @@ static void configure(struct instance *instance, const VkInstanceCreateInfo *inf
         if (application->apiVersion)
             instance->api_version = application->apiVersion;
     }
-    instance->run_report = copy_string(secure_getenv(RUN_REPORT_VARIABLE));
+    instance->run_report = copy_string(environment_get(RUN_REPORT_VARIABLE));
     layer_settings_read(&instance->settings, info);
     instance->rules = rules_load(instance->settings.values[SETTING_RULES], &instance->settings.log);
     instance->salt = salt_compute(instance);
+    instance->features = feature_stack_choose(features, instance);
 }
 
-static void instance_destroy(struct instance *instance) {
+static void state_destroy(struct instance *instance) {
     if (instance->slot)
         registry_release(instance->slot);
     workspace_finish(&instance->workspace);
@@ -43,21 +44,21 @@ static void instance_destroy(struct instance *instance) {
     free(instance);
 }
 
-static struct instance *instance_create(const VkInstanceCreateInfo *info) {
+static struct instance *state_create(const struct feature_stack *features, const VkInstanceCreateInfo *info) {
     struct instance *instance = calloc(1, sizeof *instance);
     if (!instance)
         return NULL;
     /* The loader obeys this variable only for a layer that nobody has asked for by name. */
-    instance->disabled = getenv("DISABLE_VKHONE") != NULL;
+    instance->disabled = environment_has("DISABLE_VKHONE");
     if (!instance->disabled)
-        configure(instance, info);
+        configure(instance, features, info);
     const struct settings *settings = &instance->settings;
     cache_init(&instance->cache, settings->values[SETTING_CACHE_DIR], settings->cache_size, &settings->log);
     parse_cache_init(&instance->parses);
     instance->slot = registry_reserve(instance, NULL);
     if (instance->slot)
         return instance;
-    instance_destroy(instance);
+    state_destroy(instance);
     return NULL;
 }
 
@@ -97,19 +98,18 @@ static VkResult create_below(struct instance *instance, VkInstanceCreateInfo inf
     return result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *info,
-                                                   const VkAllocationCallbacks *allocator,
-                                                   VkInstance *handle) {
+VkResult instance_create(const struct feature_stack *features, const VkInstanceCreateInfo *info,
+                         const VkAllocationCallbacks *allocator, VkInstance *handle) {
     PFN_vkGetInstanceProcAddr get_command = advance_link(info);
     if (!get_command)
         return VK_ERROR_INITIALIZATION_FAILED;
-    struct instance *instance = instance_create(info);
+    struct instance *instance = state_create(features, info);
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     instance->next.GetInstanceProcAddr = get_command;
     VkResult result = create_below(instance, *info, allocator, handle);
     if (result != VK_SUCCESS) {
-        instance_destroy(instance);
+        state_destroy(instance);
         return result;
     }
 
@@ -130,6 +130,6 @@ VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const VkAlloc
         device_destroy(device);
     /* Another thread may be given the same address as soon as the instance is gone. */
     PFN_vkDestroyInstance destroy = instance->next.DestroyInstance;
-    instance_destroy(instance);
+    state_destroy(instance);
     destroy(handle, allocator);
 }

@@ -1,10 +1,11 @@
 #include "core/layer_settings.h"
 
 #include "core/support/chain.h"
+#include "os/environment.h"
+#include "os/path.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 #define ORIGIN "VK_EXT_layer_settings"
 
@@ -42,7 +43,8 @@ static void offer_entry(struct settings *settings, const VkLayerSettingEXT *entr
     bool readable = true;
     for (uint32_t i = 0; readable && i < entry->valueCount; i++) {
         if (i > 0)
-            buffer_append(&text, setting_table[setting].type == SETTING_TYPE_PATH_LIST ? ":" : ",", 1);
+            buffer_append(
+                &text, setting_table[setting].type == SETTING_TYPE_PATH_LIST ? path_list_separator : ",", 1);
         readable = append_value(&text, entry, i);
     }
     if (!readable)
@@ -67,7 +69,7 @@ static void offer_chain(struct settings *settings, const void *chain) {
 
 void layer_settings_read(struct settings *settings, const VkInstanceCreateInfo *info) {
     /* Whoever starts a setuid program must not choose the files that it reads and writes. */
-    if (!getauxval(AT_SECURE)) {
+    if (environment_is_trusted()) {
         settings_offer_environment(settings);
         settings_offer_file(settings);
         offer_chain(settings, info->pNext);

@@ -1,8 +1,9 @@
-/* What the layer tells of its work: report records, log lines and dumps. */
+/* What the layer tells of its work: report records and log lines. */
 #pragma once
 
+#include "base/job.h"
 #include "core/device.h"
-#include "rewrite/shader.h"
+#include "host/report.h"
 
 bool is_reporting(const struct instance *instance);
 
@@ -17,11 +18,7 @@ void report_write(const struct instance *instance, struct buffer *record);
 
 void report_instance(const struct instance *instance);
 void report_device(const struct device *device);
-void report_rewrite(const struct device *device, const struct rewrite *rewrite);
 
-/* Says that the driver got the original after all. The dump keeps what it rejected. */
-void report_rejection(const struct device *device, const struct shader *shader,
-                      const struct rewrite *rewrite);
-
-/* Call before the driver sees the code, which may crash it. */
-void dump_rewrite(const struct device *device, const struct rewrite *rewrite);
+/* Runs a step with a job of its own. If it fails, warns with `failure` and the reason, and goes on. */
+void try_or_warn(const struct device *device, const char *failure,
+                 void (*step)(struct job *job, void *context), void *context);

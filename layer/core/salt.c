@@ -2,31 +2,30 @@
 
 #include "core/hooks.h"
 #include "core/support/chain.h"
-#include "host/file.h"
-#include "passes.h"
+#include "os/folder.h"
+#include "os/path.h"
+#include "passes/passes.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <sys/stat.h>
+#include <stdlib.h>
 
-/* Changes when a file comes, goes or is edited. The order of the listing does not matter. */
+/* Changes when a file comes, goes or is edited. */
 static struct hash replacements_state(const struct settings *settings) {
     const char *path = settings->values[SETTING_REPLACE_DIR];
     struct hash state = {0};
-    DIR *folder = path ? opendir(path) : NULL;
-    if (path && !folder)
-        log_warn(&settings->log, "cannot read the replacement folder %s: %s", path, error_text(errno));
-    if (!folder)
-        return state;
-    for (const struct dirent *item = NULL; (item = readdir(folder));) {
-        struct stat status;
-        if (fstatat(dirfd(folder), item->d_name, &status, 0) != 0 || !S_ISREG(status.st_mode))
-            continue;
-        const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-        struct hash file = hash_extend_string(hash_bytes(facts, sizeof facts), item->d_name);
-        state = (struct hash){state.high + file.high, state.low + file.low};
+    struct string_list names = {0};
+    int error = path ? folder_list(path, &names) : 0;
+    if (error)
+        log_warn(&settings->log, "cannot read the replacement folder %s: %s", path, error_text(error));
+    for (size_t i = 0; i < names.count; i++) {
+        char *file = path_join(path, names.items[i]);
+        struct file_status status;
+        if (file && file_examine(file, &status) == 0 && status.kind == FILE_KIND_REGULAR) {
+            const uint64_t facts[] = {status.size, status.modified};
+            state = hash_extend_string(hash_extend(state, facts, sizeof facts), names.items[i]);
+        }
+        free(file);
     }
-    closedir(folder);
+    string_list_free(&names);
     return state;
 }
 

@@ -1,44 +1,81 @@
 #include "rewrite/modules.h"
 
-#include "core/hooks.h"
-#include "core/records.h"
+#include "rewrite/shader_records.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct module {
+/* A build, with room for its shader and the original code. */
+struct rewritten_build {
+    struct module_build build;
     struct shader shader;
     uint32_t code[];
 };
 
+static void build_free(struct module_build *build) {
+    if (build && build->shader)
+        shader_close(&((struct rewritten_build *)build)->shader);
+    free(build);
+}
+
+/* Takes the shader over, with a copy of its code if that was rewritten. Returns NULL without memory. */
+static struct module_build *build_create(VkShaderModule handle, struct shader *shader, bool is_rewritten) {
+    struct module_build *build =
+        malloc(is_rewritten ? sizeof(struct rewritten_build) + shader->size : sizeof *build);
+    if (build)
+        *build = (struct module_build){.configuration = shader->configuration, .handle = handle};
+    if (!build || !is_rewritten) {
+        shader_close(shader);
+        return build;
+    }
+    struct rewritten_build *kept = (struct rewritten_build *)build;
+    kept->shader = *shader;
+    kept->shader.code = memcpy(kept->code, shader->code, shader->size);
+    kept->shader.opening_nanoseconds = 0; /* the module's own record has accounted for them */
+    build->shader = &kept->shader;
+    return build;
+}
+
 static void module_free(void *value) {
     struct module *module = value;
-    if (module)
-        shader_close(&module->shader);
+    if (!module)
+        return;
+    for (struct module_build *build; (build = module->builds); build_free(build))
+        module->builds = build->next;
+    free(module->name);
     free(module);
 }
 
-/* Takes the shader over, and copies its code. Without memory, the module is not remembered. */
-static void remember(struct device *device, VkShaderModule handle, struct shader *shader) {
-    struct module *module = malloc(sizeof *module + shader->size);
+/* Takes the shader over. Without memory, the module is not remembered. */
+static void remember(struct rewriter *rewriter, VkShaderModule handle, struct shader *shader,
+                     bool is_rewritten) {
+    struct module *module = calloc(1, sizeof *module);
     if (!module) {
         shader_close(shader);
         return;
     }
-    module->shader = *shader;
-    module->shader.code = memcpy(module->code, shader->code, shader->size);
-    module->shader.opening_nanoseconds = 0; /* the module's own record has accounted for them */
-    if (!handle_map_add(&device->modules, (uint64_t)handle, module))
+    module->hash = shader->hash;
+    module->builds = build_create(handle, shader, is_rewritten);
+    if (!module->builds || !handle_map_add(&rewriter->modules, (uint64_t)handle, module))
         module_free(module);
 }
 
-const struct shader *module_shader(struct device *device, VkShaderModule module) {
-    const struct module *kept = handle_map_find(&device->modules, (uint64_t)module);
-    return kept ? &kept->shader : NULL;
+struct module *module_find(struct rewriter *rewriter, VkShaderModule handle) {
+    return handle_map_find(&rewriter->modules, (uint64_t)handle);
 }
 
-void modules_finish(struct device *device) {
-    handle_map_finish(&device->modules, module_free);
+const struct module_build *module_find_build(const struct configuration *configuration,
+                                             VkShaderModule handle) {
+    const struct module *module = module_find(configuration->rewriter, handle);
+    const struct module_build *build = module ? module->builds : NULL;
+    while (build && build->configuration != configuration)
+        build = build->next;
+    return build;
+}
+
+void modules_finish(struct rewriter *rewriter) {
+    handle_map_finish(&rewriter->modules, module_free);
 }
 
 static VkShaderModuleCreateInfo with_code(const VkShaderModuleCreateInfo *info,
@@ -49,60 +86,92 @@ static VkShaderModuleCreateInfo with_code(const VkShaderModuleCreateInfo *info,
     return copy;
 }
 
-VkResult module_create(struct device *device, const VkShaderModuleCreateInfo *info,
-                       const VkAllocationCallbacks *allocator, VkShaderModule *module) {
-    VkDevice handle = device->handle;
-    if (!info->pCode)
-        return device->next.CreateShaderModule(handle, info, allocator, module);
-    struct shader shader;
-    shader_open(&shader, device, info->pCode, info->codeSize);
-    struct rewrite rewrite = shader_rewrite(&shader, device, NULL);
+/* Offers the driver the rewritten code, and then the original. `is_rewritten` tells which it took. */
+static VkResult create_below(const struct shader *shader, const VkShaderModuleCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkShaderModule *handle,
+                             bool *is_rewritten) {
+    const struct rewriter *rewriter = shader->configuration->rewriter;
+    const struct device *device = rewriter->device;
+    struct rewrite rewrite = shader_rewrite(shader, NULL);
     dump_rewrite(device, &rewrite);
 
     VkShaderModuleCreateInfo rewritten = with_code(info, &rewrite);
-    VkResult result = device->next.CreateShaderModule(handle, &rewritten, allocator, module);
+    VkResult result = rewriter->next.CreateShaderModule(device->handle, &rewritten, allocator, handle);
     bool changed = !rewrite_is_original(&rewrite);
     bool rejected = changed && result != VK_SUCCESS;
     if (rejected)
-        result = device->next.CreateShaderModule(handle, info, allocator, module);
+        result = rewriter->next.CreateShaderModule(device->handle, info, allocator, handle);
     if (rejected && result == VK_SUCCESS)
-        report_rejection(device, &shader, &rewrite);
+        report_rejection(device, shader, &rewrite);
     else
         report_rewrite(device, &rewrite);
     rewrite_release(&rewrite);
+    *is_rewritten = changed && !rejected;
+    return result;
+}
 
-    if (changed && !rejected)
-        remember(device, *module, &shader);
+void module_add_build(const struct configuration *configuration, VkShaderModule handle,
+                      const VkShaderModuleCreateInfo *info, const VkAllocationCallbacks *allocator) {
+    struct rewriter *rewriter = configuration->rewriter;
+    struct module *module = module_find(rewriter, handle);
+    if (!module || module_find_build(configuration, handle))
+        return;
+    struct shader shader;
+    shader_open(&shader, configuration, info->pCode, info->codeSize);
+    VkShaderModule built = VK_NULL_HANDLE;
+    bool is_rewritten = false;
+    if (create_below(&shader, info, allocator, &built, &is_rewritten) != VK_SUCCESS) {
+        shader_close(&shader);
+        return;
+    }
+    struct module_build *build = build_create(built, &shader, is_rewritten);
+    if (!build) {
+        rewriter->next.DestroyShaderModule(rewriter->device->handle, built, allocator);
+        return;
+    }
+    /* A driver may give equal modules one handle, so other threads may be using this record already. */
+    while (!atomic_compare_exchange_weak(&module->builds, &build->next, build))
+        continue;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL rewrite_CreateShaderModule(VkDevice device,
+                                                          const VkShaderModuleCreateInfo *info,
+                                                          const VkAllocationCallbacks *allocator,
+                                                          VkShaderModule *handle) {
+    struct rewriter *rewriter = rewriter_of(device);
+    if (!info->pCode)
+        return rewriter->next.CreateShaderModule(device, info, allocator, handle);
+    struct shader shader;
+    shader_open(&shader, &rewriter->configuration, info->pCode, info->codeSize);
+    bool is_rewritten = false;
+    VkResult result = create_below(&shader, info, allocator, handle, &is_rewritten);
+    if (result == VK_SUCCESS && (is_rewritten || rewriter->keeps_all_modules))
+        remember(rewriter, *handle, &shader, is_rewritten);
     else
         shader_close(&shader);
     return result;
 }
 
-void module_destroy(struct device *device, VkShaderModule module, const VkAllocationCallbacks *allocator) {
-    module_free(handle_map_remove(&device->modules, (uint64_t)module));
-    device->next.DestroyShaderModule(device->handle, module, allocator);
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
-                                                       const VkAllocationCallbacks *allocator,
-                                                       VkShaderModule *module) {
-    return module_create(device_of(handle), info, allocator, module);
-}
-
-VKAPI_ATTR void VKAPI_CALL hook_DestroyShaderModule(VkDevice handle, VkShaderModule module,
-                                                    const VkAllocationCallbacks *allocator) {
-    module_destroy(device_of(handle), module, allocator);
+VKAPI_ATTR void VKAPI_CALL rewrite_DestroyShaderModule(VkDevice device, VkShaderModule handle,
+                                                       const VkAllocationCallbacks *allocator) {
+    struct rewriter *rewriter = rewriter_of(device);
+    struct module *module = handle_map_remove(&rewriter->modules, (uint64_t)handle);
+    for (const struct module_build *build = module ? module->builds : NULL; build; build = build->next)
+        if (build->configuration != &rewriter->configuration)
+            rewriter->next.DestroyShaderModule(device, build->handle, allocator);
+    module_free(module);
+    rewriter->next.DestroyShaderModule(device, handle, allocator);
 }
 
 /* The answer must be the identifier of the module that this create info would give. */
-VKAPI_ATTR void VKAPI_CALL hook_GetShaderModuleCreateInfoIdentifierEXT(
+VKAPI_ATTR void VKAPI_CALL rewrite_GetShaderModuleCreateInfoIdentifierEXT(
     VkDevice handle, const VkShaderModuleCreateInfo *info, VkShaderModuleIdentifierEXT *identifier) {
-    const struct device *device = device_of(handle);
+    const struct rewriter *rewriter = rewriter_of(handle);
     struct shader shader;
-    shader_open(&shader, device, info->pCode, info->codeSize);
-    struct rewrite rewrite = shader_rewrite(&shader, device, NULL);
+    shader_open(&shader, &rewriter->configuration, info->pCode, info->codeSize);
+    struct rewrite rewrite = shader_rewrite(&shader, NULL);
     VkShaderModuleCreateInfo rewritten = with_code(info, &rewrite);
-    device->next.GetShaderModuleCreateInfoIdentifierEXT(handle, &rewritten, identifier);
+    rewriter->next.GetShaderModuleCreateInfoIdentifierEXT(handle, &rewritten, identifier);
     rewrite_release(&rewrite);
     shader_close(&shader);
 }

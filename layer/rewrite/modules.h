@@ -1,19 +1,34 @@
 /*
- * Shader modules. One that the driver got in rewritten form keeps its original code, to be specialized for a
- * pipeline, or to stand in if the driver cannot build one.
+ * Shader modules: the layer's one record of each. It has one only for a module that was rewritten, unless
+ * the rewriter is told to keep them all. Vulkan forbids destroying a module during a call that uses it.
  */
 #pragma once
 
-#include "core/device.h"
 #include "rewrite/shader.h"
 
-/* The work of two hooks, also for a device that cannot be found from its handle: timing's twin. */
-VkResult module_create(struct device *device, const VkShaderModuleCreateInfo *info,
-                       const VkAllocationCallbacks *allocator, VkShaderModule *module);
-void module_destroy(struct device *device, VkShaderModule module, const VkAllocationCallbacks *allocator);
+/* What the driver made of a module under one configuration. */
+struct module_build {
+    const struct configuration *configuration;
+    VkShaderModule handle;
+    /* The original, to be specialized or to stand in for a rejected rewrite; NULL if the driver got that. */
+    const struct shader *shader;
+    struct module_build *next;
+};
 
-/* NULL unless the module was rewritten. Vulkan forbids destroying a module during a call that uses it. */
-const struct shader *module_shader(struct device *device, VkShaderModule module);
+struct module {
+    struct hash hash; /* of the application's code */
+    char *name;       /* its debug name, which track/names.c keeps */
+    _Atomic(struct module_build *) builds;
+};
+
+/* Each takes the application's handle, and may return NULL. */
+struct module *module_find(struct rewriter *rewriter, VkShaderModule handle);
+const struct module_build *module_find_build(const struct configuration *configuration,
+                                             VkShaderModule handle);
+
+/* Builds the module under one more configuration, if it can. That build is destroyed with the module. */
+void module_add_build(const struct configuration *configuration, VkShaderModule handle,
+                      const VkShaderModuleCreateInfo *info, const VkAllocationCallbacks *allocator);
 
 /* Frees what is kept for the modules that were never destroyed. */
-void modules_finish(struct device *device);
+void modules_finish(struct rewriter *rewriter);

@@ -1,9 +1,9 @@
 #include "rewrite/pipeline_batch.h"
 
-#include "core/records.h"
 #include "core/support/chain.h"
 #include "core/support/pipeline_info.h"
 #include "rewrite/modules.h"
+#include "rewrite/shader_records.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,22 +21,18 @@ static const VkGraphicsPipelineShaderGroupsCreateInfoNV *shader_groups(const str
                       VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV);
 }
 
-static void destroy_temporary(const struct pipeline_batch *batch, const struct batch_stage *stage) {
-    if (stage->temporary)
-        batch->device->next.DestroyShaderModule(batch->device->handle, stage->temporary, batch->allocator);
+static const struct device *device_for(const struct pipeline_batch *batch) {
+    return batch->configuration->rewriter->device;
 }
 
-static bool substitute(struct pipeline_batch *batch, size_t index, const void *code, size_t size) {
-    const VkShaderModuleCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = code};
-    VkShaderModule module = VK_NULL_HANDLE;
-    if (batch->device->next.CreateShaderModule(batch->device->handle, &info, batch->allocator, &module) !=
-        VK_SUCCESS)
-        return false;
-    struct batch_stage *stage = &batch->stages[index];
-    destroy_temporary(batch, stage);
-    stage->temporary = module;
+static void destroy_temporary(const struct pipeline_batch *batch, const struct batch_stage *stage) {
+    const struct rewriter *rewriter = batch->configuration->rewriter;
+    if (stage->temporary)
+        rewriter->next.DestroyShaderModule(rewriter->device->handle, stage->temporary, batch->allocator);
+}
 
+static void send_module(struct pipeline_batch *batch, size_t index, VkShaderModule module) {
+    const struct batch_stage *stage = &batch->stages[index];
     VkPipelineShaderStageCreateInfo *sent = &batch->copied_stages[index];
     sent->module = module;
     /* Where it costs nothing, spare the driver from having to know which of the two wins. */
@@ -45,35 +41,59 @@ static bool substitute(struct pipeline_batch *batch, size_t index, const void *c
         sent->pNext = first->pNext;
     pipeline_info_set_stages(copied_info(batch, stage->pipeline), sent - stage->position);
     batch->infos = batch->copied_infos;
+}
+
+static bool substitute(struct pipeline_batch *batch, size_t index, const void *code, size_t size) {
+    const struct rewriter *rewriter = batch->configuration->rewriter;
+    const VkShaderModuleCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = code};
+    VkShaderModule module = VK_NULL_HANDLE;
+    if (rewriter->next.CreateShaderModule(rewriter->device->handle, &info, batch->allocator, &module) !=
+        VK_SUCCESS)
+        return false;
+    destroy_temporary(batch, &batch->stages[index]);
+    batch->stages[index].temporary = module;
+    send_module(batch, index, module);
     return true;
 }
 
-static const struct shader *find_shader(struct device *device, const VkPipelineShaderStageCreateInfo *given,
-                                        struct shader *chained) {
-    if (given->module)
-        return module_shader(device, given->module);
+static bool open_chained(const struct pipeline_batch *batch, const VkPipelineShaderStageCreateInfo *given,
+                         struct shader *chained) {
     const VkShaderModuleCreateInfo *info = chain_find(given, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    if (!info || !info->pCode)
-        return NULL;
-    shader_open(chained, device, info->pCode, info->codeSize);
-    return chained;
+    if (given->module || !info || !info->pCode)
+        return false;
+    shader_open(chained, batch->configuration, info->pCode, info->codeSize);
+    return true;
+}
+
+/* Also makes the stage use its module as the batch's configuration built it. */
+static const struct shader *take_shader(struct pipeline_batch *batch, size_t index) {
+    const VkPipelineShaderStageCreateInfo *given = &batch->copied_stages[index];
+    struct shader *chained = &batch->stages[index].chained;
+    if (!given->module)
+        return open_chained(batch, given, chained) ? chained : NULL;
+    const struct module_build *build = module_find_build(batch->configuration, given->module);
+    if (build && build->handle != given->module)
+        send_module(batch, index, build->handle);
+    return build ? build->shader : NULL;
 }
 
 static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch_purpose purpose) {
-    struct device *device = batch->device;
+    const struct device *device = device_for(batch);
     struct batch_stage *stage = &batch->stages[index];
     const VkPipelineShaderStageCreateInfo *given = &batch->copied_stages[index];
-    const struct shader *shader = stage->shader = find_shader(device, given, &stage->chained);
+    const struct shader *shader = stage->shader = take_shader(batch, index);
     if (!shader)
         return;
     bool grouped = shader_groups(batch, stage->pipeline);
-    bool specialize = shader->specializable && !device->uses_module_identifiers && !grouped;
+    bool specialize =
+        shader->specializable && !batch->configuration->rewriter->uses_module_identifiers && !grouped;
     if (given->module && !specialize)
         return;
 
     const struct shader_use use = {given->pName, given->stage, given->pSpecializationInfo};
-    stage->rewrite = grouped ? shader_skip(shader, IN_SHADER_GROUP)
-                             : shader_rewrite(shader, device, specialize ? &use : NULL);
+    stage->rewrite =
+        grouped ? shader_skip(shader, IN_SHADER_GROUP) : shader_rewrite(shader, specialize ? &use : NULL);
     if (given->module && !stage->rewrite.entry_point) {
         rewrite_release(&stage->rewrite); /* the module holds this very code */
         return;
@@ -87,10 +107,11 @@ static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch
         stage->reverted = !given->module || substitute(batch, index, shader->code, shader->size);
 }
 
-static void report_group(struct device *device, const VkGraphicsShaderGroupCreateInfoNV *group) {
+static void report_group(const struct pipeline_batch *batch, const VkGraphicsShaderGroupCreateInfoNV *group) {
+    const struct device *device = device_for(batch);
     for (uint32_t i = 0; i < group->stageCount; i++) {
         struct shader chained;
-        if (find_shader(device, &group->pStages[i], &chained) != &chained)
+        if (!open_chained(batch, &group->pStages[i], &chained))
             continue;
         struct rewrite skipped = shader_skip(&chained, IN_SHADER_GROUP);
         dump_rewrite(device, &skipped);
@@ -103,7 +124,7 @@ static void report_group(struct device *device, const VkGraphicsShaderGroupCreat
 static void report_later_groups(const struct pipeline_batch *batch, uint32_t pipeline) {
     const VkGraphicsPipelineShaderGroupsCreateInfoNV *groups = shader_groups(batch, pipeline);
     for (uint32_t i = 1; groups && i < groups->groupCount; i++)
-        report_group(batch->device, &groups->pGroups[i]);
+        report_group(batch, &groups->pGroups[i]);
 }
 
 static bool copy_infos(struct pipeline_batch *batch) {
@@ -131,10 +152,10 @@ static bool copy_infos(struct pipeline_batch *batch) {
     return true;
 }
 
-void pipeline_batch_begin(struct pipeline_batch *batch, struct device *device, const void *infos,
-                          uint32_t count, const VkAllocationCallbacks *allocator,
+void pipeline_batch_begin(struct pipeline_batch *batch, const struct configuration *configuration,
+                          const void *infos, uint32_t count, const VkAllocationCallbacks *allocator,
                           enum batch_purpose purpose) {
-    *batch = (struct pipeline_batch){.device = device,
+    *batch = (struct pipeline_batch){.configuration = configuration,
                                      .allocator = allocator,
                                      .infos = infos,
                                      .info_size = count && infos ? pipeline_info_size(infos) : 0,
@@ -204,6 +225,6 @@ void pipeline_batch_report_reverted(const struct pipeline_batch *batch, const Vk
     for (size_t i = 0; i < batch->stage_count; i++) {
         const struct batch_stage *stage = &batch->stages[i];
         if (stage->reverted && pipelines[stage->pipeline])
-            report_rejection(batch->device, stage->shader, &stage->rewrite);
+            report_rejection(device_for(batch), stage->shader, &stage->rewrite);
     }
 }

@@ -6,7 +6,6 @@
  */
 #pragma once
 
-#include "core/device.h"
 #include "rewrite/shader.h"
 
 struct batch_stage {
@@ -20,7 +19,7 @@ struct batch_stage {
 };
 
 struct pipeline_batch {
-    struct device *device;
+    const struct configuration *configuration;
     const VkAllocationCallbacks *allocator;
     const void *infos; /* for the driver: the application's own array while nothing differs from it */
     size_t info_size;
@@ -37,8 +36,9 @@ enum batch_purpose {
 };
 
 /* Never fails: without memory, and for an unknown kind of pipeline, the batch is the application's. */
-void pipeline_batch_begin(struct pipeline_batch *batch, struct device *device, const void *infos,
-                          uint32_t count, const VkAllocationCallbacks *allocator, enum batch_purpose purpose);
+void pipeline_batch_begin(struct pipeline_batch *batch, const struct configuration *configuration,
+                          const void *infos, uint32_t count, const VkAllocationCallbacks *allocator,
+                          enum batch_purpose purpose);
 void pipeline_batch_end(struct pipeline_batch *batch);
 
 /* Gives the pipelines that the driver may have rejected their original shaders. Returns whether any changed.

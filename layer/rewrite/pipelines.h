@@ -1,18 +1,11 @@
-/* One call that creates pipelines, of whichever kind. */
+/* The commands that take a pipeline's create info. */
 #pragma once
 
-#include "core/device.h"
+#include "core/pipeline_call.h"
+#include "rewrite/rewrite.h"
 
-struct pipeline_call {
-    struct device *device;
-    VkStructureType kind; /* that of the create infos */
-    VkDeferredOperationKHR deferred;
-    VkPipelineCache cache;
-    uint32_t count;
-    const void *infos;
-    const VkAllocationCallbacks *allocator;
-    VkPipeline *pipelines;
-};
-
-/* Creates the pipelines with rewritten shaders; those that the driver rejects get the originals. */
-VkResult pipelines_create(struct pipeline_call call);
+/*
+ * Creates the pipelines with rewritten shaders; those that the driver rejects get the originals. The stages
+ * name the application's modules, whatever the configuration.
+ */
+VkResult pipelines_create(const struct configuration *configuration, struct pipeline_call call);

@@ -1,6 +1,7 @@
 #include "rewrite/plan.h"
 
-#include "core/device.h"
+#include "os/strings.h"
+#include "passes/passes.h"
 #include "spv/module.h"
 
 #include <errno.h>
@@ -49,16 +50,15 @@ static void drop_optimizations(struct plan *plan) {
     plan->passes = plan->decision.passes = buffer_take(&list);
 }
 
-void plan_decide(struct plan *plan, const struct device *device, const void *code, size_t size,
+void plan_decide(struct plan *plan, const struct configuration *configuration, const void *code, size_t size,
                  struct hash hash) {
     *plan = (struct plan){0};
-    char *const *settings = device->instance->settings.values;
-    const char *passes = settings[device->is_twin ? SETTING_LIVE_PASSES : SETTING_PASSES];
-    const char *replace_dir = settings[device->is_twin ? SETTING_LIVE_REPLACE_DIR : SETTING_REPLACE_DIR];
-    if (!passes || !device_rules_decide(device->rules, passes, hash, code, size, &plan->decision))
+    const char *passes = configuration->passes;
+    if (!passes || !device_rules_decide(configuration->rewriter->device->rules, passes, hash, code, size,
+                                        &plan->decision))
         return;
     plan->passes = plan->decision.passes ? plan->decision.passes : passes;
-    find_replacement(plan, replace_dir, code, size, hash);
+    find_replacement(plan, configuration->replace_dir, code, size, hash);
     if (plan->replacement.bytes)
         drop_optimizations(plan);
 }
@@ -67,15 +67,4 @@ void plan_free(struct plan *plan) {
     rule_decision_free(&plan->decision);
     free(plan->replacement.bytes);
     buffer_free(&plan->warnings);
-}
-
-static bool list_has(const char *list, enum pass pass) {
-    struct pass_set set;
-    return list && pass_set_parse(&set, list, NULL, 0) && pass_set_has(&set, pass);
-}
-
-bool plan_may_enable(const struct device *device, enum pass pass) {
-    char *const *settings = device->instance->settings.values;
-    return device_rules_may_enable(device->rules, pass) || list_has(settings[SETTING_PASSES], pass) ||
-           list_has(settings[SETTING_LIVE_PASSES], pass);
 }

@@ -1,10 +1,9 @@
-/* Decides what is to be done with a shader on a device, from the settings and the rules. */
+/* Decides what is to be done with a shader, from a configuration and the device's rules. */
 #pragma once
 
-#include "host/file.h"
+#include "os/file.h"
+#include "rewrite/rewrite.h"
 #include "rules/rules.h"
-
-struct device;
 
 struct plan {
     const char *passes; /* NULL if memory ran out */
@@ -13,9 +12,6 @@ struct plan {
     struct buffer warnings;           /* lines */
 };
 
-void plan_decide(struct plan *plan, const struct device *device, const void *code, size_t size,
+void plan_decide(struct plan *plan, const struct configuration *configuration, const void *code, size_t size,
                  struct hash hash);
 void plan_free(struct plan *plan);
-
-/* Whether some shader on this device may get the pass. */
-bool plan_may_enable(const struct device *device, enum pass pass);

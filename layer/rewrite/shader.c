@@ -1,7 +1,6 @@
 #include "rewrite/shader.h"
 
-#include "core/device.h"
-#include "host/clock.h"
+#include "os/clock.h"
 #include "spv/module.h"
 
 #include <assert.h>
@@ -20,6 +19,10 @@ static struct source source_of(const struct shader *shader) {
     const struct file_contents *replacement = &shader->plan.replacement;
     return replacement->bytes ? (struct source){replacement->bytes, replacement->size}
                               : (struct source){shader->code, shader->size};
+}
+
+static struct instance *owner_of(const struct shader *shader) {
+    return shader->configuration->rewriter->device->instance;
 }
 
 static uint32_t word_at(struct source source, size_t index) {
@@ -47,10 +50,12 @@ static bool has_choices(struct source source) {
     return false;
 }
 
-void shader_open(struct shader *shader, const struct device *device, const void *code, size_t size) {
+void shader_open(struct shader *shader, const struct configuration *configuration, const void *code,
+                 size_t size) {
     uint64_t start = clock_nanoseconds();
-    *shader = (struct shader){.code = code, .size = size, .hash = hash_bytes(code, size)};
-    plan_decide(&shader->plan, device, code, size, shader->hash);
+    *shader = (struct shader){
+        .configuration = configuration, .code = code, .size = size, .hash = hash_bytes(code, size)};
+    plan_decide(&shader->plan, configuration, code, size, shader->hash);
     if (shader->plan.passes && pass_set_parse(&shader->passes, shader->plan.passes, NULL, 0))
         shader->specializable =
             pass_set_has(&shader->passes, PASS_SPECIALIZE) && has_choices(source_of(shader));
@@ -103,8 +108,7 @@ static void set_code(struct rewrite *rewrite, enum shader_result result, struct 
     rewrite->record.result = result;
 }
 
-static struct rewrite rewrite_with(const struct shader *shader, const struct device *device,
-                                   vkhone_options options) {
+static struct rewrite rewrite_with(const struct shader *shader, vkhone_options options) {
     if (!shader->plan.passes)
         return shader_skip(shader, NO_MEMORY);
     bool replaced = shader->plan.replacement.bytes != NULL;
@@ -115,11 +119,12 @@ static struct rewrite rewrite_with(const struct shader *shader, const struct dev
     if (!shader->passes.enabled)
         return rewrite;
 
-    options.allocator = workspace_allocator(&device->instance->workspace);
+    options.allocator = workspace_allocator(&owner_of(shader)->workspace);
     options.passes = shader->plan.passes;
-    options.missing_features = pass_set_has_workarounds(&shader->passes) ? device->missing_features : 0;
+    options.missing_features =
+        pass_set_has_workarounds(&shader->passes) ? shader->configuration->missing_features : 0;
     const struct cache_entry *entry = rewrite.entry =
-        find_or_optimize(shader, device->instance, &options, &rewrite.record.cache);
+        find_or_optimize(shader, owner_of(shader), &options, &rewrite.record.cache);
     if (entry && entry->header.status == VKHONE_OK)
         set_code(&rewrite, replaced ? SHADER_REPLACED : SHADER_OPTIMIZED,
                  (struct source){entry->code, entry->header.code_size});
@@ -156,8 +161,7 @@ static bool read_values(const VkSpecializationInfo *info, vkhone_spec_value *val
     return true;
 }
 
-static bool specialize(const struct shader *shader, const struct device *device, const struct shader_use *use,
-                       struct rewrite *rewrite) {
+static bool specialize(const struct shader *shader, const struct shader_use *use, struct rewrite *rewrite) {
     uint32_t count = use->values ? use->values->mapEntryCount : 0;
     vkhone_spec_value *values = calloc((size_t)count + 1, sizeof *values);
     if (values && read_values(use->values, values, count)) {
@@ -167,7 +171,7 @@ static bool specialize(const struct shader *shader, const struct device *device,
         options.spec_value_count = count;
         options.entry_point = use->entry_point;
         options.entry_point_stage = use->stage;
-        *rewrite = rewrite_with(shader, device, options);
+        *rewrite = rewrite_with(shader, options);
         rewrite->entry_point = use->entry_point;
         rewrite->variant = hash_extend_string(hash_bytes(values, count * sizeof *values), use->entry_point);
         rewrite->variant = hash_extend(rewrite->variant, &use->stage, sizeof use->stage);
@@ -176,18 +180,17 @@ static bool specialize(const struct shader *shader, const struct device *device,
     if (rewrite->entry && rewrite->entry->header.status == VKHONE_OK)
         return true;
     if (rewrite->entry)
-        log_info(&device->instance->settings.log, "shader %s was not specialized: %s",
+        log_info(&owner_of(shader)->settings.log, "shader %s was not specialized: %s",
                  hash_text(shader->hash).digits, cache_entry_reason(rewrite->entry));
     rewrite_release(rewrite);
     return false;
 }
 
-struct rewrite shader_rewrite(const struct shader *shader, const struct device *device,
-                              const struct shader_use *use) {
+struct rewrite shader_rewrite(const struct shader *shader, const struct shader_use *use) {
     uint64_t start = clock_nanoseconds();
     struct rewrite rewrite = {0};
-    if (!use || !use->entry_point || !shader->specializable || !specialize(shader, device, use, &rewrite))
-        rewrite = rewrite_with(shader, device, (vkhone_options)VKHONE_OPTIONS_INIT);
+    if (!use || !use->entry_point || !shader->specializable || !specialize(shader, use, &rewrite))
+        rewrite = rewrite_with(shader, (vkhone_options)VKHONE_OPTIONS_INIT);
     rewrite.record.nanoseconds = clock_nanoseconds() - start + shader->opening_nanoseconds;
     return rewrite;
 }

@@ -11,10 +11,11 @@
 #include "cache/entry.h"
 #include "core/support/api.h"
 #include "host/report.h"
-#include "passes.h"
+#include "passes/passes.h"
 #include "rewrite/plan.h"
 
 struct shader {
+    const struct configuration *configuration;
     const void *code; /* as the application gave it; borrowed */
     size_t size;
     struct hash hash;
@@ -44,12 +45,12 @@ struct rewrite {
     struct cache_entry *entry;
 };
 
-void shader_open(struct shader *shader, const struct device *device, const void *code, size_t size);
+void shader_open(struct shader *shader, const struct configuration *configuration, const void *code,
+                 size_t size);
 void shader_close(struct shader *shader);
 
 /* `use` is NULL for code that must serve any use. Threads may share a shader. */
-struct rewrite shader_rewrite(const struct shader *shader, const struct device *device,
-                              const struct shader_use *use);
+struct rewrite shader_rewrite(const struct shader *shader, const struct shader_use *use);
 
 /* The original code, unchanged for the given reason, which must outlive the rewrite. */
 struct rewrite shader_skip(const struct shader *shader, const char *reason);

@@ -1,12 +1,7 @@
-/*
- * The commands of VK_EXT_shader_object.
- *
- * Applications may offer a binary without checking shaderBinaryUUID, and rely on being told that it does
- * not fit. So a binary starts with the salt under which it was made, unless that is zero.
- */
-#include "core/hooks.h"
-#include "core/records.h"
+#include "rewrite/shader_objects.h"
+
 #include "core/salt.h"
+#include "rewrite/shader_records.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -21,7 +16,7 @@ struct object {
 };
 
 struct object_call {
-    const struct device *device;
+    const struct configuration *configuration;
     uint32_t count;
     VkShaderCreateInfoEXT *infos; /* the layer's copy */
     struct object *objects;
@@ -51,14 +46,16 @@ static uint32_t count_usable(const struct device *device, uint32_t count,
     return count;
 }
 
-static void rewrite_object(const struct device *device, VkShaderCreateInfoEXT *info, struct object *object) {
+static void rewrite_object(const struct configuration *configuration, VkShaderCreateInfoEXT *info,
+                           struct object *object) {
+    const struct device *device = configuration->rewriter->device;
     if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
         info->pCode = (const char *)info->pCode + prefix_size(device);
         info->codeSize -= prefix_size(device);
     } else if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
         const struct shader_use use = {info->pName, info->stage, info->pSpecializationInfo};
-        shader_open(&object->shader, device, info->pCode, info->codeSize);
-        object->rewrite = shader_rewrite(&object->shader, device, &use);
+        shader_open(&object->shader, configuration, info->pCode, info->codeSize);
+        object->rewrite = shader_rewrite(&object->shader, &use);
         dump_rewrite(device, &object->rewrite);
         report_rewrite(device, &object->rewrite);
         info->pCode = object->rewrite.code;
@@ -93,19 +90,20 @@ static bool revert_failures(const struct object_call *call) {
 }
 
 static VkResult create_objects(const struct object_call *call) {
-    const struct device *device = call->device;
+    const struct rewriter *rewriter = call->configuration->rewriter;
+    const struct device *device = rewriter->device;
     for (uint32_t i = 0; i < call->count; i++)
-        rewrite_object(device, &call->infos[i], &call->objects[i]);
+        rewrite_object(call->configuration, &call->infos[i], &call->objects[i]);
 
     VkResult result = VK_SUCCESS;
     do {
         for (uint32_t i = 0; i < call->count; i++) {
             if (call->handles[i])
-                device->next.DestroyShaderEXT(device->handle, call->handles[i], call->allocator);
+                rewriter->next.DestroyShaderEXT(device->handle, call->handles[i], call->allocator);
             call->handles[i] = VK_NULL_HANDLE;
         }
-        result = device->next.CreateShadersEXT(device->handle, call->count, call->infos, call->allocator,
-                                               call->handles);
+        result = rewriter->next.CreateShadersEXT(device->handle, call->count, call->infos, call->allocator,
+                                                 call->handles);
     } while (result < VK_SUCCESS && revert_failures(call));
 
     for (uint32_t i = 0; i < call->count; i++) {
@@ -118,12 +116,15 @@ static VkResult create_objects(const struct object_call *call) {
     return result;
 }
 
-VkResult shader_objects_create(const struct device *device, uint32_t count,
+VkResult shader_objects_create(const struct configuration *configuration, uint32_t count,
                                const VkShaderCreateInfoEXT *infos, const VkAllocationCallbacks *allocator,
                                VkShaderEXT *handles) {
+    const struct rewriter *rewriter = configuration->rewriter;
+    const struct device *device = rewriter->device;
     for (uint32_t i = 0; i < count; i++)
         handles[i] = VK_NULL_HANDLE;
-    struct object_call call = {device, count_usable(device, count, infos), NULL, NULL, allocator, handles};
+    struct object_call call = {configuration, count_usable(device, count, infos), NULL, NULL, allocator,
+                               handles};
     VkResult result = VK_SUCCESS;
     if (call.count) {
         call.infos = calloc(call.count, sizeof *call.infos);
@@ -133,7 +134,7 @@ VkResult shader_objects_create(const struct device *device, uint32_t count,
             result = create_objects(&call);
         } else {
             /* SPIR-V goes through as it is, and the driver finds a salted binary incompatible. */
-            result = device->next.CreateShadersEXT(device->handle, call.count, infos, allocator, handles);
+            result = rewriter->next.CreateShadersEXT(device->handle, call.count, infos, allocator, handles);
         }
     }
     free(call.infos);
@@ -141,20 +142,21 @@ VkResult shader_objects_create(const struct device *device, uint32_t count,
     return result == VK_SUCCESS && call.count < count ? VK_INCOMPATIBLE_SHADER_BINARY_EXT : result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShadersEXT(VkDevice handle, uint32_t count,
-                                                     const VkShaderCreateInfoEXT *infos,
-                                                     const VkAllocationCallbacks *allocator,
-                                                     VkShaderEXT *handles) {
-    return shader_objects_create(device_of(handle), count, infos, allocator, handles);
+VKAPI_ATTR VkResult VKAPI_CALL rewrite_CreateShadersEXT(VkDevice handle, uint32_t count,
+                                                        const VkShaderCreateInfoEXT *infos,
+                                                        const VkAllocationCallbacks *allocator,
+                                                        VkShaderEXT *handles) {
+    return shader_objects_create(&rewriter_of(handle)->configuration, count, infos, allocator, handles);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT shader, size_t *size,
-                                                           void *data) {
-    const struct device *device = device_of(handle);
+VKAPI_ATTR VkResult VKAPI_CALL rewrite_GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT shader,
+                                                              size_t *size, void *data) {
+    const struct rewriter *rewriter = rewriter_of(handle);
+    const struct device *device = rewriter->device;
     size_t prefix = prefix_size(device);
     size_t rest = data && *size > prefix ? *size - prefix : 0;
     char *after_prefix = rest ? (char *)data + prefix : data;
-    VkResult result = device->next.GetShaderBinaryDataEXT(handle, shader, &rest, after_prefix);
+    VkResult result = rewriter->next.GetShaderBinaryDataEXT(handle, shader, &rest, after_prefix);
     if (result == VK_SUCCESS && data && *size >= prefix)
         memcpy(data, &device->instance->salt, prefix);
     *size = rest ? prefix + rest : 0;

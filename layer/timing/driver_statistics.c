@@ -1,5 +1,8 @@
-/* Asks VK_KHR_pipeline_executable_properties for the driver's figures. */
-#include "track/objects.h"
+#include "timing/driver_statistics.h"
+
+#include "core/support/chain.h"
+#include "core/support/pipeline_info.h"
+#include "track/pipelines.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,6 +18,42 @@ struct answers {
     VkPipelineExecutablePropertiesKHR executables[MAX_EXECUTABLES];
     VkPipelineExecutableStatisticKHR statistics[MAX_STATISTICS];
 };
+
+bool driver_statistics_enable(struct device_request *request) {
+    static const struct device_feature_group group = {
+        .count = 1,
+        .core_version = UINT32_MAX,
+        .extension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+        .own = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+                offsetof(VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR, pipelineExecutableInfo)},
+        .core = {.type = VK_STRUCTURE_TYPE_MAX_ENUM},
+    };
+    uint32_t missing = 0;
+    (void)device_request_enable(request, &group, &missing);
+    return !missing;
+}
+
+static void ask_to_capture(struct job *job, void *context) {
+    struct pipeline_call *call = context;
+    size_t size = pipeline_info_size(call->infos);
+    char *infos = job_copy(job, call->infos, call->count, size);
+    for (char *info = infos; info < infos + call->count * size; info += size)
+        if (!chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR)) /* its flags are settled */
+            pipeline_info_set_flags(
+                job, info, pipeline_info_flags(info) | VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
+    call->infos = infos;
+}
+
+VkResult driver_statistics_create_pipelines(void *state, struct pipeline_call call) {
+    const struct timing *timing = state;
+    struct job job;
+    job_init(&job, NULL);
+    if (timing->has_statistics && call.count && track_follows(&call))
+        (void)job_try(&job, ask_to_capture, &call);
+    VkResult result = pipeline_call_down(call);
+    job_finish(&job);
+    return result;
+}
 
 static void record_value(struct buffer *record, const VkPipelineExecutableStatisticKHR *statistic) {
     char text[32];
@@ -69,7 +108,7 @@ void driver_statistics_write(const struct timing *timing, const struct program *
             record_string(&record, "executable", answers->executables[executable].name);
             record_string(&record, "name", answers->statistics[i].name);
             record_value(&record, &answers->statistics[i]);
-            results_write_record(timing, &record);
+            results_write_record(&timing->results, &record);
         }
     }
     free(answers);

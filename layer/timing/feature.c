@@ -1,38 +1,35 @@
+/* Sets timing up for a device. */
 #include "core/support/chain.h"
-#include "rewrite/modules.h"
-#include "timing/state.h"
-#include "track/objects.h"
+#include "os/clock.h"
+#include "timing/creations.h"
+#include "timing/driver_statistics.h"
+#include "timing/spans.h"
+#include "timing/submissions.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static const struct timed_command {
-    const char *name;
-    PFN_vkVoidFunction hook; /* NULL if it is only called */
-    size_t offset;           /* in struct timing_commands */
-} timed_commands[] = {
-#define CALL(name) {"vk" #name, NULL, offsetof(struct timing_commands, name)},
-#define HOOK(name) {"vk" #name, (PFN_vkVoidFunction)timed_##name, offsetof(struct timing_commands, name)},
-#define AROUND(name, before, after, types) HOOK(name)
-#include "track/commands.def"
+static const struct command commands[] = {
+#define CALL(name) CALL_ROW(struct timing, name)
+#define HOOK(name) HOOK_ROW(struct timing, name, timed_##name)
+#include "timing/commands.def"
 };
 
-PFN_vkVoidFunction timing_intercept(const struct instance *instance, const char *name,
-                                    PFN_vkVoidFunction below) {
-    if (!below || !timing_is_wanted(instance))
-        return below;
-    for (size_t i = 0; i < COUNT_OF(timed_commands); i++)
-        if (timed_commands[i].hook && strcmp(name, timed_commands[i].name) == 0)
-            return timed_commands[i].hook;
-    return below;
-}
+static const struct observer observer = {
+    .program_size = sizeof(struct tally),
+    .command_buffer_size = sizeof(struct timed_buffer),
+    .pipeline_created = announce_pipeline,
+    .pipeline_named = announce_name,
+    .shaders_combined = announce_shader_set,
+    .recording_begins = spans_begin_recording,
+    .command_buffer_freed = spans_drop_recording,
+    .pass_begins = spans_reserve_for_pass,
+    .section_ends = span_end,
+    .secondary_runs = spans_add_secondary,
+    .generated_work_runs = spans_skip_generated,
+    .work_begins = spans_begin_work,
+    .work_ends = spans_end_work,
+};
 
-void timing_try(const struct timing *timing, void (*step)(struct job *job, void *context), void *context) {
-    struct job job;
-    job_init(&job, NULL);
-    if (!job_try(&job, step, context))
-        log_warn(&timing->device->instance->settings.log, "timing is incomplete: %s", job.reason);
-    job_finish(&job);
+static bool is_wanted(const struct instance *instance) {
+    return instance->settings.values[SETTING_TIMING] != NULL;
 }
 
 static void describe_queues(struct timing *timing, const VkDeviceCreateInfo *info) {
@@ -54,98 +51,57 @@ static void describe_queues(struct timing *timing, const VkDeviceCreateInfo *inf
     timing->is_device_group = group && group->physicalDeviceCount > 1;
 }
 
-/* Generated commands name the pipeline that has to be bound, so no twin could take its place. */
-static bool wants_twins(const struct device *device, const VkDeviceCreateInfo *info) {
-    static const char *const obstacles[] = {"VK_NV_device_generated_commands",
-                                            "VK_EXT_device_generated_commands"};
+static void prepare(void *state, struct device *device, struct device_request *request) {
+    struct timing *timing = state;
     const struct settings *settings = &device->instance->settings;
-    if (!settings->values[SETTING_LIVE_PASSES])
-        return false;
-    for (size_t i = 0; i < COUNT_OF(obstacles); i++)
-        if (names_contain(info->ppEnabledExtensionNames, info->enabledExtensionCount, obstacles[i])) {
-            log_warn(&settings->log, "there can be no live comparison on a device with %s", obstacles[i]);
-            return false;
-        }
-    return true;
-}
-
-struct timing *timing_create(struct device *device, const VkDeviceCreateInfo *info) {
-    struct timing *timing = calloc(1, sizeof *timing);
-    if (!timing)
-        return NULL;
     timing->device = device;
-    const VkLayerDeviceCreateInfo *callback = chain_find_loader_info(info, VK_LOADER_DATA_CALLBACK);
+    const VkLayerDeviceCreateInfo *callback = chain_find_loader_info(&request->info, VK_LOADER_DATA_CALLBACK);
     timing->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
-    describe_queues(timing, info);
-    pthread_mutex_init(&timing->lock, NULL);
-    results_init(&timing->results);
-    struct handle_map *maps[] = {&timing->modules,       &timing->pipelines,     &timing->shader_objects,
-                                 &timing->render_passes, &timing->command_pools, &timing->command_buffers};
-    for (size_t i = 0; i < COUNT_OF(maps); i++)
-        handle_map_init(maps[i]);
-    if (wants_twins(device, info) && (timing->twin_device = calloc(1, sizeof *device)))
-        handle_map_init(&timing->twin_device->modules);
-    return timing;
+    describe_queues(timing, &request->info);
+    if (settings->values[SETTING_LIVE_PASSES])
+        timing->variants = variants_build_twins(device, request, settings->values[SETTING_LIVE_PASSES],
+                                                settings->values[SETTING_LIVE_REPLACE_DIR]);
+    timing->has_statistics = driver_statistics_enable(request);
+    timing->subscription = (struct subscription){.observer = &observer, .context = timing};
+    timing->tracker = track_subscribe(device, &timing->subscription);
+    timing->results = (struct results){
+        .settings = settings, .subscription = &timing->subscription, .start = clock_nanoseconds()};
 }
 
-static void start_twin(struct device *twin, const struct device *device) {
-    twin->is_twin = true;
-    twin->handle = device->handle;
-    twin->instance = device->instance;
-    twin->next = device->next;
-    twin->physical = device->physical;
-    twin->rules = device->rules;
-    twin->missing_features = device->missing_features;
-    twin->uses_module_identifiers = device->uses_module_identifiers;
-}
-
-void timing_start(struct timing *timing, bool has_statistics) {
-    const struct device *device = timing->device;
-    timing->has_statistics = has_statistics;
-    for (size_t i = 0; i < COUNT_OF(timed_commands); i++) {
-        PFN_vkVoidFunction command = device_command(device, timed_commands[i].name);
-        memcpy((char *)&timing->next + timed_commands[i].offset, &command, sizeof command);
-    }
-    /* It belongs to an instance extension, so some layers and loaders offer it only through the instance. */
-    if (!timing->next.SetDebugUtilsObjectNameEXT)
-        timing->next.SetDebugUtilsObjectNameEXT =
-            (PFN_vkSetDebugUtilsObjectNameEXT)device->instance->next.GetInstanceProcAddr(
-                device->instance->handle, "vkSetDebugUtilsObjectNameEXT");
-    if (timing->twin_device)
-        start_twin(timing->twin_device, device);
-
-    struct rule_facts facts = physical_device_facts(&device->physical);
+static void start(void *state) {
+    const struct timing *timing = state;
+    struct rule_facts facts = physical_device_facts(&timing->device->physical);
     struct buffer record = record_begin("device");
     rule_facts_record(&record, &facts);
-    results_write_record(timing, &record);
+    results_write_record(&timing->results, &record);
 }
 
-void timing_flush(struct timing *timing) {
+static void flush(void *state) {
+    struct timing *timing = state;
     /* The exit may come from a signal handler that interrupted the lock's holder. */
-    struct timespec limit;
-    clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec++;
-    if (pthread_mutex_timedlock(&timing->lock, &limit) != 0)
+    if (!mutex_lock_within(&timing->lock, 1))
         return;
-    results_write(timing);
-    pthread_mutex_unlock(&timing->lock);
+    results_write(&timing->results);
+    mutex_unlock(&timing->lock);
 }
 
-void timing_destroy(struct timing *timing) {
-    if (!timing)
-        return;
+static void finish(void *state) {
+    struct timing *timing = state;
     submissions_finish(timing);
-    results_write(timing);
-    command_buffers_finish(timing);
+    results_write(&timing->results);
+    track_unsubscribe(timing->tracker, &timing->subscription);
     slabs_finish(timing);
-    handle_map_finish(&timing->modules, object_free);
-    handle_map_finish(&timing->pipelines, object_free);
-    handle_map_finish(&timing->shader_objects, object_free);
-    handle_map_finish(&timing->render_passes, free);
-    results_finish(&timing->results);
-    if (timing->twin_device)
-        modules_finish(timing->twin_device);
-    free(timing->twin_device);
-    pthread_mutex_destroy(&timing->lock);
-    free(timing);
 }
+
+const struct feature timing_feature = {
+    .is_wanted = is_wanted,
+    .needs = {&track_feature, &variants_feature},
+    .state_size = sizeof(struct timing),
+    .commands = commands,
+    .command_count = COUNT_OF(commands),
+    .prepare = prepare,
+    .start = start,
+    .create_pipelines = driver_statistics_create_pipelines,
+    .flush = flush,
+    .finish = finish,
+};

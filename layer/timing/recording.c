@@ -79,7 +79,7 @@ void recording_retain(struct recording *recording) {
 
 bool recording_add_secondary(struct recording *recording, struct recording *secondary) {
     size_t count = (size_t)recording->secondary_count + secondary->secondary_count + 1;
-    struct recording **all = reallocarray(recording->secondaries, count, sizeof *all);
+    struct recording **all = realloc(recording->secondaries, count * sizeof *all);
     if (!all)
         return false;
     recording_retain(secondary);
@@ -91,7 +91,7 @@ bool recording_add_secondary(struct recording *recording, struct recording *seco
 }
 
 static struct chunk *take_chunk(struct timing *timing) {
-    pthread_mutex_lock(&timing->lock);
+    mutex_lock(&timing->lock);
     if (!timing->spare_chunks)
         add_slab(timing);
     struct chunk *chunk = timing->spare_chunks;
@@ -99,7 +99,7 @@ static struct chunk *take_chunk(struct timing *timing) {
         timing->spare_chunks = chunk->next;
         *chunk = (struct chunk){.pool = chunk->pool, .first_query = chunk->first_query};
     }
-    pthread_mutex_unlock(&timing->lock);
+    mutex_unlock(&timing->lock);
     return chunk;
 }
 

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "timing/state.h"
+#include "timing/timing.h"
 
 enum {
     CHUNK_QUERIES = 64 /* holds a span under multiview with all 32 views */
@@ -65,3 +65,6 @@ void recording_close_span(const struct timing *timing, const struct recording *r
 /* Each settles the unread results, and needs the timing's lock held. To read, the work must be done. */
 void recording_read(struct timing *timing, struct recording *recording);
 void recording_abandon(struct timing *timing, struct recording *recording, enum untimed_reason reason);
+
+/* Destroys the query pools, once every recording has been released. */
+void slabs_finish(struct timing *timing);

@@ -1,12 +1,7 @@
-/*
- * Follows submissions, and reads their timestamps once they are done. It never waits for the GPU.
- *
- * A query keeps its old result until its reset has run, so only a fence tells when to read. The work is
- * submitted with a fence of ours, and the application's follows in an empty submission. An application
- * that has waited for its fence thus finds the results already written, whatever it does next.
- */
-#include "host/clock.h"
-#include "track/command_buffer.h"
+#include "timing/submissions.h"
+
+#include "os/clock.h"
+#include "timing/spans.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,15 +84,15 @@ static void collect_locked(struct timing *timing) {
         else
             retire(timing, link, status == VK_SUCCESS);
     }
-    results_write_if_due(timing);
+    results_write_if_due(&timing->results);
 }
 
 /* Passes on the result of a wait. */
 static VkResult collect_after(struct timing *timing, VkResult result) {
     if (result == VK_SUCCESS) {
-        pthread_mutex_lock(&timing->lock);
+        mutex_lock(&timing->lock);
         collect_locked(timing);
-        pthread_mutex_unlock(&timing->lock);
+        mutex_unlock(&timing->lock);
     }
     return result;
 }
@@ -118,12 +113,12 @@ void submissions_finish(struct timing *timing) {
  * keep step with them. Until it presents, each submission counts as a frame.
  */
 static void end_frame(struct timing *timing) {
-    if (!timing->twin_device)
+    if (!timing->variants)
         return;
     uint64_t now = clock_nanoseconds();
     bool switches = ++timing->frame_count % 2 || hash_bytes(&now, sizeof now).low % 2;
     if (switches)
-        timing->variant = timing->variant == VARIANT_MAIN ? VARIANT_TWIN : VARIANT_MAIN;
+        timing->variants->chosen = timing->variants->chosen == VARIANT_MAIN ? VARIANT_TWIN : VARIANT_MAIN;
 }
 
 /* ---- Submitting ---- */
@@ -137,8 +132,8 @@ static struct recording *recording_at(const struct submit_call *call, uint32_t b
     VkCommandBuffer handle =
         call->submit2 ? ((const VkSubmitInfo2 *)call->batches)[batch].pCommandBufferInfos[index].commandBuffer
                       : ((const VkSubmitInfo *)call->batches)[batch].pCommandBuffers[index];
-    const struct command_buffer *buffer = command_buffer_of(call->timing, handle);
-    return buffer ? buffer->recording : NULL;
+    struct command_buffer *buffer = command_buffer_of(call->timing->tracker, handle);
+    return buffer ? timed_buffer_of(call->timing, buffer)->recording : NULL;
 }
 
 /* Counts the recordings that hold something to time or to report. `found` may be NULL. */
@@ -197,7 +192,7 @@ static struct submission **link_to(struct timing *timing, const struct submissio
 
 static struct submission *begin_submission(const struct submit_call *call, uint32_t primary_count) {
     struct timing *timing = call->timing;
-    pthread_mutex_lock(&timing->lock);
+    mutex_lock(&timing->lock);
     collect_locked(timing);
     struct submission *submission = take_submission(timing, primary_count);
     if (submission) {
@@ -215,7 +210,7 @@ static struct submission *begin_submission(const struct submit_call *call, uint3
     }
     if (!timing->presents)
         end_frame(timing);
-    pthread_mutex_unlock(&timing->lock);
+    mutex_unlock(&timing->lock);
     return submission;
 }
 
@@ -289,11 +284,11 @@ static VkResult submit(struct submit_call call) {
     VkResult result = submit_resets(&call, submission);
     if (result == VK_SUCCESS)
         result = submit_below(&call, call.count, submission->fence);
-    pthread_mutex_lock(&timing->lock);
+    mutex_lock(&timing->lock);
     submission->is_queued = true;
     if (result != VK_SUCCESS)
         retire(timing, link_to(timing, submission), false);
-    pthread_mutex_unlock(&timing->lock);
+    mutex_unlock(&timing->lock);
 
     /* Any other error would promise that nothing was submitted. */
     if (result == VK_SUCCESS && call.fence && submit_below(&call, 0, call.fence) != VK_SUCCESS)
@@ -320,10 +315,10 @@ VKAPI_ATTR VkResult VKAPI_CALL timed_QueueSubmit2KHR(VkQueue queue, uint32_t cou
 
 VKAPI_ATTR VkResult VKAPI_CALL timed_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info) {
     struct timing *timing = timing_of(queue);
-    pthread_mutex_lock(&timing->lock);
+    mutex_lock(&timing->lock);
     timing->presents = true;
     end_frame(timing);
-    pthread_mutex_unlock(&timing->lock);
+    mutex_unlock(&timing->lock);
     return timing->next.QueuePresentKHR(queue, info);
 }
 

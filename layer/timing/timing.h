@@ -1,32 +1,53 @@
-/*
- * Measures the GPU time of each pipeline, when the `timing` setting names a file.
- *
- * Timing is a layer within the layer, above the rewriting of shaders: it sees the application's own code
- * and handles, and calls down through the hooks that rewrite. With the setting empty, none of it runs.
- */
+/* The feature that measures the GPU time of each pipeline, when the `timing` setting names a file. */
 #pragma once
 
-#include "rewrite/pipelines.h"
+#include "timing/results.h"
+#include "variants/variants.h"
 
-static inline bool timing_is_wanted(const struct instance *instance) {
-    return instance->settings.values[SETTING_TIMING] != NULL;
+#include <stdatomic.h>
+
+extern const struct feature timing_feature;
+
+enum {
+    MAX_QUEUE_FAMILIES = 32
+};
+
+struct queue_family {
+    uint64_t timestamp_mask; /* 0 if it has no timestamps */
+    uint32_t queue_count;    /* of those that the application created */
+};
+
+struct timing {
+    struct device *device;
+    struct {
+#define CALL(name) PFN_vk##name name;
+#define HOOK CALL
+#include "timing/commands.def"
+    } next;
+    PFN_vkSetDeviceLoaderData set_loader_data;
+    struct queue_family families[MAX_QUEUE_FAMILIES];
+    bool has_statistics;
+    bool is_device_group;
+
+    struct tracker *tracker;
+    struct subscription subscription;
+    struct variants *variants; /* NULL unless this is a live comparison */
+
+    struct mutex lock; /* guards the rest, and is never held while waiting or submitting */
+    struct results results;
+    struct slab *slabs;
+    uint32_t slab_count;
+    struct chunk *spare_chunks;
+    struct submission *oldest_pending, *spare_submissions;
+    uint64_t submission_count, frame_count;
+    bool presents;
+};
+
+/* Takes a VkDevice, a VkQueue or a VkCommandBuffer. */
+static inline struct timing *timing_of(const void *handle) {
+    return device_state(device_of(handle), &timing_feature);
 }
 
-/* Returns NULL without memory. It comes before the VkDevice, so that nothing can fail after that. */
-struct timing *timing_create(struct device *device, const VkDeviceCreateInfo *info);
-
-/* Once the VkDevice exists. `has_statistics` is whether it has VK_KHR_pipeline_executable_properties. */
-void timing_start(struct timing *timing, bool has_statistics);
-
-/* Does what pipelines_create does, and follows the new pipelines. */
-VkResult timing_create_pipelines(struct pipeline_call call);
-
-/* Writes what has been read so far. It calls no driver, so it is safe while the process exits. */
-void timing_flush(struct timing *timing);
-
-/* Reads and writes what is left. Call while the VkDevice still exists. Accepts NULL. */
-void timing_destroy(struct timing *timing);
-
-/* Timing's hook for a command, or else `below`. A command that nothing below offers stays absent. */
-PFN_vkVoidFunction timing_intercept(const struct instance *instance, const char *name,
-                                    PFN_vkVoidFunction below);
+#define CALL(name)
+#define HOOK(name) DECLARE_HOOK(name, timed_##name)
+#include "timing/commands.def"

@@ -1,7 +1,7 @@
-/* Declares timed_<name> for each command that timing intercepts, and the table of the commands below. */
+/* Declares track_<name> for each command that tracking intercepts, and the table of the commands below. */
 #pragma once
 
-#include "core/support/api.h"
+#include "core/feature.h"
 
 /* Each stands for two lists in parentheses: the parameters, and the same as arguments. */
 #define TYPES0() ((VkCommandBuffer handle), (handle))
@@ -22,14 +22,12 @@
 #define PARAMETERS_OF(parameters, arguments) parameters
 #define ARGUMENTS_OF(parameters, arguments) arguments
 
-#define CALL(name)
-#define HOOK(name) __typeof__(*(PFN_vk##name)0) timed_##name;
-#define AROUND(name, before, after, types) VKAPI_ATTR void VKAPI_CALL timed_##name PARAMETERS_OF types;
+#define HOOK(name) DECLARE_HOOK(name, track_##name)
+#define AROUND(name, before, after, types) VKAPI_ATTR void VKAPI_CALL track_##name PARAMETERS_OF types;
 #include "track/commands.def"
 
-struct timing_commands {
-#define CALL(name) PFN_vk##name name;
-#define HOOK CALL
-#define AROUND(name, before, after, types) __typeof__(timed_##name) *(name);
+struct track_commands {
+#define HOOK(name) PFN_vk##name name;
+#define AROUND(name, before, after, types) __typeof__(track_##name) *(name);
 #include "track/commands.def"
 };

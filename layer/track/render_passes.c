@@ -1,14 +1,8 @@
-/* Follows render passes. In one, queries cannot be reset, and a timestamp takes a query for each view. */
+#include "track/render_passes.h"
+
 #include "core/support/chain.h"
-#include "track/command_buffer.h"
 
 #include <stdlib.h>
-
-enum {
-    /* What a pass finds reset. A command buffer for simultaneous use can get no more once inside. */
-    PASS_QUERIES = CHUNK_QUERIES / 2,
-    SIMULTANEOUS_PASS_QUERIES = 16 * CHUNK_QUERIES,
-};
 
 /* Kept only for a render pass with multiview. */
 struct render_pass {
@@ -16,15 +10,15 @@ struct render_pass {
     uint32_t view_masks[];
 };
 
-/* A forgotten view mask would overrun the queries, so without memory the creation fails. */
-static VkResult remember(struct timing *timing, VkResult result, VkRenderPass *handle,
+/* A forgotten view mask would make an observer overrun its queries, so without memory the creation fails. */
+static VkResult remember(struct tracker *tracker, VkResult result, VkRenderPass *handle,
                          struct render_pass *pass, const VkAllocationCallbacks *allocator) {
-    if (result == VK_SUCCESS && pass && handle_map_add(&timing->render_passes, (uint64_t)*handle, pass))
+    if (result == VK_SUCCESS && pass && handle_map_add(&tracker->render_passes, (uint64_t)*handle, pass))
         return result;
     free(pass);
-    if (result != VK_SUCCESS || handle_map_find(&timing->render_passes, (uint64_t)*handle))
+    if (result != VK_SUCCESS || handle_map_find(&tracker->render_passes, (uint64_t)*handle))
         return result;
-    timing->next.DestroyRenderPass(timing->device->handle, *handle, allocator);
+    tracker->next.DestroyRenderPass(tracker->device->handle, *handle, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
@@ -35,11 +29,11 @@ static struct render_pass *render_pass_create(uint32_t subpass_count) {
     return pass;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL timed_CreateRenderPass(VkDevice device, const VkRenderPassCreateInfo *info,
+VKAPI_ATTR VkResult VKAPI_CALL track_CreateRenderPass(VkDevice device, const VkRenderPassCreateInfo *info,
                                                       const VkAllocationCallbacks *allocator,
                                                       VkRenderPass *handle) {
-    struct timing *timing = timing_of(device);
-    VkResult result = timing->next.CreateRenderPass(device, info, allocator, handle);
+    struct tracker *tracker = tracker_of(device);
+    VkResult result = tracker->next.CreateRenderPass(device, info, allocator, handle);
     const VkRenderPassMultiviewCreateInfo *multiview =
         chain_find(info, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
     if (!multiview)
@@ -47,7 +41,7 @@ VKAPI_ATTR VkResult VKAPI_CALL timed_CreateRenderPass(VkDevice device, const VkR
     struct render_pass *pass = render_pass_create(multiview->subpassCount);
     for (uint32_t i = 0; pass && i < pass->subpass_count; i++)
         pass->view_masks[i] = multiview->pViewMasks[i];
-    return remember(timing, result, handle, pass, allocator);
+    return remember(tracker, result, handle, pass, allocator);
 }
 
 static VkResult create_render_pass2(PFN_vkCreateRenderPass2 create, VkDevice device,
@@ -59,27 +53,28 @@ static VkResult create_render_pass2(PFN_vkCreateRenderPass2 create, VkDevice dev
     struct render_pass *pass = render_pass_create(info->subpassCount);
     for (uint32_t i = 0; pass && i < pass->subpass_count; i++)
         pass->view_masks[i] = info->pSubpasses[i].viewMask;
-    return remember(timing_of(device), result, handle, pass, allocator);
+    return remember(tracker_of(device), result, handle, pass, allocator);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL timed_CreateRenderPass2(VkDevice device, const VkRenderPassCreateInfo2 *info,
+VKAPI_ATTR VkResult VKAPI_CALL track_CreateRenderPass2(VkDevice device, const VkRenderPassCreateInfo2 *info,
                                                        const VkAllocationCallbacks *allocator,
                                                        VkRenderPass *handle) {
-    return create_render_pass2(timing_of(device)->next.CreateRenderPass2, device, info, allocator, handle);
+    return create_render_pass2(tracker_of(device)->next.CreateRenderPass2, device, info, allocator, handle);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL timed_CreateRenderPass2KHR(VkDevice device,
+VKAPI_ATTR VkResult VKAPI_CALL track_CreateRenderPass2KHR(VkDevice device,
                                                           const VkRenderPassCreateInfo2 *info,
                                                           const VkAllocationCallbacks *allocator,
                                                           VkRenderPass *handle) {
-    return create_render_pass2(timing_of(device)->next.CreateRenderPass2KHR, device, info, allocator, handle);
+    return create_render_pass2(tracker_of(device)->next.CreateRenderPass2KHR, device, info, allocator,
+                               handle);
 }
 
-VKAPI_ATTR void VKAPI_CALL timed_DestroyRenderPass(VkDevice device, VkRenderPass handle,
+VKAPI_ATTR void VKAPI_CALL track_DestroyRenderPass(VkDevice device, VkRenderPass handle,
                                                    const VkAllocationCallbacks *allocator) {
-    struct timing *timing = timing_of(device);
-    free(handle_map_remove(&timing->render_passes, (uint64_t)handle));
-    timing->next.DestroyRenderPass(device, handle, allocator);
+    struct tracker *tracker = tracker_of(device);
+    free(handle_map_remove(&tracker->render_passes, (uint64_t)handle));
+    tracker->next.DestroyRenderPass(device, handle, allocator);
 }
 
 static void enter(struct command_buffer *buffer, uint32_t view_mask) {
@@ -88,27 +83,21 @@ static void enter(struct command_buffer *buffer, uint32_t view_mask) {
 }
 
 static void enter_subpass(struct command_buffer *buffer, VkRenderPass handle, uint32_t subpass) {
-    const struct render_pass *pass = handle_map_find(&buffer->timing->render_passes, (uint64_t)handle);
+    const struct render_pass *pass = handle_map_find(&buffer->tracker->render_passes, (uint64_t)handle);
     buffer->state.render_pass = handle;
     buffer->state.subpass = subpass;
     enter(buffer, pass && subpass < pass->subpass_count ? pass->view_masks[subpass] : 0);
 }
 
-static void reserve_for_pass(struct command_buffer *buffer) {
-    if (command_buffer_is_timed(buffer))
-        recording_reserve(buffer->timing, buffer->recording, buffer->handle,
-                          buffer->recording->simultaneous ? SIMULTANEOUS_PASS_QUERIES : PASS_QUERIES);
-}
-
 void render_pass_begin(struct command_buffer *buffer, const VkRenderPassBeginInfo *info) {
-    reserve_for_pass(buffer);
+    NOTIFY(buffer->tracker, pass_begins, buffer);
     enter_subpass(buffer, info->renderPass, 0);
 }
 
 void rendering_begin(struct command_buffer *buffer, const VkRenderingInfo *info) {
     /* Nothing may come between a suspended pass and the one that resumes it. */
     if (!(info->flags & VK_RENDERING_RESUMING_BIT))
-        reserve_for_pass(buffer);
+        NOTIFY(buffer->tracker, pass_begins, buffer);
     enter(buffer, info->viewMask);
 }
 
@@ -123,12 +112,12 @@ void pass_inherit(struct command_buffer *buffer, const VkCommandBufferInheritanc
 }
 
 void subpass_end(struct command_buffer *buffer) {
-    span_end(buffer);
+    NOTIFY(buffer->tracker, section_ends, buffer);
     enter_subpass(buffer, buffer->state.render_pass, buffer->state.subpass + 1);
 }
 
 void pass_end(struct command_buffer *buffer) {
-    span_end(buffer);
+    NOTIFY(buffer->tracker, section_ends, buffer);
     buffer->state.in_pass = false;
     buffer->state.views = 1;
 }

@@ -1,97 +1,80 @@
-/*
- * Follows what is bound, and puts timestamps around the commands that run it. Each dispatch has its own.
- * Draws share a pair for as long as their program stays the same, so a render pass of thousands costs few.
- */
-#include "track/command_buffer.h"
+#include "track/work.h"
 
-void span_end(struct command_buffer *buffer) {
-    if (buffer->state.open_span)
-        recording_close_span(buffer->timing, buffer->recording, buffer->handle, buffer->state.open_span);
-    buffer->state.open_span = NULL;
+#include "track/render_passes.h"
+
+/* ---- Recording ---- */
+
+VKAPI_ATTR VkResult VKAPI_CALL track_BeginCommandBuffer(VkCommandBuffer handle,
+                                                        const VkCommandBufferBeginInfo *info) {
+    struct tracker *tracker = tracker_of(handle);
+    struct command_buffer *buffer = command_buffer_of(tracker, handle);
+    if (buffer) {
+        buffer->state = (struct recording_state){
+            .simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, .views = 1};
+        if (buffer->is_secondary && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
+            pass_inherit(buffer, info->pInheritanceInfo);
+        NOTIFY(tracker, recording_begins, buffer);
+    }
+    return tracker->next.BeginCommandBuffer(handle, info);
 }
 
-static enum bind_point point_of_stage(VkShaderStageFlags stage) {
-    return stage == VK_SHADER_STAGE_COMPUTE_BIT ? POINT_COMPUTE : POINT_GRAPHICS;
+VKAPI_ATTR VkResult VKAPI_CALL track_EndCommandBuffer(VkCommandBuffer handle) {
+    struct tracker *tracker = tracker_of(handle);
+    struct command_buffer *buffer = command_buffer_of(tracker, handle);
+    if (buffer)
+        NOTIFY(tracker, section_ends, buffer);
+    return tracker->next.EndCommandBuffer(handle);
 }
 
-static void look_up_shader_objects(struct command_buffer *buffer, enum bind_point point) {
-    VkShaderEXT bound[SHADER_OBJECT_STAGES];
-    uint32_t count = 0;
-    for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++)
-        if (buffer->state.shaders[bit] && point_of_stage(1U << bit) == point)
-            bound[count++] = buffer->state.shaders[bit];
-    bool has_twins = false;
-    struct program *program = shader_objects_program(buffer->timing, bound, count, &has_twins);
-    buffer->state.bindings[point] =
-        (struct binding){.program = program, .variant = has_twins ? buffer->state.variant : VARIANT_MAIN};
-}
-
-/* Counts the command in a span, or else says why it cannot be. */
-static enum untimed_reason add_to_span(struct command_buffer *buffer, enum bind_point point) {
-    struct recording_state *state = &buffer->state;
-    if (!command_buffer_is_timed(buffer))
-        return state->obstacle;
-    if (state->per_tile)
-        return UNTIMED_PER_TILE;
-    if (state->bindings[point].shaders_changed)
-        look_up_shader_objects(buffer, point);
-    const struct binding *binding = &state->bindings[point];
-    if (state->open_span &&
-        (state->open_span->program != binding->program || state->open_span->variant != binding->variant))
-        span_end(buffer);
-    if (!binding->program)
-        return UNTIMED_UNKNOWN_SHADERS;
-
-    const struct span span = {
-        .program = binding->program, .views = state->views, .variant = binding->variant};
-    if (!state->open_span)
-        state->open_span =
-            recording_open_span(buffer->timing, buffer->recording, buffer->handle, span, state->in_pass);
-    if (!state->open_span)
-        return buffer->recording->simultaneous ? UNTIMED_SIMULTANEOUS : UNTIMED_NO_ROOM;
-    state->open_span->commands++;
-    return UNTIMED_REASON_COUNT;
+VKAPI_ATTR void VKAPI_CALL track_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
+                                                    const VkCommandBuffer *secondaries) {
+    struct tracker *tracker = tracker_of(handle);
+    struct command_buffer *buffer = command_buffer_of(tracker, handle);
+    if (buffer)
+        NOTIFY(tracker, section_ends, buffer);
+    for (uint32_t i = 0; buffer && i < count; i++) {
+        struct command_buffer *secondary = command_buffer_of(tracker, secondaries[i]);
+        if (secondary)
+            NOTIFY(tracker, secondary_runs, buffer, secondary);
+    }
+    tracker->next.CmdExecuteCommands(handle, count, secondaries);
 }
 
 static void work_begin(struct command_buffer *buffer, enum bind_point point) {
-    enum untimed_reason reason = buffer->recording ? add_to_span(buffer, point) : UNTIMED_REASON_COUNT;
-    if (reason != UNTIMED_REASON_COUNT)
-        buffer->recording->untimed[reason]++;
+    NOTIFY(buffer->tracker, work_begins, buffer, point);
 }
 
 static void work_end(struct command_buffer *buffer) {
-    if (!buffer->state.in_pass)
-        span_end(buffer);
+    NOTIFY(buffer->tracker, work_ends, buffer);
 }
 
 static void work_generated(struct command_buffer *buffer) {
-    span_end(buffer);
-    if (buffer->recording)
-        buffer->recording->untimed[UNTIMED_GENERATED]++;
+    NOTIFY(buffer->tracker, generated_work_runs, buffer);
 }
 
 static void set_per_tile(struct command_buffer *buffer, bool per_tile) {
-    span_end(buffer);
+    NOTIFY(buffer->tracker, section_ends, buffer);
     buffer->state.per_tile = per_tile;
 }
 
-#define CALL(name)
 #define HOOK(name)
 #define AROUND(name, before, after, types)                                                                   \
-    VKAPI_ATTR void VKAPI_CALL timed_##name PARAMETERS_OF types {                                            \
-        struct timing *timing = timing_of(handle);                                                           \
-        struct command_buffer *buffer = command_buffer_of(timing, handle);                                   \
+    VKAPI_ATTR void VKAPI_CALL track_##name PARAMETERS_OF types {                                            \
+        struct tracker *tracker = tracker_of(handle);                                                        \
+        struct command_buffer *buffer = command_buffer_of(tracker, handle);                                  \
         if (buffer) {                                                                                        \
             before;                                                                                          \
         }                                                                                                    \
-        timing->next.name ARGUMENTS_OF types;                                                                \
+        tracker->next.name ARGUMENTS_OF types;                                                               \
         if (buffer) {                                                                                        \
             after;                                                                                           \
         }                                                                                                    \
     }
 #include "track/commands.def"
 
-/* POINT_COUNT for one whose commands are not timed. */
+/* ---- Binding ---- */
+
+/* POINT_COUNT for one whose commands are not followed. */
 static enum bind_point point_of(VkPipelineBindPoint point) {
     switch (point) {
     case VK_PIPELINE_BIND_POINT_GRAPHICS:
@@ -105,45 +88,84 @@ static enum bind_point point_of(VkPipelineBindPoint point) {
     }
 }
 
-/* A twin takes the pipeline's place in the application's own bind, so no other state is disturbed. */
-VKAPI_ATTR void VKAPI_CALL timed_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint given_point,
-                                                 VkPipeline pipeline) {
-    struct timing *timing = timing_of(handle);
-    struct command_buffer *buffer = command_buffer_of(timing, handle);
-    enum bind_point point = point_of(given_point);
-    if (buffer && point != POINT_COUNT) {
-        const struct object *object = handle_map_find(&timing->pipelines, (uint64_t)pipeline);
-        enum variant variant = object && object->twin ? buffer->state.variant : VARIANT_MAIN;
-        buffer->state.bindings[point] =
-            (struct binding){.program = object ? object->program : NULL, .variant = variant};
-        if (variant == VARIANT_TWIN)
-            pipeline = (VkPipeline)object->twin;
-        for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++)
-            if (point_of_stage(1U << bit) == point)
-                buffer->state.shaders[bit] = VK_NULL_HANDLE;
-    }
-    timing->next.CmdBindPipeline(handle, given_point, pipeline);
+static enum bind_point point_of_stage(VkShaderStageFlags stage) {
+    return stage == VK_SHADER_STAGE_COMPUTE_BIT ? POINT_COMPUTE : POINT_GRAPHICS;
 }
 
-VKAPI_ATTR void VKAPI_CALL timed_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
+/* It takes the object's place in the application's own bind, so no other state is disturbed. */
+static uint64_t find_stand_in(struct command_buffer *buffer, struct object *object) {
+    uint64_t handle = 0;
+    for (const struct subscription *of = buffer->tracker->subscriptions; object && of && !handle;
+         of = of->next)
+        if (of->observer->stand_in)
+            handle = of->observer->stand_in(of->context, buffer, object);
+    return handle;
+}
+
+/* Returns the pipeline for the driver. */
+static VkPipeline bind_pipeline(struct command_buffer *buffer, enum bind_point point, VkPipeline pipeline) {
+    struct object *object = handle_map_find(&buffer->tracker->pipelines, (uint64_t)pipeline);
+    uint64_t stand_in = find_stand_in(buffer, object);
+    buffer->state.bindings[point] = (struct binding){object ? object->program : NULL, stand_in != 0};
+    buffer->state.shaders_changed[point] = false;
+    for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++)
+        if (point_of_stage(1U << bit) == point)
+            buffer->state.shaders[bit] = (struct bound_shader){0};
+    return stand_in ? (VkPipeline)stand_in : pipeline;
+}
+
+VKAPI_ATTR void VKAPI_CALL track_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                 VkPipeline pipeline) {
+    struct tracker *tracker = tracker_of(handle);
+    struct command_buffer *buffer = command_buffer_of(tracker, handle);
+    if (buffer && point_of(point) != POINT_COUNT)
+        pipeline = bind_pipeline(buffer, point_of(point), pipeline);
+    tracker->next.CmdBindPipeline(handle, point, pipeline);
+}
+
+/* Returns the shader for the driver. */
+static VkShaderEXT bind_shader(struct command_buffer *buffer, VkShaderStageFlagBits stage,
+                               VkShaderEXT shader) {
+    uint64_t stand_in =
+        find_stand_in(buffer, handle_map_find(&buffer->tracker->shader_objects, (uint64_t)shader));
+    buffer->state.shaders_changed[point_of_stage(stage)] = true;
+    for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++)
+        if (stage == 1U << bit)
+            buffer->state.shaders[bit] = (struct bound_shader){shader, stand_in != 0};
+    return stand_in ? (VkShaderEXT)stand_in : shader;
+}
+
+VKAPI_ATTR void VKAPI_CALL track_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
                                                    const VkShaderStageFlagBits *stages,
                                                    const VkShaderEXT *shaders) {
-    struct timing *timing = timing_of(handle);
-    struct command_buffer *buffer = command_buffer_of(timing, handle);
+    struct tracker *tracker = tracker_of(handle);
+    struct command_buffer *buffer = command_buffer_of(tracker, handle);
     VkShaderEXT chosen[SHADER_OBJECT_STAGES];
-    if (!buffer || count > SHADER_OBJECT_STAGES) {
-        timing->next.CmdBindShadersEXT(handle, count, stages, shaders);
-        return;
+    if (buffer && count <= SHADER_OBJECT_STAGES) {
+        for (uint32_t i = 0; i < count; i++)
+            chosen[i] = bind_shader(buffer, stages[i], shaders ? shaders[i] : VK_NULL_HANDLE);
+        shaders = chosen;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        chosen[i] = shaders ? shaders[i] : VK_NULL_HANDLE;
-        for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++)
-            if (stages[i] == 1U << bit)
-                buffer->state.shaders[bit] = chosen[i];
-        buffer->state.bindings[point_of_stage(stages[i])].shaders_changed = true;
-        const struct object *object = handle_map_find(&timing->shader_objects, (uint64_t)chosen[i]);
-        if (object && object->twin && buffer->state.variant == VARIANT_TWIN)
-            chosen[i] = (VkShaderEXT)object->twin;
+    tracker->next.CmdBindShadersEXT(handle, count, stages, shaders);
+}
+
+static struct binding combine_shaders(const struct command_buffer *buffer, enum bind_point point) {
+    VkShaderEXT handles[SHADER_OBJECT_STAGES];
+    uint32_t count = 0;
+    bool has_stand_in = false;
+    for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++) {
+        const struct bound_shader *shader = &buffer->state.shaders[bit];
+        if (shader->handle && point_of_stage(1U << bit) == point) {
+            handles[count++] = shader->handle;
+            has_stand_in |= shader->has_stand_in;
+        }
     }
-    timing->next.CmdBindShadersEXT(handle, count, stages, chosen);
+    return (struct binding){shader_objects_program(buffer->tracker, handles, count), has_stand_in};
+}
+
+struct binding command_buffer_binding(struct command_buffer *buffer, enum bind_point point) {
+    if (buffer->state.shaders_changed[point])
+        buffer->state.bindings[point] = combine_shaders(buffer, point);
+    buffer->state.shaders_changed[point] = false;
+    return buffer->state.bindings[point];
 }

@@ -1,7 +1,7 @@
 #include "fixture.h"
 
 #include "host/buffer.h"
-#include "host/file.h"
+#include "os/file.h"
 #include "support/file.h"
 
 #include <fcntl.h>

@@ -9,11 +9,6 @@ struct handle_entry {
     struct handle_entry *next;
 };
 
-void handle_map_init(struct handle_map *map) {
-    *map = (struct handle_map){0};
-    pthread_rwlock_init(&map->lock, NULL);
-}
-
 void handle_map_finish(struct handle_map *map, void (*release)(void *value)) {
     for (size_t i = 0; i < map->bucket_count; i++)
         for (struct handle_entry *entry; (entry = map->buckets[i]); free(entry)) {
@@ -21,7 +16,6 @@ void handle_map_finish(struct handle_map *map, void (*release)(void *value)) {
             release(entry->value);
         }
     free(map->buckets);
-    pthread_rwlock_destroy(&map->lock);
 }
 
 /* The link that leads to the handle's entry, or the NULL that ends its bucket. There must be buckets. */
@@ -71,23 +65,23 @@ static bool add_locked(struct handle_map *map, uint64_t handle, void *value) {
 }
 
 bool handle_map_add(struct handle_map *map, uint64_t handle, void *value) {
-    pthread_rwlock_wrlock(&map->lock);
+    rwlock_lock_write(&map->lock);
     bool added = add_locked(map, handle, value);
-    pthread_rwlock_unlock(&map->lock);
+    rwlock_unlock_write(&map->lock);
     return added;
 }
 
 void *handle_map_find(struct handle_map *map, uint64_t handle) {
-    pthread_rwlock_rdlock(&map->lock);
+    rwlock_lock_read(&map->lock);
     const struct handle_entry *entry = map->buckets ? *link_to(map, handle) : NULL;
     void *value = entry ? entry->value : NULL;
-    pthread_rwlock_unlock(&map->lock);
+    rwlock_unlock_read(&map->lock);
     return value;
 }
 
 void *handle_map_remove(struct handle_map *map, uint64_t handle) {
     void *value = NULL;
-    pthread_rwlock_wrlock(&map->lock);
+    rwlock_lock_write(&map->lock);
     struct handle_entry **link = map->buckets ? link_to(map, handle) : NULL;
     struct handle_entry *entry = link ? *link : NULL;
     if (entry && --entry->owners == 0) {
@@ -96,6 +90,14 @@ void *handle_map_remove(struct handle_map *map, uint64_t handle) {
         value = entry->value;
         free(entry);
     }
-    pthread_rwlock_unlock(&map->lock);
+    rwlock_unlock_write(&map->lock);
     return value;
+}
+
+void handle_map_visit(struct handle_map *map, void (*visit)(void *context, void *value), void *context) {
+    rwlock_lock_read(&map->lock);
+    for (size_t i = 0; i < map->bucket_count; i++)
+        for (const struct handle_entry *entry = map->buckets[i]; entry; entry = entry->next)
+            visit(context, entry->value);
+    rwlock_unlock_read(&map->lock);
 }

@@ -1,17 +1,17 @@
-/* A map from 64-bit handles to pointers, which grows as needed. Safe on any thread. */
+/* A map from 64-bit handles to pointers, which grows as needed. Safe on any thread. Zero is empty. */
 #pragma once
 
-#include <pthread.h>
+#include "os/lock.h"
+
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct handle_map {
-    pthread_rwlock_t lock;
+    struct rwlock lock;
     struct handle_entry **buckets;
     size_t bucket_count, count;
 };
-
-void handle_map_init(struct handle_map *map);
 
 /* Gives each value to `release`. */
 void handle_map_finish(struct handle_map *map, void (*release)(void *value));
@@ -26,3 +26,6 @@ void *handle_map_find(struct handle_map *map, uint64_t handle);
 
 /* Returns the value if the map has now let go of it, or else NULL. */
 void *handle_map_remove(struct handle_map *map, uint64_t handle);
+
+/* `visit` must not use the map. */
+void handle_map_visit(struct handle_map *map, void (*visit)(void *context, void *value), void *context);

@@ -55,6 +55,16 @@ void pipeline_info_set_flags(struct job *job, void *info, VkFlags64 flags) {
         memcpy((char *)info + offsetof(VkGraphicsPipelineCreateInfo, flags), &narrow, sizeof narrow);
 }
 
+const VkPipelineLibraryCreateInfoKHR *pipeline_info_libraries(const void *info) {
+    if (((const VkBaseInStructure *)info)->sType == VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR)
+        return ((const VkRayTracingPipelineCreateInfoKHR *)info)->pLibraryInfo;
+    return chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+}
+
+bool pipeline_info_is_library(const void *info) {
+    return pipeline_info_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+}
+
 /* A library holds the parts that it names. Unless it names some, a library or a link holds none. */
 static bool holds_shader_state(const VkGraphicsPipelineCreateInfo *info) {
     const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
@@ -62,10 +72,8 @@ static bool holds_shader_state(const VkGraphicsPipelineCreateInfo *info) {
     if (parts)
         return parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
                                VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
-    const VkPipelineLibraryCreateInfoKHR *linked =
-        chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    return !(pipeline_info_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
-           !(linked && linked->libraryCount);
+    const VkPipelineLibraryCreateInfoKHR *linked = pipeline_info_libraries(info);
+    return !pipeline_info_is_library(info) && !(linked && linked->libraryCount);
 }
 
 struct pipeline_stages pipeline_info_stages(const void *info) {

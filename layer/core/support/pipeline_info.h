@@ -20,6 +20,11 @@ VkFlags64 pipeline_info_flags(const void *info);
 /* For a copy of the application's struct. Fails the job if they lie behind an unknown struct. */
 void pipeline_info_set_flags(struct job *job, void *info, VkFlags64 flags);
 
+bool pipeline_info_is_library(const void *info);
+
+/* The libraries that it links, or NULL. */
+const VkPipelineLibraryCreateInfoKHR *pipeline_info_libraries(const void *info);
+
 /* None where Vulkan ignores them, since their pointers may then be anything. */
 struct pipeline_stages pipeline_info_stages(const void *info);
 

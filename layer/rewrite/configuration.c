@@ -1,0 +1,57 @@
+#include "rewrite/configuration.h"
+
+#include "passes/passes.h"
+
+static const struct need {
+    enum pass pass;
+    uint32_t first_bit; /* the group's members stand for consecutive VKHONE_FEATURE_ bits */
+    struct device_feature_group group;
+} needs[] = {
+    {
+        PASS_DISCARD_TO_DEMOTE,
+        VKHONE_FEATURE_DEMOTE_TO_HELPER,
+        {
+            .count = 1,
+            .core_version = VK_API_VERSION_1_3,
+            .extension = VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME,
+            .own = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES,
+                    offsetof(VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures,
+                             shaderDemoteToHelperInvocation)},
+            .core = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                     offsetof(VkPhysicalDeviceVulkan13Features, shaderDemoteToHelperInvocation)},
+        },
+    },
+    {
+        PASS_FORCE_NONUNIFORM,
+        VKHONE_FEATURE_NON_UNIFORM_UNIFORM_BUFFERS,
+        {
+            .count = 7,
+            .core_version = VK_API_VERSION_1_2,
+            .extension = VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME,
+            .prerequisite = VK_KHR_MAINTENANCE_3_EXTENSION_NAME,
+            .own = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES,
+                    offsetof(VkPhysicalDeviceDescriptorIndexingFeatures,
+                             shaderUniformBufferArrayNonUniformIndexing)},
+            .core = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                     offsetof(VkPhysicalDeviceVulkan12Features, shaderUniformBufferArrayNonUniformIndexing)},
+        },
+    },
+};
+
+static bool may_enable(const struct configuration *configuration, enum pass pass) {
+    struct pass_set set;
+    return device_rules_may_enable(configuration->rewriter->device->rules, pass) ||
+           (configuration->passes && pass_set_parse(&set, configuration->passes, NULL, 0) &&
+            pass_set_has(&set, pass));
+}
+
+void configuration_enable_features(struct configuration *configuration, struct device_request *request) {
+    for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++) {
+        uint32_t missing = 0;
+        if (may_enable(configuration, need->pass) && !device_request_enable(request, &need->group, &missing))
+            log_warn(&configuration->rewriter->device->instance->settings.log,
+                     "cannot enable the device features for %s: %s", vkhone_pass(need->pass)->name,
+                     request->job.reason);
+        configuration->missing_features |= missing * need->first_bit;
+    }
+}

@@ -1,0 +1,48 @@
+/* Sets rewriting up for a device. */
+#include "core/support/chain.h"
+#include "rewrite/configuration.h"
+#include "rewrite/modules.h"
+#include "rewrite/pipelines.h"
+
+static const struct command commands[] = {
+#define CALL(name) CALL_ROW(struct rewriter, name)
+#define HOOK(name) HOOK_ROW(struct rewriter, name, rewrite_##name)
+#include "rewrite/commands.def"
+};
+
+static bool is_wanted(const struct instance *instance) {
+    return !instance->disabled;
+}
+
+static void prepare(void *state, struct device *device, struct device_request *request) {
+    struct rewriter *rewriter = state;
+    rewriter->device = device;
+    const VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT *identifiers =
+        chain_find(&request->info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT);
+    rewriter->uses_module_identifiers = identifiers && identifiers->shaderModuleIdentifier;
+
+    char *const *settings = device->instance->settings.values;
+    rewriter->configuration = (struct configuration){.rewriter = rewriter,
+                                                     .passes = settings[SETTING_PASSES],
+                                                     .replace_dir = settings[SETTING_REPLACE_DIR]};
+    configuration_enable_features(&rewriter->configuration, request);
+}
+
+static VkResult create_pipelines(void *state, struct pipeline_call call) {
+    const struct rewriter *rewriter = state;
+    return pipelines_create(&rewriter->configuration, call);
+}
+
+static void finish(void *state) {
+    modules_finish(state);
+}
+
+const struct feature rewrite_feature = {
+    .is_wanted = is_wanted,
+    .state_size = sizeof(struct rewriter),
+    .commands = commands,
+    .command_count = COUNT_OF(commands),
+    .prepare = prepare,
+    .create_pipelines = create_pipelines,
+    .finish = finish,
+};

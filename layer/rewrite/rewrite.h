@@ -1,0 +1,38 @@
+/* The feature that rewrites shaders. It is always on, and lies next to the driver. */
+#pragma once
+
+#include "core/device.h"
+#include "core/support/handle_map.h"
+
+extern const struct feature rewrite_feature;
+
+/* With the device's rules, all that decides what becomes of a shader. See configuration.h. */
+struct configuration {
+    struct rewriter *rewriter;
+    const char *passes;        /* NULL if memory ran out */
+    const char *replace_dir;   /* may be NULL */
+    uint32_t missing_features; /* the VKHONE_FEATURE_ bits that its workarounds want and the device lacks */
+};
+
+struct rewriter {
+    struct device *device;
+    struct {
+#define CALL(name) PFN_vk##name name;
+#define HOOK CALL
+#include "rewrite/commands.def"
+    } next;
+
+    struct configuration configuration; /* of the objects that the application gets */
+    /* Pipelines may be asked for by a module's identifier, so they must be built from that very module. */
+    bool uses_module_identifiers;
+    struct handle_map modules; /* see modules.h */
+    bool keeps_all_modules;
+};
+
+#define CALL(name)
+#define HOOK(name) DECLARE_HOOK(name, rewrite_##name)
+#include "rewrite/commands.def"
+
+static inline struct rewriter *rewriter_of(VkDevice handle) {
+    return device_state(device_of(handle), &rewrite_feature);
+}

@@ -1,0 +1,93 @@
+#include "rewrite/shader_records.h"
+
+#include "core/records.h"
+#include "os/folder.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void gather_warnings(struct buffer *warnings, const struct rewrite *rewrite) {
+    const struct shader *shader = rewrite->shader;
+    if (shader->plan.warnings.length)
+        buffer_append(warnings, shader->plan.warnings.text, shader->plan.warnings.length);
+    if (rewrite->entry && cache_entry_warnings(rewrite->entry)[0])
+        buffer_printf(warnings, "%s", cache_entry_warnings(rewrite->entry));
+    bool ran_passes = rewrite->entry && rewrite->entry->header.status == VKHONE_OK;
+    if (!ran_passes && pass_set_has_workarounds(&shader->passes))
+        buffer_printf(warnings, "the workarounds in '%s' were not applied: %s\n", shader->plan.passes,
+                      rewrite->record.reason);
+}
+
+static void log_rewrite(const struct log *log, const struct shader_record *shader) {
+    struct hash_text hash = hash_text(shader->hash);
+    for (const char *line = shader->warnings ? shader->warnings : ""; *line;) {
+        size_t length = strcspn(line, "\n");
+        log_warn(log, "shader %s: %.*s", hash.digits, (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+    if (shader->result == SHADER_SKIPPED)
+        log_info(log, "shader %s was skipped: %s", hash.digits, shader->reason);
+    else
+        log_info(log, "shader %s was %s: %zu to %zu bytes%s", hash.digits,
+                 shader->result == SHADER_REPLACED ? "replaced" : "optimized", shader->bytes_in,
+                 shader->bytes_out, shader->cache == CACHE_USE_HIT ? ", from the cache" : "");
+    for (size_t i = 0; i < shader->rule_count; i++)
+        log_debug(log, "shader %s matched the rule [%s]", hash.digits, shader->rules[i]);
+}
+
+void report_rewrite(const struct device *device, const struct rewrite *rewrite) {
+    struct buffer warnings = {0};
+    gather_warnings(&warnings, rewrite);
+    struct shader_record shader = rewrite->record;
+    shader.warnings = warnings.text;
+    log_rewrite(&device->instance->settings.log, &shader);
+    if (is_reporting(device->instance)) {
+        struct buffer record = record_begin_shader("shader", &shader);
+        if (rewrite->entry_point) {
+            record_bool(&record, "specialized", true);
+            record_string(&record, "entry_point", rewrite->entry_point);
+            record_string(&record, "variant", hash_text(rewrite->variant).digits);
+        }
+        report_write(device->instance, &record);
+    }
+    buffer_free(&warnings);
+}
+
+void report_rejection(const struct device *device, const struct shader *shader,
+                      const struct rewrite *rewrite) {
+    static const char reason[] = "the driver rejected the rewritten shader, and accepted the original";
+    struct rewrite original = shader_skip(shader, reason);
+    original.record.cache = rewrite->record.cache;
+    original.record.nanoseconds = rewrite->record.nanoseconds;
+    log_warn(&device->instance->settings.log, "shader %s: %s", hash_text(original.record.hash).digits,
+             reason);
+    report_rewrite(device, &original);
+}
+
+static int dump(const char *folder, const char *name, const char *ending, const void *code, size_t size) {
+    char *path = string_printf("%s/%s%s", folder, name, ending);
+    int error = path ? file_replace(path, code, size, FILE_SHARED) : ENOMEM;
+    if (error == ENOENT && (error = folder_make(folder, FILE_SHARED)) == 0)
+        error = file_replace(path, code, size, FILE_SHARED);
+    free(path);
+    return error;
+}
+
+void dump_rewrite(const struct device *device, const struct rewrite *rewrite) {
+    const struct settings *settings = &device->instance->settings;
+    const char *folder = settings->values[SETTING_DUMP_DIR];
+    if (!folder)
+        return;
+    const struct shader *shader = rewrite->shader;
+    struct hash_text name = hash_text(shader->hash);
+    char ending[HASH_DIGITS] = ".out.spv";
+    if (rewrite->entry_point)
+        (void)snprintf(ending, sizeof ending, "-%.12s.out.spv", hash_text(rewrite->variant).digits);
+    int error = dump(folder, name.digits, ".spv", shader->code, shader->size);
+    if (!error)
+        error = dump(folder, name.digits, ending, rewrite->code, rewrite->size);
+    if (error)
+        log_warn(&settings->log, "cannot write to the dump folder %s: %s", folder, error_text(error));
+}

@@ -1,0 +1,13 @@
+/* What the layer tells of each shader: its report record, log lines and dumps. */
+#pragma once
+
+#include "rewrite/shader.h"
+
+void report_rewrite(const struct device *device, const struct rewrite *rewrite);
+
+/* Says that the driver got the original after all. The dump keeps what it rejected. */
+void report_rejection(const struct device *device, const struct shader *shader,
+                      const struct rewrite *rewrite);
+
+/* Call before the driver sees the code, which may crash it. */
+void dump_rewrite(const struct device *device, const struct rewrite *rewrite);

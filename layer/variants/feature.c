@@ -1,0 +1,94 @@
+/* Sets variants up for a device, and swaps twins in. */
+#include "core/support/chain.h"
+#include "rewrite/configuration.h"
+#include "rewrite/modules.h"
+#include "variants/twins.h"
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice device, const VkShaderModuleCreateInfo *info,
+                                                    const VkAllocationCallbacks *allocator,
+                                                    VkShaderModule *module) {
+    const struct variants *variants = device_state(device_of(device), &variants_feature);
+    VkResult result = variants->next.CreateShaderModule(device, info, allocator, module);
+    if (result == VK_SUCCESS && info->pCode && variants->tracker)
+        module_add_build(&variants->configuration, *module, info, allocator);
+    return result;
+}
+
+/* clang-format off */
+static const struct command commands[] = {
+    HOOK_ROW(struct variants, CreateShaderModule, create_module)
+    CALL_ROW(struct variants, DestroyPipeline)
+    CALL_ROW(struct variants, DestroyShaderEXT)
+};
+/* clang-format on */
+
+static enum variant *variant_of(const struct variants *variants, struct command_buffer *buffer) {
+    return command_buffer_data(&variants->subscription, buffer);
+}
+
+static void choose_for_recording(void *context, struct command_buffer *buffer) {
+    const struct variants *variants = context;
+    *variant_of(variants, buffer) = variants->chosen;
+}
+
+static uint64_t stand_in(void *context, struct command_buffer *buffer, struct object *object) {
+    return *variant_of(context, buffer) == VARIANT_TWIN ? twin_of(context, object)->handle : 0;
+}
+
+static const struct observer observer = {
+    .object_size = sizeof(struct twin),
+    .command_buffer_size = sizeof(enum variant),
+    .pipeline_created = twin_create_pipeline,
+    .shaders_created = twin_create_shaders,
+    .object_destroyed = twin_destroy,
+    .recording_begins = choose_for_recording,
+    .stand_in = stand_in,
+};
+
+/* Generated commands name the pipeline that has to be bound, so no twin could take its place. */
+static const char *obstacle_to_twins(const VkDeviceCreateInfo *info) {
+    static const char *const obstacles[] = {"VK_NV_device_generated_commands",
+                                            "VK_EXT_device_generated_commands"};
+    for (size_t i = 0; i < COUNT_OF(obstacles); i++)
+        if (names_contain(info->ppEnabledExtensionNames, info->enabledExtensionCount, obstacles[i]))
+            return obstacles[i];
+    return NULL;
+}
+
+struct variants *variants_build_twins(const struct device *device, struct device_request *request,
+                                      const char *passes, const char *replace_dir) {
+    const char *obstacle = obstacle_to_twins(&request->info);
+    if (obstacle) {
+        log_warn(&device->instance->settings.log, "there can be no live comparison on a device with %s",
+                 obstacle);
+        return NULL;
+    }
+    struct variants *variants = device_state(device, &variants_feature);
+    variants->subscription = (struct subscription){.observer = &observer, .context = variants};
+    variants->tracker = track_subscribe(device, &variants->subscription);
+    variants->configuration = (struct configuration){
+        .rewriter = variants->tracker->rewriter, .passes = passes, .replace_dir = replace_dir};
+    configuration_enable_features(&variants->configuration, request);
+    return variants;
+}
+
+static void prepare(void *state, struct device *device, struct device_request *request) {
+    (void)request;
+    struct variants *variants = state;
+    variants->device = device;
+}
+
+static void finish(void *state) {
+    struct variants *variants = state;
+    if (variants->tracker)
+        track_unsubscribe(variants->tracker, &variants->subscription);
+}
+
+const struct feature variants_feature = {
+    .needs = {&rewrite_feature, &track_feature},
+    .state_size = sizeof(struct variants),
+    .commands = commands,
+    .command_count = COUNT_OF(commands),
+    .prepare = prepare,
+    .finish = finish,
+};
