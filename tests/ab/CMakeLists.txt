@@ -30,9 +30,11 @@ target_include_directories(ab_scenes PRIVATE ${PROJECT_SOURCE_DIR}/layer)
 target_link_libraries(ab_scenes PRIVATE vkhone_test_gpu Threads::Threads)
 add_dependencies(ab_scenes ab_shaders)
 
-add_library(ab_pretending_driver MODULE pretending_driver.c)
+add_library(ab_pretending_driver MODULE pretending_driver.c working_clock.c)
+target_include_directories(ab_pretending_driver PRIVATE ${PROJECT_SOURCE_DIR}/layer
+    $<TARGET_PROPERTY:vkhone_core,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_options(ab_pretending_driver PRIVATE -Wno-unused-parameter -Wno-missing-prototypes)
-target_link_libraries(ab_pretending_driver PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
+target_link_libraries(ab_pretending_driver PRIVATE Vulkan::Headers Threads::Threads ${CMAKE_DL_LIBS})
 file(GENERATE OUTPUT pretending_driver.json CONTENT "{\"file_format_version\": \"1.0.0\", \"ICD\":
     {\"library_path\": \"$<TARGET_FILE:ab_pretending_driver>\", \"api_version\": \"1.3.230\"}}\n")
 

@@ -33,13 +33,16 @@ def replacements(folder, variant):
     return folder
 
 
+def working_clock(lavapipe):
+    """That lavapipe, with a clock on which each of a shader's rounds takes a microsecond."""
+    manifest = Path(lavapipe["VK_DRIVER_FILES"])
+    library = json.loads(manifest.read_text())["ICD"]["library_path"]
+    library = manifest.parent / library if "/" in library else library
+    return lavapipe | {"VK_DRIVER_FILES": HERE / "pretending_driver.json", "PRETEND_LIBRARY": library}
+
+
 def pretending_driver(valid_bits):
-    manifest = json.loads(Path(drivers.lavapipe()["VK_DRIVER_FILES"]).read_text())
-    return {
-        "VK_DRIVER_FILES": HERE / "pretending_driver.json",
-        "PRETEND_LIBRARY": manifest["ICD"]["library_path"],
-        "PRETEND_BITS": valid_bits,
-    }
+    return working_clock(drivers.lavapipe()) | {"PRETEND_BITS": valid_bits}
 
 
 class SceneTest(unittest.TestCase):
@@ -47,7 +50,7 @@ class SceneTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="vkhone-")))
 
     def driver(self):
-        return drivers.lavapipe()
+        return working_clock(drivers.lavapipe())
 
     def variables(self, **changes):
         homes = {f"XDG_{kind}_HOME": self.folder for kind in ("CACHE", "CONFIG", "DATA")}

@@ -2,14 +2,17 @@
  * A Vulkan driver that wraps lavapipe, whose library is PRETEND_LIBRARY, and claims what it lacks: a second
  * queue, VK_KHR_pipeline_executable_properties, and a clock with PRETEND_BITS valid bits. Each query on
  * that clock is a fixed number of ticks after the one before, and it wraps around after the first.
+ *
+ * Without PRETEND_BITS it claims none of that, and has the clock of working_clock.c instead.
  */
+#include "pretending.h"
+
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vk_icd.h>
-#include <vulkan/vulkan.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 #define STATISTICS_EXTENSION VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME
@@ -28,11 +31,13 @@ static void *lavapipe(const char *name) {
     return dlsym(dlopen(getenv("PRETEND_LIBRARY"), RTLD_NOW), name);
 }
 
-static PFN_vkVoidFunction real_command(VkInstance of, const char *name) {
+static PFN_vkVoidFunction real_command_of(VkInstance of, const char *name) {
     return ((PFN_vkGetInstanceProcAddr)lavapipe("vk_icdGetInstanceProcAddr"))(of, name);
 }
 
-#define REAL(name) ((PFN_vk##name)real_command(only_instance, "vk" #name))
+PFN_vkVoidFunction real_command(const char *name) {
+    return real_command_of(only_instance, name);
+}
 
 static uint32_t valid_bits(void) {
     return strtoul(getenv("PRETEND_BITS"), NULL, 10);
@@ -47,7 +52,8 @@ static VkBool32 *statistics_feature(const void *chain) {
 
 static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                VkInstance *made) {
-    VkResult result = ((PFN_vkCreateInstance)real_command(NULL, "vkCreateInstance"))(info, allocator, made);
+    VkResult result =
+        ((PFN_vkCreateInstance)real_command_of(NULL, "vkCreateInstance"))(info, allocator, made);
     only_instance = *made;
     return result;
 }
@@ -143,32 +149,20 @@ static VkResult GetPipelineExecutableStatisticsKHR(VkDevice of, const VkPipeline
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice of, const char *name);
 
 static PFN_vkVoidFunction pretended(const char *name) {
-#define ROW(command)                                                                                         \
-    {                                                                                                        \
-        "vk" #command, (PFN_vkVoidFunction)(PFN_vk##command) {                                               \
-            command                                                                                          \
-        }                                                                                                    \
-    }
-    const struct {
-        const char *name;
-        PFN_vkVoidFunction function;
-    } commands[] = {
-        ROW(CreateInstance),
-        ROW(GetPhysicalDeviceProperties),
-        ROW(GetPhysicalDeviceQueueFamilyProperties),
-        ROW(GetPhysicalDeviceFeatures2),
-        ROW(EnumerateDeviceExtensionProperties),
-        ROW(CreateDevice),
-        ROW(GetDeviceProcAddr),
-        ROW(GetDeviceQueue),
-        ROW(QueueSubmit2),
-        ROW(GetQueryPoolResults),
-        ROW(GetPipelineExecutablePropertiesKHR),
-        ROW(GetPipelineExecutableStatisticsKHR),
-    };
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
-        if (strcmp(name, commands[i].name) == 0)
-            return commands[i].function;
+    OFFER(CreateInstance);
+    OFFER(GetDeviceProcAddr);
+    if (!getenv("PRETEND_BITS"))
+        return only_instance && real_command(name) ? working_clock_command(name) : NULL;
+    OFFER(GetPhysicalDeviceProperties);
+    OFFER(GetPhysicalDeviceQueueFamilyProperties);
+    OFFER(GetPhysicalDeviceFeatures2);
+    OFFER(EnumerateDeviceExtensionProperties);
+    OFFER(CreateDevice);
+    OFFER(GetDeviceQueue);
+    OFFER(QueueSubmit2);
+    OFFER(GetQueryPoolResults);
+    OFFER(GetPipelineExecutablePropertiesKHR);
+    OFFER(GetPipelineExecutableStatisticsKHR);
     return NULL;
 }
 
@@ -177,7 +171,7 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice of, const char *name) {
 }
 
 EXPORTED PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char *name) {
-    return pretended(name) ? pretended(name) : real_command(instance, name);
+    return pretended(name) ? pretended(name) : real_command_of(instance, name);
 }
 
 EXPORTED VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *pVersion) {

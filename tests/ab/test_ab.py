@@ -1,4 +1,4 @@
-"""vkhone ab on a real driver. Differences here are twentyfold, so that a busy machine cannot hide them."""
+"""vkhone ab on lavapipe, with a clock that counts work, so that every figure is exact."""
 
 import json
 import os
@@ -31,7 +31,8 @@ class Comparing(SceneTest):
         self.assertEqual(heavy["shaders"], [shader_hash(HERE / "shaders/work.comp.spv")])
         self.assertEqual(heavy["specialization"], ["compute:0=3200"])
         self.assertEqual((heavy["verdict"], report["whole"]["verdict"]), ("slower", "slower"))
-        self.assertTrue(heavy["low"] < heavy["speedup"] < heavy["high"] < 1)
+        for figure in ("low", "speedup", "high"):
+            self.assertAlmostEqual(heavy[figure], 1 / 20)
         self.assertEqual(len(heavy["a"]["samples"]), 10)
         self.assertGreater(heavy["b"]["creation_nanoseconds"], 0)
         self.assertEqual(report["output"], "same")
@@ -41,6 +42,7 @@ class Comparing(SceneTest):
         slow = replacements(self.folder / "slow", "much-slower")
         report = self.ab("--live", "--a-replace-dir", slow, "--", *scene("render-pass", 30))
         self.assertEqual(named(report, "heavy")["verdict"], "faster")
+        self.assertAlmostEqual(named(report, "heavy")["speedup"], 20)
         self.assertEqual(named(report, "heavy")["stages"], ["vertex", "fragment"])
 
     def test_live_explains_a_program_that_records_once(self):

@@ -7,12 +7,13 @@ import subprocess
 import unittest
 from collections import Counter
 
-from ab.playing import SceneTest, pretending_driver, read_records, replacements, scene
+from ab.playing import SceneTest, pretending_driver, read_records, replacements, scene, working_clock
 from support import drivers
 from support.harness import NEW_TOOLS, SKIPPED, VKHONE, Skip
 
 VALIDATION = "VK_LAYER_KHRONOS_validation"
 FRAMES = 4
+LIGHT, HEAVY = 1000, 3200 * 1000  # nanoseconds for one command, on the working clock
 SIMULTANEOUS = "a command buffer for simultaneous use"
 
 # The commands in a frame: of the light pipeline, of the heavy one, and those that cannot be timed.
@@ -43,12 +44,11 @@ class Timings:
         self.records = read_records(path)
         names = {record["pipeline"]: "".join(record["shader_names"]) for record in self.of("pipeline")}
         names |= {record["pipeline"]: record["name"] for record in self.of("name")}
-        self.commands, self.untimed, self.fastest = Counter(), Counter(), {}
+        self.commands, self.untimed, self.nanoseconds = Counter(), Counter(), Counter()
         for record in self.of("time"):
             name = names[record["pipeline"]] + (" twin" if record.get("twin") else "")
             self.commands[name] += record["commands"]
-            # A busy machine only ever adds time, so the least is a figure to rely on.
-            self.fastest[name] = min(self.fastest.get(name, float("inf")), record["nanoseconds"])
+            self.nanoseconds[name] += record["nanoseconds"]
         for record in self.of("untimed"):
             self.untimed[record["reason"]] += record["commands"]
 
@@ -88,20 +88,14 @@ class TimingTest(SceneTest):
 
 
 class OnLavapipe(TimingTest):
-    def assert_outweighs(self, timings, greater, lesser, name, *settings):
-        """If a busy machine disturbed every one of a few frames, many more decide."""
-        if timings.fastest[greater] <= 2 * timings.fastest[lesser]:
-            timings = self.timed(scene(name, 60), *settings)
-        self.assertGreater(timings.fastest[greater], 2 * timings.fastest[lesser])
-
     def test_scenes(self):
         for name, (light, heavy, untimed) in SCENES.items():
             with self.subTest(name):
                 timings = self.timed(scene(name, FRAMES))
                 self.assertEqual(timings.commands, Counter(light=light * FRAMES, heavy=heavy * FRAMES))
                 self.assertEqual(timings.untimed, {why: count * FRAMES for why, count in untimed.items()})
-                if heavy == 1:
-                    self.assert_outweighs(timings, "heavy", "light", name)
+                self.assertEqual(timings.nanoseconds["light"], light * FRAMES * LIGHT)
+                self.assertEqual(timings.nanoseconds["heavy"], heavy * FRAMES * HEAVY)
 
     def test_twins_alternate(self):
         folder = replacements(self.folder / "slow", "much-slower")
@@ -110,14 +104,15 @@ class OnLavapipe(TimingTest):
             with self.subTest(name):
                 timings = self.timed(scene(name, 8), *settings)
                 self.assertEqual((timings.commands["heavy"], timings.commands["heavy twin"]), (4, 4))
-                self.assert_outweighs(timings, "heavy twin", "heavy", name, *settings)
+                self.assertEqual(timings.nanoseconds["heavy"], 4 * HEAVY)
+                self.assertEqual(timings.nanoseconds["heavy twin"], 4 * 20 * HEAVY)
 
 
 class OnNewLavapipe(OnLavapipe):
     def driver(self):
         variables = drivers.new_lavapipe()
         variables["LD_LIBRARY_PATH"] += f":{NEW_TOOLS}/lib"
-        return variables | {"XDG_DATA_DIRS": NEW_TOOLS / "share"}
+        return working_clock(variables) | {"XDG_DATA_DIRS": NEW_TOOLS / "share"}
 
 
 class OnPretendingDriver(TimingTest):
@@ -133,7 +128,7 @@ class OnPretendingDriver(TimingTest):
         """With two views, each of two differences spans two queries."""
         for name, light in (("multiview", 4000), ("secondary-draws", 4000), ("dynamic-multiview", 16000)):
             with self.subTest(name):
-                self.assertEqual(self.timed(scene(name, 1)).fastest, {"light": light, "heavy": 16000})
+                self.assertEqual(self.timed(scene(name, 1)).nanoseconds, {"light": light, "heavy": 16000})
 
     def test_simultaneous_use_with_two_queues_is_counted(self):
         timings = self.timed(scene("simultaneous", 1))
@@ -150,6 +145,9 @@ class OnPretendingDriver(TimingTest):
 
 
 class Endings(SceneTest):
+    def driver(self):
+        return drivers.lavapipe()
+
     def start(self, *command):
         self.path = self.folder / "timing"
         self.path.unlink(missing_ok=True)
