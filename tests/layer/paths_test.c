@@ -328,7 +328,7 @@ static void no_command_of_a_frame_is_intercepted(void **state) {
     struct gpu gpu = gpu_open(vulkan_1_3);
     PFN_vkVoidFunction the_drivers = vkGetDeviceProcAddr(gpu.device, "vkCmdFillBuffer");
     const char *names[] = {"vkCmdDraw",      "vkCmdDispatch",        "vkCmdBindPipeline",   "vkQueueSubmit",
-                           "vkQueueSubmit2", "vkBeginCommandBuffer", "vkCmdBeginRenderPass"};
+                           "vkQueueSubmit2", "vkCmdExecuteCommands", "vkCmdBeginRenderPass"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_true(vkGetDeviceProcAddr(gpu.device, names[i]) == the_drivers);
     gpu_close(gpu);
