@@ -10,6 +10,7 @@
  * its old storage back. Under AddressSanitizer all are large, so that it sees their bounds.
  */
 enum {
+    MAX_WARNINGS_LENGTH = 16 << 10,
     CHUNK_SIZE = 128 << 10,
     RESERVED_STEP = 256 << 10,
     MAX_RESERVED = 8 << 20,
@@ -92,6 +93,8 @@ void job_warn(struct job *job, const char *format, ...) {
     format_line(line, format, arguments);
     va_end(arguments);
 
+    if (job->warnings && (job->warnings_length > MAX_WARNINGS_LENGTH || strstr(job->warnings, line)))
+        return;
     size_t length = strlen(line);
     char *all = job_alloc_zero(job, job->warnings_length + length + 2, 1);
     if (job->warnings)

@@ -50,7 +50,10 @@ bool job_try(struct job *job, void (*step)(struct job *job, void *context), void
 
 _Noreturn void job_fail(struct job *job, vkhone_status status, const char *format, ...) PRINTF_LIKE(3);
 
-/* Adds a line to the warnings. Control characters, which may come from a shader's names, become '?'. */
+/*
+ * Adds a line to the warnings, unless it is there already or they fill pages. Control characters, which may
+ * come from a shader's names, become '?'.
+ */
 void job_warn(struct job *job, const char *format, ...) PRINTF_LIKE(2);
 
 /* Pays for work. Any loop that is not linear in the input must do so. */

@@ -96,10 +96,20 @@ typedef struct vkhone_options {
      */
     void (*print_ir)(void *user, const char *text);
     void *print_ir_user;
+
+    /*
+     * Values of push constants and uniforms, for the `freeze` pass: "push+16=1, 0.1+552=0x3f800000" gives the
+     * 32 bits at byte 16 of the push constants, and at byte 552 of the uniform buffer at set 0, binding 1. A
+     * word that the module lacks is VKHONE_BAD_OPTIONS.
+     */
+    const char
+        *freeze; /* one such list for each variant, separated by '|'. The result is right for any values */
+    const char
+        *assume; /* one list, with no guard. The result is right only if the shader gets these values */
 } vkhone_options;
 
 #define VKHONE_OPTIONS_INIT                                                                                  \
-    { sizeof(vkhone_options), NULL, {NULL, NULL, NULL}, 0, 0, NULL, 0, NULL, 0, NULL, NULL }
+    { sizeof(vkhone_options), NULL, {NULL, NULL, NULL}, 0, 0, NULL, 0, NULL, 0, NULL, NULL, NULL, NULL }
 
 /* ---- Optimizing ---- */
 
@@ -174,6 +184,9 @@ VKHONE_API const vkhone_pass_info *vkhone_pass(size_t index);
  * valid choices, to `message`, cut to `capacity` bytes and always terminated if `capacity` is not 0.
  */
 VKHONE_API vkhone_status vkhone_check_passes(const char *list, char *message, size_t capacity);
+
+/* The same for the text of vkhone_options.freeze, as far as that can be told without a module. */
+VKHONE_API vkhone_status vkhone_check_values(const char *values, char *message, size_t capacity);
 
 /* The release, as "MAJOR.MINOR.PATCH". The text is static. */
 VKHONE_API const char *vkhone_version(void);

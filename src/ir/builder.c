@@ -38,6 +38,39 @@ void ir_finish(struct ir_builder *builder, struct ir_body *body) {
     body->depth = builder->body.depth;
 }
 
+static void splice_bindings(struct ir_builder *builder, const struct ir_body *body, const ir_value *map,
+                            uint32_t shift) {
+    for (uint32_t i = 0; i < body->bindings.count; i++) {
+        struct ir_binding binding = body->bindings.items[i];
+        binding.position += shift;
+        binding.value = ir_is_global(binding.value) ? binding.value : map[binding.value];
+        VECTOR_PUSH(builder->job, builder->body.bindings, binding);
+    }
+}
+
+void ir_splice(struct ir_builder *builder, const struct ir_body *body, ir_value *map) {
+    uint32_t shift = ir_position(builder) - 1;
+    for (uint32_t i = 1; i < body->insts.count; i++)
+        map[i] = map[i] ? map[i] : i + shift;
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        ir_value position = ir_append(builder, &body->insts.items[i]);
+        struct ir_inst *copy = &builder->body.insts.items[position];
+        IR_FOR_VALUES (j, copy)
+            copy->operands[j] = ir_is_global(copy->operands[j]) ? copy->operands[j] : map[copy->operands[j]];
+        if (ir_is_control(copy->op)) {
+            copy->scope += shift;
+            copy->link += copy->link ? shift : 0;
+        }
+        if (map[i] != position)
+            ir_remove(copy);
+    }
+    splice_bindings(builder, body, map, shift);
+    builder->body.contents |= body->contents;
+    if (builder->scopes.count + body->depth > builder->body.depth)
+        builder->body.depth = builder->scopes.count + body->depth;
+    builder->reachable = false;
+}
+
 /* ---- Slots ---- */
 
 ir_slot ir_new_slots(struct ir_builder *builder, uint32_t count, ir_value type, uint32_t expires,

@@ -115,6 +115,12 @@ static inline ir_value ir_append(struct ir_builder *builder, const struct ir_ins
     return ir_adopt_with(builder, inst, job_copy_words(builder->job, inst->operands, inst->count));
 }
 
+/*
+ * Appends a finished body without parameters, which ends the arm. `map` has an entry for each of its
+ * positions: a value that stands in for that instruction, or 0.
+ */
+void ir_splice(struct ir_builder *builder, const struct ir_body *body, ir_value *map);
+
 /* ---- Scopes, which are named by their depth ---- */
 
 static inline uint32_t ir_innermost(const struct ir_builder *builder) {

@@ -46,6 +46,7 @@ ir_value ir_intern(struct ir_module *module, const struct ir_inst *inst);
 
 ir_value ir_bool_type(struct ir_module *module);
 ir_value ir_uint_type(struct ir_module *module);
+ir_value ir_float_type(struct ir_module *module);
 ir_value ir_vector_type(struct ir_module *module, ir_value lane_type, uint32_t lane_count);
 ir_value ir_pointer_type(struct ir_module *module, uint32_t storage_class, ir_value pointee);
 

@@ -15,6 +15,10 @@ ir_value ir_uint_type(struct ir_module *module) {
     return intern_type(module, SpvOpTypeInt, (uint32_t[]){32, false}, 2, 0);
 }
 
+ir_value ir_float_type(struct ir_module *module) {
+    return intern_type(module, SpvOpTypeFloat, (uint32_t[]){32}, 1, 0);
+}
+
 ir_value ir_vector_type(struct ir_module *module, ir_value lane_type, uint32_t lane_count) {
     return intern_type(module, SpvOpTypeVector, (uint32_t[]){lane_type, lane_count}, 2,
                        1 << SPV_ELEMENT_TYPE);

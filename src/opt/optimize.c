@@ -4,23 +4,13 @@
 #include "ir/write/write.h"
 #include "opt/analysis/calls.h"
 #include "opt/forward/forward.h"
+#include "opt/freeze/freeze.h"
 #include "opt/inline.h"
-#include "opt/locals/index_to_select.h"
 #include "opt/locals/promote.h"
 #include "opt/simplify.h"
 #include "opt/specialize.h"
 #include "opt/unroll/unroll.h"
 #include "opt/walk/inspect.h"
-
-/* Needs the body's shape. Returns whether there was anything to do. */
-static bool legalize(struct optimizer *opt, struct ir_body *body) {
-    if (!opt->shape.has_far_exits)
-        return false;
-    shape_mark_crossed(&opt->shape, body);
-    shape_find_escapes(&opt->shape, body);
-    walk_and_sweep(opt, body, WALK_LEGALIZE);
-    return true;
-}
 
 /* The edges that the reader gave to HLSL's discards may lead around a definition to its use. */
 static void repair_discards(struct optimizer *opt, struct ir_body *body) {
@@ -41,18 +31,10 @@ static void finish_reading(struct optimizer *opt, struct ir_function *function) 
     inspect_input(opt, &function->body);
 }
 
-/* The legalizer's tests are guard clauses. Dissolving their block spares the driver a switch with breaks. */
 static void optimize_function(struct optimizer *opt, struct ir_function *function) {
-    struct ir_body *body = &function->body;
     opt->function = function;
-    index_to_select_reset(opt);
-    simplify(opt, body);
-    if (legalize(opt, body)) {
-        shape_body(&opt->shape, body);
-        if (opt->shape.can_simplify)
-            simplify(opt, body);
-        legalize(opt, body);
-    }
+    if (!function->is_rebuilt)
+        simplify_and_legalize(opt, &function->body);
     function->is_rebuilt = true;
 }
 
@@ -145,6 +127,8 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     }
     release_unlisted(module, &functions);
     scan_ownership(&opt->scan, &functions);
+    if (runs(opt, PASS_FREEZE) && freeze_is_requested(request->options))
+        freeze(opt, &functions);
     for (uint32_t i = 0; i < functions.count; i++)
         optimize_function(opt, &module->functions.items[functions.items[i]]);
     return write(opt);

@@ -17,6 +17,7 @@ struct optimizer {
     const vkhone_options *options;
     uint32_t *rewrites;
     const struct ir_function *function; /* the one being worked on */
+    const struct variant *variant;      /* if the body is a copy of it in which words are being frozen */
 
     /* What `emit_inst` does in the walk that is in progress. */
     bool folds;

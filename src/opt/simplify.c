@@ -8,6 +8,7 @@
 #include "opt/dce.h"
 #include "opt/forward/forward.h"
 #include "opt/locals/constant_tables.h"
+#include "opt/locals/index_to_select.h"
 #include "opt/locals/promote.h"
 #include "opt/unroll/unroll.h"
 #include "opt/walk/inspect.h"
@@ -50,8 +51,9 @@ static bool is_worth_planning(const struct optimizer *opt, const struct ir_body 
 static void plan(struct optimizer *opt, const struct ir_body *body, struct round *round) {
     scan_body(&opt->scan, body);
 
-    /* The unroller reads through tables, so they come first. */
-    constant_tables_find(opt);
+    /* The unroller reads through tables, so they come first. A pruned copy does not show every store. */
+    if (body == &opt->function->body)
+        constant_tables_find(opt);
     round->unrolls = runs(opt, PASS_UNROLL) && unroll_plan(opt, body);
 
     /* Selects are the last resort: promoting or unrolling may yet make an index constant. */
@@ -90,5 +92,27 @@ void simplify(struct optimizer *opt, struct ir_body *body) {
         shape_body(&opt->shape, body);
         bool awaits_counters = round.is_first && forward_postponed(opt) > postponed;
         round = (struct round){.has_new_indices = round.unrolls || awaits_counters};
+    }
+}
+
+/* Needs the body's shape. Returns whether there was anything to do. */
+static bool legalize(struct optimizer *opt, struct ir_body *body) {
+    if (!opt->shape.has_far_exits)
+        return false;
+    shape_mark_crossed(&opt->shape, body);
+    shape_find_escapes(&opt->shape, body);
+    walk_and_sweep(opt, body, WALK_LEGALIZE);
+    return true;
+}
+
+/* The legalizer's tests are guard clauses. Dissolving their block spares the driver a switch with breaks. */
+void simplify_and_legalize(struct optimizer *opt, struct ir_body *body) {
+    index_to_select_reset(opt);
+    simplify(opt, body);
+    if (legalize(opt, body)) {
+        shape_body(&opt->shape, body);
+        if (opt->shape.can_simplify)
+            simplify(opt, body);
+        legalize(opt, body);
     }
 }

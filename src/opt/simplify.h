@@ -8,5 +8,8 @@
  */
 void simplify(struct optimizer *opt, struct ir_body *body);
 
+/* The same, for a body that is to be written. */
+void simplify_and_legalize(struct optimizer *opt, struct ir_body *body);
+
 /* One walk, and then `dce` if that runs. */
 void walk_and_sweep(struct optimizer *opt, struct ir_body *body, enum walk_mode mode);

@@ -31,20 +31,13 @@ struct attempt {
     struct spv_module module;
 };
 
-static void warn_once(struct job *job, enum pass pass, const char *verdict, const char *text) {
-    char line[JOB_REASON_SIZE];
-    if (snprintf(line, sizeof line, "%s%s: %s", vkhone_pass(pass)->name, verdict, text) >= 0 &&
-        !(job->warnings && strstr(job->warnings, line)))
-        job_warn(job, "%s", line);
-}
-
 void workaround_warn(const struct workaround *workaround, const char *format, ...) {
     char text[JOB_REASON_SIZE] = "";
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    warn_once(workaround->edit->job, workaround->pass, "", text);
+    job_warn(workaround->edit->job, "%s: %s", vkhone_pass(workaround->pass)->name, text);
 }
 
 bool workaround_skips_vector(const struct workaround *workaround, uint32_t value) {
@@ -89,7 +82,7 @@ static void run_phase(struct job *job, const struct workaround_request *request,
         } else if (job->status == VKHONE_NO_MEMORY || job->status == VKHONE_MALFORMED) {
             job_fail(job, job->status, "%s", job->reason);
         } else {
-            warn_once(job, pass, " was not applied", job->reason);
+            job_warn(job, "%s was not applied: %s", vkhone_pass(pass)->name, job->reason);
         }
     }
 }

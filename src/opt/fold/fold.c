@@ -26,18 +26,9 @@ static bool number_of(struct ir_module *module, ir_value constant, struct number
     return true;
 }
 
-static ir_value constant_of(struct ir_module *module, ir_value type, const struct number *number) {
-    if (ir_op_of(module, type) != SpvOpTypeVector)
-        return ir_scalar(module, type, number->lanes[0]);
-    ir_value lanes[MAX_LANES];
-    for (uint32_t i = 0; i < number->lane_count; i++)
-        lanes[i] = ir_scalar(module, ir_lane_type(module, type), number->lanes[i]);
-    return ir_composite(module, type, lanes, number->lane_count);
-}
-
 ir_value fold_splat(struct ir_module *module, ir_value type, uint64_t bits) {
     struct number number = {.lanes = {bits, bits, bits, bits}};
-    return ir_number_shape(module, type, &number) ? constant_of(module, type, &number) : 0;
+    return ir_number_shape(module, type, &number) ? ir_number_constant(module, type, &number) : 0;
 }
 
 static ir_value fold_constants(struct ir_module *module, const struct ir_inst *inst) {
@@ -55,7 +46,7 @@ static ir_value fold_constants(struct ir_module *module, const struct ir_inst *i
     if (!ir_number_shape(module, inst->type, &result) ||
         !evaluate(inst->op, operands, inst->count, module->rounds_to_zero, &result))
         return 0;
-    return constant_of(module, inst->type, &result);
+    return ir_number_constant(module, inst->type, &result);
 }
 
 /* Every rule for two numbers needs a constant, or the same value twice. Most arithmetic has neither. */

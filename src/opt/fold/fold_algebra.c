@@ -97,6 +97,26 @@ static ir_value fold_conjunction(struct optimizer *opt, const struct ir_inst *in
     return constant ? constant : regroup(opt, inst, b);
 }
 
+/* A driver does this for a divisor that it knows. In a frozen copy it is part of what the copy is for. */
+static bool is_frozen_power_of_two(const struct optimizer *opt, const struct ir_inst *inst,
+                                   const struct binary *b) {
+    return opt->variant && (inst->op == SpvOpUDiv || inst->op == SpvOpUMod) && b->is_constant &&
+           b->bits > 1 && !(b->bits & (b->bits - 1));
+}
+
+static ir_value fold_division(struct optimizer *opt, const struct ir_inst *inst, const struct binary *b) {
+    bool is_quotient = inst->op == SpvOpUDiv || inst->op == SpvOpSDiv;
+    if (is(b, 1))
+        return is_quotient ? b->left : fold_splat(opt->module, inst->type, 0);
+    if (!is_frozen_power_of_two(opt, inst, b))
+        return 0;
+    ir_value operand =
+        fold_splat(opt->module, inst->type, is_quotient ? (uint64_t)__builtin_ctzll(b->bits) : b->bits - 1);
+    return operand
+               ? replace(opt, inst, is_quotient ? SpvOpShiftRightLogical : SpvOpBitwiseAnd, b->left, operand)
+               : 0;
+}
+
 static ir_value fold_integer(struct optimizer *opt, const struct ir_inst *inst) {
     struct binary b;
     read_binary(opt, inst, &b);
@@ -112,11 +132,10 @@ static ir_value fold_integer(struct optimizer *opt, const struct ir_inst *inst) 
                            : regroup(opt, inst, &b);
     case SpvOpUDiv:
     case SpvOpSDiv:
-        return is(&b, 1) ? b.left : 0;
     case SpvOpUMod:
     case SpvOpSMod:
     case SpvOpSRem:
-        return is(&b, 1) ? fold_splat(opt->module, inst->type, 0) : 0;
+        return fold_division(opt, inst, &b);
     case SpvOpBitwiseAnd:
     case SpvOpLogicalAnd:
         return same || is(&b, b.all_ones) ? b.left

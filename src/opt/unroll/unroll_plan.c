@@ -4,9 +4,11 @@
  *
  *   - Its counter indexes a local array, which `promote` can take out of memory once all such loops are gone.
  *   - It fills an array with copies or constants, for `forward-copies` or `constant-tables` to see through.
+ *   - Its counter indexes an array of frozen words.
  *   - It has the Unroll hint, or it fits the size that `unroll=N` allows.
  */
 #include "opt/forward/forward.h"
+#include "opt/freeze/variant.h"
 #include "opt/locals/index_to_select.h"
 #include "opt/unroll/planner.h"
 #include "opt/unroll/unroll.h"
@@ -15,11 +17,13 @@ enum {
     MAX_ARRAY_LEAVES = 64, /* more would not fit in registers anyway */
     MAX_COPIED_LEAVES = 512,
     MAX_TINY_LEAVES = 4, /* selects are as good as constant indices into such an array */
+    MAX_ROUNDS_PER_FROZEN = 4,
     /* In instructions, once unrolled. */
     MODULE_ROOM = 16384,
     ROOM_PER_INSTRUCTION = 5, /* of the input, besides */
     MAX_SET_SIZE = 8192,
-    MAX_HINTED_SIZE = 4096, /* less, since the gain is unknown and the driver must compile it all */
+    MAX_HINTED_SIZE = 4096,  /* less, since the gain is unknown and the driver must compile it all */
+    MAX_FROZEN_SIZE = 32768, /* more, since most of it will be pruned */
     FREE_SIZE = 256,
     SIZE_PER_SELECT = 2,
     SIZE_PER_ACCESS = 48, /* what taking one access out of memory is worth */
@@ -198,6 +202,34 @@ static void try_arrays(struct planner *planner) {
     }
 }
 
+/* A few known words in a long array are no reason to unroll all the rounds that index it. */
+static void try_frozen_load(struct planner *planner, const struct access *load) {
+    uint32_t known = variant_fields_in_reach(planner->opt->variant, planner->body,
+                                             &planner->body->insts.items[load->position]);
+    struct trial trial;
+    planner->set_count = 0;
+    if (!known || !add_loops_for(planner, load) || !planner->set_count || !planner_add_bounds(planner) ||
+        !planner_try(planner, MAX_FROZEN_SIZE, &trial))
+        return;
+    if (copies_of(planner, load) > known * MAX_ROUNDS_PER_FROZEN)
+        planner_refuse(planner, &trial);
+    else
+        planner_accept(planner, &trial);
+}
+
+static void try_frozen_loads(struct planner *planner) {
+    uint32_t loop = 0;
+    for (uint32_t i = 1; i < planner->body->insts.count && may_go_on(planner->opt); i++) {
+        uint32_t op = planner->body->insts.items[i].op;
+        if (op == IR_LOOP)
+            loop = scan_loop_at(&planner->opt->scan, i);
+        else if (loop && i == planner->loops[loop].end)
+            loop = planner->loops[loop].parent;
+        else if (loop && op == SpvOpLoad)
+            try_frozen_load(planner, &(struct access){.position = i, .loop = loop});
+    }
+}
+
 /* One loop's reason is none for the loops that its bound depends on. */
 static bool needs_only_chosen(const struct planner *planner) {
     for (uint32_t i = 1; i < planner->set_count; i++)
@@ -221,7 +253,7 @@ static void try_each_loop(struct planner *planner) {
 }
 
 bool unroll_is_requested(const struct optimizer *opt) {
-    return opt->shape.has_unroll_hints || opt->passes->arguments[PASS_UNROLL].number;
+    return opt->shape.has_unroll_hints || opt->variant || opt->passes->arguments[PASS_UNROLL].number;
 }
 
 static bool has_reason(const struct optimizer *opt) {
@@ -238,6 +270,8 @@ bool unroll_plan(struct optimizer *opt, const struct ir_body *body) {
     planner_start(&planner, opt, body);
     if (runs(opt, PASS_PROMOTE))
         try_arrays(&planner);
+    if (opt->variant)
+        try_frozen_loads(&planner);
     try_each_loop(&planner);
     return planner_finish(&planner);
 }

@@ -28,6 +28,8 @@ enum {
     SPEC,
     SPECIALIZE,
     ENTRY_POINT,
+    FREEZE,
+    ASSUME,
     TARGET_ENV,
     MAX_ID_BOUND,
     VALIDATE,
@@ -47,6 +49,11 @@ static const struct command_option options[] = {
               "Specialize with this value, read by the constant's type: true, -3, 0.5, or its bits as 0x1f"},
     [SPECIALIZE] = {"--specialize", NULL, NULL, "Fix the constants that --spec omits at their defaults"},
     [ENTRY_POINT] = {"--entry-point", NULL, "NAME", "Specialize, keeping only this entry point"},
+    [FREEZE] =
+        {"--freeze", NULL, "VALUES",
+         "Add a guarded variant for these push constants and uniforms, such as push+16=1,0.1+552=0x40"},
+    [ASSUME] = {"--assume", NULL, "VALUES",
+                "Fold such values in with no guard; the shader must always get them"},
     [TARGET_ENV] = {"--target-env", NULL, "ENV", "Refuse SPIR-V that is too new for ENV, such as vulkan1.2"},
     [MAX_ID_BOUND] = {"--max-id-bound", NULL, "N",
                       "Fail rather than write a module whose id bound is above N"},
@@ -153,6 +160,23 @@ static int collect_spec_requests(const struct invocation *invocation, struct opt
     return EXIT_SUCCESS;
 }
 
+/* Joins the values of each use of an option. */
+static bool collect_values(const struct invocation *invocation, uint32_t option, char separator,
+                           const char **values) {
+    for (uint32_t i = 0; i < invocation->options.count; i++) {
+        struct given_option given = invocation->options.items[i];
+        if (given.option != &options[option])
+            continue;
+        *values =
+            *values ? job_printf(invocation->job, "%s%c%s", *values, separator, given.value) : given.value;
+    }
+    char message[MESSAGE_SIZE] = "give at least one WORD=VALUE, such as push+16=1";
+    if (!*values || (**values && vkhone_check_values(*values, message, sizeof message) == VKHONE_OK))
+        return true;
+    usage_error(invocation, "%s: %s", options[option].name, message);
+    return false;
+}
+
 static int compare_outputs(const void *a, const void *b) {
     return strcmp(((const struct opt_file *)a)->output, ((const struct opt_file *)b)->output);
 }
@@ -206,6 +230,8 @@ static int plan(const struct invocation *invocation, struct opt_batch *batch) {
         batch->options.flags |= VKHONE_VALIDATE;
     if (!option_number(invocation, JOBS, 0, MAX_THREADS, &batch->thread_count) ||
         !option_number(invocation, MAX_ID_BOUND, 1, UINT32_MAX, &batch->max_id_bound) ||
+        !collect_values(invocation, FREEZE, '|', &batch->options.freeze) ||
+        !collect_values(invocation, ASSUME, ',', &batch->options.assume) ||
         choose_passes(invocation, batch) != EXIT_SUCCESS ||
         collect_spec_requests(invocation, batch) != EXIT_SUCCESS)
         return EXIT_USAGE;

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "ir/builder.h"
+#include "opt/freeze/early_exits.h"
+#include "opt/freeze/variant.h"
+
+/* The copies of an entry point's code. Each runs from the top to the end, and its exits are legal in SPIR-V.
+ */
+struct copies {
+    struct early_exits exits;
+    struct ir_body leaving[MAX_EARLY_EXITS];
+    VECTOR(struct variant *) variants; /* each has a test */
+    struct ir_body general;
+};
+
+/* Replaces the body that they were made from by one that chooses among them. */
+void guard_copies(struct ir_builder *builder, struct ir_module *module, struct copies *copies,
+                  struct ir_body *body);
