@@ -6,7 +6,7 @@ include(chained_structs.cmake)
 include(${PROJECT_SOURCE_DIR}/manifest/manifests.cmake)
 write_chained_structs(${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h ${CMAKE_CURRENT_BINARY_DIR}/chained_structs.inc)
 file(GLOB_RECURSE layer_files CONFIGURE_DEPENDS *.c *.h *.def)
-set(layer_libraries vkhone_cache vkhone_rules vkhone_host vkhone_os vkhone_core)
+set(layer_libraries vkhone_observe vkhone_cache vkhone_rules vkhone_host vkhone_os vkhone_core)
 
 function(add_layer target bits)
     # On a 64-bit system a 32-bit layer is a guest, and keeps out of the native one's way.

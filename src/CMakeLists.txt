@@ -19,7 +19,7 @@ target_include_directories(vkhone_core PUBLIC . include passes PRIVATE ${CMAKE_C
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "64" AND NOT BUILD_TESTING)
     # A build with -m32 is installed beside the native one, and brings only its layer.
-    list(FILTER parts INCLUDE REGEX "/(cache|host|os|rules)/CMakeLists.txt$")
+    list(FILTER parts INCLUDE REGEX "/(cache|host|learn|os|rules)/CMakeLists.txt$")
 else()
     include(cmake/library.cmake)
 endif()
