@@ -143,25 +143,14 @@ static void check_framing(struct job *job, const struct spv_module *module) {
         continue;
 }
 
-/* A copy is pruned by the other optimizations, so in a list that has none, `freeze` brings the default ones.
- */
-static void prepare_freezing(struct job *job, struct pass_set *passes) {
-    struct pass_set others = *passes;
-    others.enabled &= ~(UINT64_C(1) << PASS_FREEZE);
-    if (!pass_set_has(passes, PASS_FREEZE))
-        job_warn(job, "nothing is frozen, because the pass list lacks 'freeze'");
-    else if (!pass_set_optimizes(&others) && pass_set_parse(&others, "default", NULL, 0))
-        passes->enabled |= others.enabled;
-}
-
 static void run(struct job *job, void *context) {
     struct request *request = context;
     if (!pass_set_parse(&request->passes, request->options.passes, job->reason, sizeof job->reason))
         job_fail(job, VKHONE_BAD_OPTIONS, "%s", job->reason);
     if (request->options.spec_value_count && !request->options.spec_values)
         job_fail(job, VKHONE_BAD_OPTIONS, "spec_values is NULL");
-    if (freeze_is_requested(&request->options))
-        prepare_freezing(job, &request->passes);
+    if (freeze_is_requested(&request->options) && !pass_set_prepare_freezing(&request->passes))
+        job_warn(job, "nothing is frozen, because the pass list lacks 'freeze'");
     job->fuel =
         fuel_for(request->size) + (int64_t)request->passes.arguments[PASS_UNROLL].number * FUEL_PER_UNROLLED;
 

@@ -19,13 +19,13 @@ static void build_free(struct module_build *build) {
     free(build);
 }
 
-/* Takes the shader over, with a copy of its code if that was rewritten. Returns NULL without memory. */
-static struct module_build *build_create(VkShaderModule handle, struct shader *shader, bool is_rewritten) {
+/* Takes the shader over, with a copy of its code if that is needed. Returns NULL without memory. */
+static struct module_build *build_create(VkShaderModule handle, struct shader *shader, bool needs_code) {
     struct module_build *build =
-        malloc(is_rewritten ? sizeof(struct rewritten_build) + shader->size : sizeof *build);
+        malloc(needs_code ? sizeof(struct rewritten_build) + shader->size : sizeof *build);
     if (build)
         *build = (struct module_build){.configuration = shader->configuration, .handle = handle};
-    if (!build || !is_rewritten) {
+    if (!build || !needs_code) {
         shader_close(shader);
         return build;
     }
@@ -49,14 +49,14 @@ static void module_free(void *value) {
 
 /* Takes the shader over. Without memory, the module is not remembered. */
 static void remember(struct rewriter *rewriter, VkShaderModule handle, struct shader *shader,
-                     bool is_rewritten) {
+                     bool needs_code) {
     struct module *module = calloc(1, sizeof *module);
     if (!module) {
         shader_close(shader);
         return;
     }
     module->hash = shader->hash;
-    module->builds = build_create(handle, shader, is_rewritten);
+    module->builds = build_create(handle, shader, needs_code);
     if (!module->builds || !handle_map_add(&rewriter->modules, (uint64_t)handle, module))
         module_free(module);
 }
@@ -86,10 +86,10 @@ static VkShaderModuleCreateInfo with_code(const VkShaderModuleCreateInfo *info,
     return copy;
 }
 
-/* Offers the driver the rewritten code, and then the original. `is_rewritten` tells which it took. */
+/* Offers the driver the rewritten code, and then the original. Pipelines may need the original's code. */
 static VkResult create_below(const struct shader *shader, const VkShaderModuleCreateInfo *info,
                              const VkAllocationCallbacks *allocator, VkShaderModule *handle,
-                             bool *is_rewritten) {
+                             bool *needs_code) {
     const struct rewriter *rewriter = shader->configuration->rewriter;
     const struct device *device = rewriter->device;
     struct rewrite rewrite = shader_rewrite(shader, NULL);
@@ -106,7 +106,7 @@ static VkResult create_below(const struct shader *shader, const VkShaderModuleCr
     else
         report_rewrite(device, &rewrite);
     rewrite_release(&rewrite);
-    *is_rewritten = changed && !rejected;
+    *needs_code = (changed || shader_awaits_values(shader)) && !rejected;
     return result;
 }
 
@@ -119,12 +119,12 @@ void module_add_build(const struct configuration *configuration, VkShaderModule 
     struct shader shader;
     shader_open(&shader, configuration, info->pCode, info->codeSize);
     VkShaderModule built = VK_NULL_HANDLE;
-    bool is_rewritten = false;
-    if (create_below(&shader, info, allocator, &built, &is_rewritten) != VK_SUCCESS) {
+    bool needs_code = false;
+    if (create_below(&shader, info, allocator, &built, &needs_code) != VK_SUCCESS) {
         shader_close(&shader);
         return;
     }
-    struct module_build *build = build_create(built, &shader, is_rewritten);
+    struct module_build *build = build_create(built, &shader, needs_code);
     if (!build) {
         rewriter->next.DestroyShaderModule(rewriter->device->handle, built, allocator);
         return;
@@ -143,10 +143,10 @@ VKAPI_ATTR VkResult VKAPI_CALL rewrite_CreateShaderModule(VkDevice device,
         return rewriter->next.CreateShaderModule(device, info, allocator, handle);
     struct shader shader;
     shader_open(&shader, &rewriter->configuration, info->pCode, info->codeSize);
-    bool is_rewritten = false;
-    VkResult result = create_below(&shader, info, allocator, handle, &is_rewritten);
-    if (result == VK_SUCCESS && (is_rewritten || rewriter->keeps_all_modules))
-        remember(rewriter, *handle, &shader, is_rewritten);
+    bool needs_code = false;
+    VkResult result = create_below(&shader, info, allocator, handle, &needs_code);
+    if (result == VK_SUCCESS && (needs_code || rewriter->keeps_all_modules))
+        remember(rewriter, *handle, &shader, needs_code);
     else
         shader_close(&shader);
     return result;

@@ -1,6 +1,7 @@
 /*
- * Shader modules: the layer's one record of each. It has one only for a module that was rewritten, unless
- * the rewriter is told to keep them all. Vulkan forbids destroying a module during a call that uses it.
+ * Shader modules: the layer's one record of each. It has one only for a module that is or may be rewritten,
+ * unless the rewriter is told to keep them all. Vulkan forbids destroying a module during a call that uses
+ * it.
  */
 #pragma once
 
@@ -10,7 +11,7 @@
 struct module_build {
     const struct configuration *configuration;
     VkShaderModule handle;
-    /* The original, to be specialized or to stand in for a rejected rewrite; NULL if the driver got that. */
+    /* The original, to be specialized or to stand in for a rejected rewrite; NULL if no use needs it. */
     const struct shader *shader;
     struct module_build *next;
 };

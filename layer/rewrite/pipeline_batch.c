@@ -86,14 +86,13 @@ static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch
     if (!shader)
         return;
     bool grouped = shader_groups(batch, stage->pipeline);
-    bool specialize =
-        shader->specializable && !batch->configuration->rewriter->uses_module_identifiers && !grouped;
-    if (given->module && !specialize)
+    bool prefers_module = batch->configuration->rewriter->uses_module_identifiers;
+    bool may_differ = (shader->specializable && !prefers_module) || shader_awaits_values(shader);
+    if (given->module && (grouped || !may_differ))
         return;
 
-    const struct shader_use use = {given->pName, given->stage, given->pSpecializationInfo};
-    stage->rewrite =
-        grouped ? shader_skip(shader, IN_SHADER_GROUP) : shader_rewrite(shader, specialize ? &use : NULL);
+    const struct shader_use use = {given->pName, given->stage, given->pSpecializationInfo, prefers_module};
+    stage->rewrite = grouped ? shader_skip(shader, IN_SHADER_GROUP) : shader_rewrite(shader, &use);
     if (given->module && !stage->rewrite.entry_point) {
         rewrite_release(&stage->rewrite); /* the module holds this very code */
         return;
@@ -102,7 +101,8 @@ static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch
         dump_rewrite(device, &stage->rewrite);
         report_rewrite(device, &stage->rewrite);
     }
-    if (!rewrite_is_original(&stage->rewrite) &&
+    /* A rule may want the original for these values, where the module holds a rewrite. */
+    if ((given->module || !rewrite_is_original(&stage->rewrite)) &&
         !substitute(batch, index, stage->rewrite.code, stage->rewrite.size))
         stage->reverted = !given->module || substitute(batch, index, shader->code, shader->size);
 }

@@ -50,17 +50,34 @@ static void drop_optimizations(struct plan *plan) {
     plan->passes = plan->decision.passes = buffer_take(&list);
 }
 
+static void follow_decision(struct plan *plan, const struct configuration *configuration, const void *code,
+                            size_t size, struct hash hash) {
+    plan->passes = plan->decision.passes ? plan->decision.passes : configuration->passes;
+    find_replacement(plan, configuration->replace_dir, code, size, hash);
+    if (plan->replacement.bytes)
+        drop_optimizations(plan);
+}
+
 void plan_decide(struct plan *plan, const struct configuration *configuration, const void *code, size_t size,
                  struct hash hash) {
     *plan = (struct plan){0};
     const char *passes = configuration->passes;
-    if (!passes || !device_rules_decide(configuration->rewriter->device->rules, passes, hash, code, size,
-                                        &plan->decision))
-        return;
-    plan->passes = plan->decision.passes ? plan->decision.passes : passes;
-    find_replacement(plan, configuration->replace_dir, code, size, hash);
-    if (plan->replacement.bytes)
-        drop_optimizations(plan);
+    if (passes && device_rules_decide(configuration->rewriter->device->rules, passes, hash, code, size,
+                                      &plan->decision))
+        follow_decision(plan, configuration, code, size, hash);
+}
+
+bool plan_decide_for_values(struct plan *plan, const struct configuration *configuration, const void *code,
+                            size_t size, struct hash hash, struct spec_values values) {
+    *plan = (struct plan){0};
+    if (!device_rules_decide_for_values(configuration->rewriter->device->rules, configuration->passes, hash,
+                                        code, size, values, &plan->decision) ||
+        !plan->decision.depends_on_values) {
+        plan_free(plan);
+        return false;
+    }
+    follow_decision(plan, configuration, code, size, hash);
+    return true;
 }
 
 void plan_free(struct plan *plan) {

@@ -14,4 +14,8 @@ struct plan {
 
 void plan_decide(struct plan *plan, const struct configuration *configuration, const void *code, size_t size,
                  struct hash hash);
+
+/* For one use of a shader. Returns false, with nothing to free, unless a rule names these values. */
+bool plan_decide_for_values(struct plan *plan, const struct configuration *configuration, const void *code,
+                            size_t size, struct hash hash, struct spec_values values);
 void plan_free(struct plan *plan);

@@ -50,15 +50,28 @@ static bool has_choices(struct source source) {
     return false;
 }
 
+static void read_passes(struct shader *shader) {
+    shader->passes = (struct pass_set){0};
+    shader->specializable = false;
+    if (!shader->plan.passes || !pass_set_parse(&shader->passes, shader->plan.passes, NULL, 0))
+        return;
+    if (shader->plan.decision.freeze)
+        pass_set_prepare_freezing(&shader->passes);
+    shader->specializable = pass_set_has(&shader->passes, PASS_SPECIALIZE) && has_choices(source_of(shader));
+}
+
+/* A later rule may have turned the pass off again, as a replacement does. */
+static const char *values_to_freeze(const struct shader *shader) {
+    return pass_set_has(&shader->passes, PASS_FREEZE) ? shader->plan.decision.freeze : NULL;
+}
+
 void shader_open(struct shader *shader, const struct configuration *configuration, const void *code,
                  size_t size) {
     uint64_t start = clock_nanoseconds();
     *shader = (struct shader){
         .configuration = configuration, .code = code, .size = size, .hash = hash_bytes(code, size)};
     plan_decide(&shader->plan, configuration, code, size, shader->hash);
-    if (shader->plan.passes && pass_set_parse(&shader->passes, shader->plan.passes, NULL, 0))
-        shader->specializable =
-            pass_set_has(&shader->passes, PASS_SPECIALIZE) && has_choices(source_of(shader));
+    read_passes(shader);
     shader->opening_nanoseconds = clock_nanoseconds() - start;
 }
 
@@ -123,8 +136,13 @@ static struct rewrite rewrite_with(const struct shader *shader, vkhone_options o
     options.passes = shader->plan.passes;
     options.missing_features =
         pass_set_has_workarounds(&shader->passes) ? shader->configuration->missing_features : 0;
-    const struct cache_entry *entry = rewrite.entry =
-        find_or_optimize(shader, owner_of(shader), &options, &rewrite.record.cache);
+    rewrite.entry = find_or_optimize(shader, owner_of(shader), &options, &rewrite.record.cache);
+    if (options.freeze && (!rewrite.entry || rewrite.entry->header.status != VKHONE_OK)) {
+        rewrite.failed_freezing = rewrite.entry;
+        options.freeze = NULL;
+        rewrite.entry = find_or_optimize(shader, owner_of(shader), &options, &rewrite.record.cache);
+    }
+    const struct cache_entry *entry = rewrite.entry;
     if (entry && entry->header.status == VKHONE_OK)
         set_code(&rewrite, replaced ? SHADER_REPLACED : SHADER_OPTIMIZED,
                  (struct source){entry->code, entry->header.code_size});
@@ -161,22 +179,16 @@ static bool read_values(const VkSpecializationInfo *info, vkhone_spec_value *val
     return true;
 }
 
-static bool specialize(const struct shader *shader, const struct shader_use *use, struct rewrite *rewrite) {
-    uint32_t count = use->values ? use->values->mapEntryCount : 0;
-    vkhone_spec_value *values = calloc((size_t)count + 1, sizeof *values);
-    if (values && read_values(use->values, values, count)) {
-        vkhone_options options = VKHONE_OPTIONS_INIT;
-        options.flags = VKHONE_SPECIALIZE;
-        options.spec_values = values;
-        options.spec_value_count = count;
-        options.entry_point = use->entry_point;
-        options.entry_point_stage = use->stage;
-        *rewrite = rewrite_with(shader, options);
-        rewrite->entry_point = use->entry_point;
-        rewrite->variant = hash_extend_string(hash_bytes(values, count * sizeof *values), use->entry_point);
-        rewrite->variant = hash_extend(rewrite->variant, &use->stage, sizeof use->stage);
-    }
-    free(values);
+static bool specialize(const struct shader *shader, const struct shader_use *use, struct spec_values values,
+                       struct rewrite *rewrite) {
+    vkhone_options options = VKHONE_OPTIONS_INIT;
+    options.flags = VKHONE_SPECIALIZE;
+    options.spec_values = values.items;
+    options.spec_value_count = values.count;
+    options.entry_point = use->entry_point;
+    options.entry_point_stage = use->stage;
+    options.freeze = values_to_freeze(shader);
+    *rewrite = rewrite_with(shader, options);
     if (rewrite->entry && rewrite->entry->header.status == VKHONE_OK)
         return true;
     if (rewrite->entry)
@@ -186,16 +198,77 @@ static bool specialize(const struct shader *shader, const struct shader_use *use
     return false;
 }
 
+/* The shader under the rules that name these values, for the caller to close and free. NULL if none does. */
+static struct shader *narrow(const struct shader *shader, struct spec_values values) {
+    struct shader *narrowed = shader_awaits_values(shader) ? malloc(sizeof *narrowed) : NULL;
+    if (!narrowed)
+        return NULL;
+    *narrowed = *shader;
+    if (!plan_decide_for_values(&narrowed->plan, shader->configuration, shader->code, shader->size,
+                                shader->hash, values)) {
+        free(narrowed);
+        return NULL;
+    }
+    read_passes(narrowed);
+    return narrowed;
+}
+
+static struct rewrite rewrite_for_any_use(const struct shader *shader, const char *freeze) {
+    vkhone_options options = VKHONE_OPTIONS_INIT;
+    options.freeze = freeze;
+    return rewrite_with(shader, options);
+}
+
+/* Returns false if the code that serves any use is the one for this use too. */
+static bool rewrite_for_values(const struct shader *shader, const struct shader_use *use,
+                               struct spec_values values, struct rewrite *rewrite) {
+    struct shader *narrowed = narrow(shader, values);
+    if (narrowed) {
+        if (!narrowed->specializable || !specialize(narrowed, use, values, rewrite))
+            *rewrite = rewrite_for_any_use(narrowed, values_to_freeze(narrowed));
+    } else if (!shader->specializable || use->prefers_module || !specialize(shader, use, values, rewrite)) {
+        return false;
+    }
+    rewrite->narrowed = narrowed;
+    rewrite->entry_point = use->entry_point;
+    rewrite->variant = hash_bytes(values.items, values.count * sizeof *values.items);
+    rewrite->variant = hash_extend_string(rewrite->variant, use->entry_point);
+    rewrite->variant = hash_extend(rewrite->variant, &use->stage, sizeof use->stage);
+    return true;
+}
+
+static bool rewrite_for_use(const struct shader *shader, const struct shader_use *use,
+                            struct rewrite *rewrite) {
+    if (!use->entry_point || !(shader->specializable || shader_awaits_values(shader)))
+        return false;
+    uint32_t count = use->values ? use->values->mapEntryCount : 0;
+    vkhone_spec_value *values = calloc((size_t)count + 1, sizeof *values);
+    bool is_done = values && read_values(use->values, values, count) &&
+                   rewrite_for_values(shader, use, (struct spec_values){values, count}, rewrite);
+    free(values);
+    return is_done;
+}
+
+/* Each pipeline will get code of its own, so freezing the module's would be in vain. */
+static bool is_only_a_stand_in(const struct shader *shader, const struct shader_use *use) {
+    return !use && shader->specializable && !shader->configuration->rewriter->uses_module_identifiers;
+}
+
 struct rewrite shader_rewrite(const struct shader *shader, const struct shader_use *use) {
     uint64_t start = clock_nanoseconds();
     struct rewrite rewrite = {0};
-    if (!use || !use->entry_point || !shader->specializable || !specialize(shader, use, &rewrite))
-        rewrite = rewrite_with(shader, (vkhone_options)VKHONE_OPTIONS_INIT);
+    if (!use || !rewrite_for_use(shader, use, &rewrite))
+        rewrite =
+            rewrite_for_any_use(shader, is_only_a_stand_in(shader, use) ? NULL : values_to_freeze(shader));
     rewrite.record.nanoseconds = clock_nanoseconds() - start + shader->opening_nanoseconds;
     return rewrite;
 }
 
 void rewrite_release(struct rewrite *rewrite) {
     cache_entry_release(rewrite->entry);
+    cache_entry_release(rewrite->failed_freezing);
+    if (rewrite->narrowed)
+        shader_close(rewrite->narrowed);
+    free(rewrite->narrowed);
     *rewrite = (struct rewrite){0};
 }

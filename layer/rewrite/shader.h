@@ -30,6 +30,7 @@ struct shader_use {
     const char *entry_point;
     VkShaderStageFlagBits stage;
     const VkSpecializationInfo *values;
+    bool prefers_module; /* it is specialized only if a rule names its values */
 };
 
 /* Fails on an entry that no constant could take. The value then has its id, and no bits. */
@@ -39,10 +40,12 @@ struct rewrite {
     const void *code; /* for the driver; valid while the rewrite and its shader live */
     size_t size;
     const struct shader *shader;
-    const char *entry_point;     /* NULL unless it was specialized */
+    const char *entry_point;     /* NULL unless the code is for one use */
     struct hash variant;         /* tells the specializations of a shader apart */
     struct shader_record record; /* without warnings; see report_rewrite */
     struct cache_entry *entry;
+    struct cache_entry *failed_freezing; /* says why the rules' values are not frozen; or NULL */
+    struct shader *narrowed;             /* owns `shader`, if a rule for this use gave it its own plan */
 };
 
 void shader_open(struct shader *shader, const struct configuration *configuration, const void *code,
@@ -57,6 +60,11 @@ struct rewrite shader_skip(const struct shader *shader, const char *reason);
 
 /* Accepts a zeroed rewrite. */
 void rewrite_release(struct rewrite *rewrite);
+
+/* Whether a rule with `spec` may give some of its uses other code. */
+static inline bool shader_awaits_values(const struct shader *shader) {
+    return shader->plan.decision.depends_on_values;
+}
 
 static inline bool rewrite_is_original(const struct rewrite *rewrite) {
     return rewrite->record.result == SHADER_SKIPPED;

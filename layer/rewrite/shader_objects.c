@@ -53,7 +53,8 @@ static void rewrite_object(const struct configuration *configuration, VkShaderCr
         info->pCode = (const char *)info->pCode + prefix_size(device);
         info->codeSize -= prefix_size(device);
     } else if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
-        const struct shader_use use = {info->pName, info->stage, info->pSpecializationInfo};
+        const struct shader_use use = {
+            .entry_point = info->pName, .stage = info->stage, .values = info->pSpecializationInfo};
         shader_open(&object->shader, configuration, info->pCode, info->codeSize);
         object->rewrite = shader_rewrite(&object->shader, &use);
         dump_rewrite(device, &object->rewrite);

@@ -14,6 +14,8 @@ static void gather_warnings(struct buffer *warnings, const struct rewrite *rewri
         buffer_append(warnings, shader->plan.warnings.text, shader->plan.warnings.length);
     if (rewrite->entry && cache_entry_warnings(rewrite->entry)[0])
         buffer_printf(warnings, "%s", cache_entry_warnings(rewrite->entry));
+    if (rewrite->failed_freezing)
+        buffer_printf(warnings, "nothing is frozen: %s\n", cache_entry_reason(rewrite->failed_freezing));
     bool ran_passes = rewrite->entry && rewrite->entry->header.status == VKHONE_OK;
     if (!ran_passes && pass_set_has_workarounds(&shader->passes))
         buffer_printf(warnings, "the workarounds in '%s' were not applied: %s\n", shader->plan.passes,

@@ -21,6 +21,8 @@ struct hash cache_key(struct hash code, const vkhone_options *options) {
     struct hash key = hash_extend(code, numbers, sizeof numbers);
     key = hash_extend_string(key, vkhone_build_id());
     key = hash_extend_string(key, options->passes ? options->passes : "default");
+    key = hash_extend_string(key, options->freeze ? options->freeze : "");
+    key = hash_extend_string(key, options->assume ? options->assume : "");
     if (options->entry_point)
         key = hash_extend_string(key, options->entry_point);
     if (options->spec_value_count)

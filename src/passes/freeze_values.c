@@ -96,6 +96,10 @@ static bool take_value(const char **text, struct frozen_value *value) {
     return true;
 }
 
+bool freeze_number_parse(const char *text, struct frozen_value *value) {
+    return strlen(text) <= MAX_ITEM_LENGTH && take_value(&text, value) && !text[strspn(text, BLANKS)];
+}
+
 static struct frozen_value parse_item(struct job *job, const char *start, size_t length) {
     char item[MAX_ITEM_LENGTH + 1];
     (void)snprintf(item, sizeof item, "%.*s", (int)(length < sizeof item ? length : sizeof item), start);
@@ -110,7 +114,7 @@ static struct frozen_value parse_item(struct job *job, const char *start, size_t
     if (value.word.offset % FREEZE_WORD_BYTES)
         job_fail(job, VKHONE_BAD_OPTIONS, "'%s': a word's offset is a multiple of %d bytes", item,
                  FREEZE_WORD_BYTES);
-    if (!take_value(&text, &value) || text[strspn(text, BLANKS)])
+    if (!freeze_number_parse(text, &value))
         job_fail(job, VKHONE_BAD_OPTIONS,
                  "'%s' has a bad value: write a decimal number of 32 bits, or 0x and its bits", item);
     return value;

@@ -31,6 +31,9 @@ typedef VECTOR(frozen_values) frozen_variants;
 /* Fails the job with VKHONE_BAD_OPTIONS at the first fault. NULL and "" have no variant. */
 frozen_variants freeze_values_parse(struct job *job, const char *text);
 
+/* Reads a text that is just one value. Leaves its word alone. */
+bool freeze_number_parse(const char *text, struct frozen_value *value);
+
 static inline bool frozen_same_block(struct frozen_word a, struct frozen_word b) {
     return a.set == b.set && a.binding == b.binding;
 }

@@ -210,3 +210,13 @@ vkhone_status vkhone_check_passes(const char *list, char *message, size_t capaci
     struct pass_set set;
     return pass_set_parse(&set, list, message, capacity) ? VKHONE_OK : VKHONE_BAD_OPTIONS;
 }
+
+bool pass_set_prepare_freezing(struct pass_set *set) {
+    if (!pass_set_has(set, PASS_FREEZE))
+        return false;
+    struct pass_set others = *set;
+    others.enabled &= ~(UINT64_C(1) << PASS_FREEZE);
+    if (!pass_set_optimizes(&others) && pass_set_parse(&others, "default", NULL, 0))
+        set->enabled |= others.enabled;
+    return true;
+}

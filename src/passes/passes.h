@@ -40,3 +40,9 @@ void pass_argument_text(enum pass pass, struct pass_argument argument, char *tex
 
 /* The pass with this name, or PASS_COUNT. */
 enum pass pass_named(const char *name, size_t length);
+
+/*
+ * For when there are values to freeze. A copy is pruned by the other optimizations, so a set that has none
+ * gets the default ones. Returns false, and changes nothing, if the set lacks `freeze`.
+ */
+bool pass_set_prepare_freezing(struct pass_set *set);

@@ -10,7 +10,7 @@
 #include "os/strings.h"
 #include "rules/rule.h"
 #include "rules/rules.h"
-#include "rules/shader_traits.h"
+#include "rules/spec_values.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -217,12 +217,20 @@ bool device_rules_may_enable(const struct device_rules *device, enum pass pass) 
 struct matching {
     struct device_rules *device;
     struct shader_traits traits;
+    const struct spec_values *values; /* NULL until a pipeline gives them */
+    bool depends_on_values;
     uint32_t *fired;
     size_t fired_count, capacity;
     bool out_of_memory;
 };
 
-static bool holds_on_shader(struct shader_traits *traits, enum rule_key key, const struct clause *clause) {
+static bool holds_on_shader(struct matching *matching, enum rule_key key, const struct clause *clause) {
+    struct shader_traits *traits = &matching->traits;
+    if (key == RULE_SPEC) {
+        bool holds = matching->values && spec_clause_holds(clause, traits, *matching->values);
+        matching->depends_on_values |= holds || !matching->values;
+        return holds;
+    }
     for (const union term *term = clause->terms; term < clause->terms + clause->term_count; term++)
         if (key == RULE_STAGE ? shader_stages(traits) & term->number : shader_uses(traits, term->number))
             return true;
@@ -238,7 +246,7 @@ static void note_blocked(struct rule_state *state, unsigned key) {
 static void try_rule(struct matching *matching, uint32_t index) {
     const struct clause *const *clauses = matching->device->set->rules.items[index].clauses;
     for (enum rule_key key = RULE_STAGE; key < RULE_PASSES; key++) {
-        if (clauses[key] && !holds_on_shader(&matching->traits, key, clauses[key])) {
+        if (clauses[key] && !holds_on_shader(matching, key, clauses[key])) {
             note_blocked(&matching->device->states[index], key);
             return;
         }
@@ -303,34 +311,41 @@ static bool apply_actions(struct matching *matching, const char *passes, struct 
     if (!decision->names)
         return false;
     qsort(matching->fired, matching->fired_count, sizeof *matching->fired, compare_indices);
-    struct buffer list = {0};
+    struct buffer list = {0}, variants = {0};
     for (size_t i = 0; i < matching->fired_count; i++) {
         if (i > 0 && matching->fired[i] == matching->fired[i - 1])
             continue; /* found by two of its prefixes or uses */
         const struct rule *rule = &matching->device->set->rules.items[matching->fired[i]];
         const struct clause *replace = rule->clauses[RULE_REPLACE];
-        matching->device->states[matching->fired[i]].shader_count++;
+        if (!matching->values || rule->clauses[RULE_SPEC])
+            matching->device->states[matching->fired[i]].shader_count++;
         decision->names[decision->name_count++] = rule->name;
         if (rule->clauses[RULE_PASSES])
             buffer_printf(&list, "%s,%s", list.length ? "" : passes, rule->clauses[RULE_PASSES]->text);
+        if (rule->clauses[RULE_FREEZE]) {
+            buffer_printf(&list, "%s,freeze", list.length ? "" : passes);
+            buffer_printf(&variants, "%s%s", variants.length ? "|" : "", rule->clauses[RULE_FREEZE]->text);
+        }
         if (replace)
             decision->replacement = *replace->text ? replace->text : NULL;
     }
     decision->passes = list.text;
-    return !list.failed;
+    decision->freeze = variants.text;
+    return !list.failed && !variants.failed;
 }
 
-bool device_rules_decide(struct device_rules *device, const char *passes, struct hash hash, const void *code,
-                         size_t size, struct rule_decision *decision) {
+static bool decide(struct matching matching, const char *passes, struct hash hash,
+                   struct rule_decision *decision) {
+    const struct device_rules *device = matching.device;
     *decision = (struct rule_decision){0};
     if (!device)
         return true;
-    struct matching matching = {.device = device, .traits = {.code = code, .size = size}};
     if (device->triggers.count)
         try_triggers(&matching);
     for (uint64_t lengths = device->prefix_lengths; lengths; lengths &= lengths - 1)
         try_rules_naming(&matching, hash, __builtin_ctzll(lengths));
 
+    decision->depends_on_values = matching.depends_on_values;
     bool decided = !matching.out_of_memory &&
                    (!matching.fired || apply_actions(&matching, passes ? passes : "default", decision));
     if (!decided)
@@ -339,7 +354,22 @@ bool device_rules_decide(struct device_rules *device, const char *passes, struct
     return decided;
 }
 
+bool device_rules_decide(struct device_rules *device, const char *passes, struct hash hash, const void *code,
+                         size_t size, struct rule_decision *decision) {
+    return decide((struct matching){.device = device, .traits = {.code = code, .size = size}}, passes, hash,
+                  decision);
+}
+
+bool device_rules_decide_for_values(struct device_rules *device, const char *passes, struct hash hash,
+                                    const void *code, size_t size, struct spec_values values,
+                                    struct rule_decision *decision) {
+    return decide(
+        (struct matching){.device = device, .traits = {.code = code, .size = size}, .values = &values},
+        passes, hash, decision);
+}
+
 void rule_decision_free(struct rule_decision *decision) {
+    free(decision->freeze);
     free(decision->passes);
     free(decision->names);
     *decision = (struct rule_decision){0};

@@ -19,8 +19,14 @@ const char *const rule_keys[RULE_KEY_COUNT] = {
     [RULE_SHADER] = "shader",
     [RULE_STAGE] = "stage",
     [RULE_USES] = "uses",
+    [RULE_SPEC] = "spec",
     [RULE_PASSES] = "passes",
     [RULE_REPLACE] = "replace",
+    [RULE_FREEZE] = "freeze",
+};
+
+enum {
+    MAX_SPEC_TERMS = 1024
 };
 
 struct parser {
@@ -77,6 +83,23 @@ static void read_passes(struct job *job, struct rule *rule, char *list, struct c
     rule->enabled_passes = passes.enabled;
 }
 
+static void check_values_to_freeze(struct job *job, const char *values) {
+    char message[JOB_REASON_SIZE];
+    vkhone_status status = vkhone_check_values(values, message, sizeof message);
+    if (status != VKHONE_OK)
+        job_fail(job, status, "%s", message);
+}
+
+/* Every item must hold, so a rule that gave one constant two values could never fire. */
+static void check_spec_ids(struct job *job, const struct clause *clause) {
+    if (clause->term_count > MAX_SPEC_TERMS)
+        job_fail(job, VKHONE_BAD_OPTIONS, "'spec' exceeds the limit of %d constants", MAX_SPEC_TERMS);
+    for (uint32_t i = 0; i < clause->term_count; i++)
+        for (uint32_t j = 0; j < i; j++)
+            if (clause->terms[i].spec.id == clause->terms[j].spec.id)
+                job_fail(job, VKHONE_BAD_OPTIONS, "'spec' gives constant %u twice", clause->terms[i].spec.id);
+}
+
 /* The path is made absolute, because the application may change its working folder. */
 static void read_replacement(struct job *job, struct parser *parser, char *name, struct clause *clause) {
     clause->text = "";
@@ -121,6 +144,10 @@ static void read_assignment(struct job *job, void *context) {
         job_fail(job, VKHONE_BAD_OPTIONS, "'%s' has no value", rule_keys[key]);
     if (key == RULE_REPLACE)
         read_replacement(job, parser, value, clause);
+    else if (key == RULE_FREEZE)
+        check_values_to_freeze(job, value);
+    else if (key == RULE_SPEC)
+        check_spec_ids(job, clause);
 }
 
 static void drop_rule(struct job *job, struct parser *parser, unsigned line, const char *reason) {
@@ -133,10 +160,10 @@ static void end_rule(struct job *job, struct parser *parser) {
     const struct rule *rule = &parser->rule;
     if (!rule->name || parser->faulty)
         return;
-    if (rule->clauses[RULE_PASSES] || rule->clauses[RULE_REPLACE])
+    if (rule->clauses[RULE_PASSES] || rule->clauses[RULE_REPLACE] || rule->clauses[RULE_FREEZE])
         VECTOR_PUSH(job, parser->set->rules, *rule);
     else
-        drop_rule(job, parser, rule->line, "there is no action: give 'passes' or 'replace'");
+        drop_rule(job, parser, rule->line, "there is no action: give 'passes', 'replace' or 'freeze'");
 }
 
 /* A broken heading starts a rule too, so that its lines do not join the one above. */

@@ -19,8 +19,10 @@ enum rule_key {
     RULE_SHADER, /* the first that depends on the shader */
     RULE_STAGE,
     RULE_USES,
+    RULE_SPEC,   /* depends on the pipeline too */
     RULE_PASSES, /* the first action */
     RULE_REPLACE,
+    RULE_FREEZE,
     RULE_KEY_COUNT,
 };
 
@@ -38,6 +40,14 @@ enum {
     USE_LIMIT = USE_FIRST_FUNCTION + 128,
 };
 
+/* What a number means depends on the type of the constant that it meets. */
+struct spec_term {
+    uint64_t bits; /* as an integer */
+    uint32_t float_bits;
+    uint32_t id;
+    bool is_whole, is_negative, fits_float;
+};
+
 /* One item of a condition's list. */
 union term {
     uint32_t number; /* a VkDriverId, a stage's bit, or a use */
@@ -53,6 +63,7 @@ union term {
         struct hash bits; /* zero past the prefix */
         uint32_t digits;
     } prefix;
+    struct spec_term spec;
 };
 
 struct clause {

@@ -35,8 +35,10 @@ bool device_rules_may_enable(const struct device_rules *device, enum pass pass);
 struct rule_decision {
     char *passes;            /* the whole pass list to use; NULL leaves the one in force */
     const char *replacement; /* the path of a module to check with replacement_fits, or NULL */
+    char *freeze;            /* the variants of all the rules, for vkhone_options.freeze; or NULL */
     const char **names;      /* the rules that fired, in order */
     size_t name_count;
+    bool depends_on_values; /* a rule with `spec` waits for them; or, if they were given, fired */
 };
 
 /*
@@ -45,6 +47,17 @@ struct rule_decision {
  */
 bool device_rules_decide(struct device_rules *device, const char *passes, struct hash hash, const void *code,
                          size_t size, struct rule_decision *decision);
+
+/* The specialization values of a pipeline stage or a shader object. */
+struct spec_values {
+    const vkhone_spec_value *items;
+    size_t count;
+};
+
+/* Decides anew for one use of a shader whose decision depends on values. Counts only rules with `spec`. */
+bool device_rules_decide_for_values(struct device_rules *device, const char *passes, struct hash hash,
+                                    const void *code, size_t size, struct spec_values values,
+                                    struct rule_decision *decision);
 void rule_decision_free(struct rule_decision *decision);
 
 enum rules_moment {

@@ -10,6 +10,14 @@ enum {
     IMPORT_NAME = 2,
     EXT_INST_SET = 3,
     EXT_INST_FUNCTION = 4,
+    DECORATE_TARGET = 1,
+    DECORATE_KIND = 2,
+    DECORATE_VALUE = 3,
+    TYPE_RESULT = 1,
+    TYPE_WIDTH = 2,
+    CONSTANT_TYPE = 1,
+    CONSTANT_RESULT = 2,
+    CONSTANT_VALUE = 3,
 };
 
 struct scan {
@@ -21,17 +29,22 @@ static void note_use(struct shader_traits *traits, uint32_t use) {
     traits->uses[use / 32] |= 1U << use % 32;
 }
 
+/* The length of the instruction at `offset`, or 0 where the module ends or breaks off. */
+static uint32_t length_at(const struct spv_module *module, uint32_t offset) {
+    uint32_t length = offset < module->word_count ? module->words[offset] >> SPV_WORD_COUNT_SHIFT : 0;
+    return length <= module->word_count - offset ? length : 0;
+}
+
 static void scan_words(struct job *job, void *context) {
     static const char glsl_name[] = "GLSL.std.450";
     const struct scan *scan = context;
     struct spv_module module = spv_open(job, scan->traits->code, scan->traits->size);
     uint32_t glsl = 0;
-    for (uint32_t offset = SPV_HEADER_WORDS, length; offset < module.word_count; offset += length) {
+    for (uint32_t offset = SPV_HEADER_WORDS, length; (length = length_at(&module, offset));
+         offset += length) {
         const uint32_t *words = module.words + offset;
         uint32_t opcode = words[0] & SPV_OPCODE_MASK;
-        length = words[0] >> SPV_WORD_COUNT_SHIFT;
-        if (length == 0 || length > module.word_count - offset ||
-            (scan->stages_only && opcode == SpvOpFunction))
+        if (scan->stages_only && opcode == SpvOpFunction)
             return;
         if (opcode < USE_FIRST_FUNCTION)
             note_use(scan->traits, opcode);
@@ -65,4 +78,62 @@ bool shader_uses(struct shader_traits *traits, uint32_t use) {
     if (!traits->knows_uses)
         learn(traits, false);
     return traits->uses[use / 32] >> use % 32 & 1;
+}
+
+/* ---- Specialization constants ---- */
+
+struct constant_search {
+    const struct shader_traits *traits;
+    uint32_t spec_id;
+    struct spec_constant found;
+};
+
+static void read_number_type(const struct spv_module *module, uint32_t type, struct spec_constant *constant) {
+    for (uint32_t offset = SPV_HEADER_WORDS, length; (length = length_at(module, offset)); offset += length) {
+        const uint32_t *words = module->words + offset;
+        uint32_t opcode = words[0] & SPV_OPCODE_MASK;
+        if ((opcode == SpvOpTypeInt || opcode == SpvOpTypeFloat) && length > TYPE_WIDTH &&
+            words[TYPE_RESULT] == type) {
+            constant->type = opcode;
+            constant->width = words[TYPE_WIDTH];
+            return;
+        }
+    }
+}
+
+static void find_constant(struct job *job, void *context) {
+    struct constant_search *search = context;
+    struct spv_module module = spv_open(job, search->traits->code, search->traits->size);
+    uint32_t id = 0;
+    for (uint32_t offset = SPV_HEADER_WORDS, length; (length = length_at(&module, offset));
+         offset += length) {
+        const uint32_t *words = module.words + offset;
+        uint32_t opcode = words[0] & SPV_OPCODE_MASK;
+        if (opcode == SpvOpFunction)
+            return;
+        if (opcode == SpvOpDecorate && length > DECORATE_VALUE &&
+            words[DECORATE_KIND] == SpvDecorationSpecId && words[DECORATE_VALUE] == search->spec_id)
+            id = words[DECORATE_TARGET];
+        if (length <= CONSTANT_RESULT || words[CONSTANT_RESULT] != id)
+            continue;
+        if (opcode == SpvOpSpecConstantTrue || opcode == SpvOpSpecConstantFalse) {
+            search->found = (struct spec_constant){SpvOpTypeBool, 1, opcode == SpvOpSpecConstantTrue};
+            return;
+        }
+        if (opcode == SpvOpSpecConstant && length > CONSTANT_VALUE) {
+            uint64_t high = length > CONSTANT_VALUE + 1 ? words[CONSTANT_VALUE + 1] : 0;
+            search->found.bits = high << 32 | words[CONSTANT_VALUE];
+            read_number_type(&module, words[CONSTANT_TYPE], &search->found);
+            return;
+        }
+    }
+}
+
+struct spec_constant shader_spec_constant(const struct shader_traits *traits, uint32_t spec_id) {
+    struct constant_search search = {.traits = traits, .spec_id = spec_id};
+    struct job job;
+    job_init(&job, NULL);
+    (void)job_try(&job, find_constant, &search);
+    job_finish(&job);
+    return search.found;
 }

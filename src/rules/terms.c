@@ -2,6 +2,7 @@
 #include "base/spelling.h"
 #include "os/strings.h"
 #include "rules/rule.h"
+#include "rules/spec_values.h"
 #include "spv/grammar.h"
 
 static const struct stage {
@@ -214,9 +215,10 @@ static union term parse_use(struct job *job, const char *text) {
 }
 
 static union term (*const parsers[RULE_KEY_COUNT])(struct job *, const char *) = {
-    [RULE_DRIVER] = parse_driver, [RULE_DRIVER_VERSION] = parse_comparison,
-    [RULE_DEVICE] = parse_device, [RULE_SHADER] = parse_prefix,
-    [RULE_STAGE] = parse_stage,   [RULE_USES] = parse_use,
+    [RULE_DRIVER] = parse_driver,  [RULE_DRIVER_VERSION] = parse_comparison,
+    [RULE_DEVICE] = parse_device,  [RULE_SHADER] = parse_prefix,
+    [RULE_STAGE] = parse_stage,    [RULE_USES] = parse_use,
+    [RULE_SPEC] = spec_term_parse,
 };
 
 bool key_has_terms(enum rule_key key) {

@@ -21,6 +21,8 @@ add_shader(plain.comp scale.glsl ${glslang} -S comp -DPLAIN)
 add_shader(plain.rgen scale.glsl ${glslang} -S rgen -DPLAIN --target-env vulkan1.2)
 add_shader(offset.comp scale.glsl ${glslang} -S comp -DOFFSET=100)
 add_shader(other-binding.comp scale.glsl ${glslang} -S comp -DBINDING=1)
+add_shader(steered.comp steered.comp ${glslang})
+add_shader(steered-plain.comp steered.comp ${glslang} -DPLAIN)
 add_shader(needs-features.frag needs-features.frag ${glslang})
 add_shader(two-stages two-stages.spvasm ${SPIRV_AS} --target-env vulkan1.0)
 
@@ -67,7 +69,7 @@ target_compile_definitions(layer_fixture PUBLIC BUILD_FOLDER="${PROJECT_BINARY_D
 target_link_libraries(layer_fixture PUBLIC layer_driver vkhone_cache vkhone_test_support Vulkan::Vulkan)
 add_dependencies(layer_fixture vkhone_layer layer_spied layer_shaders)
 
-foreach(name paths failures identity rules process cache)
+foreach(name paths failures identity rules freezing process cache)
     vkhone_unit_test(${name} ${name}_test.c LIBRARIES layer_fixture)
 endforeach()
 foreach(name loading settings drivers)

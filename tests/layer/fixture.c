@@ -111,7 +111,7 @@ struct code shader_named(const char *name) {
 }
 
 /* Tests tell a rewrite from the original, so the two must differ. */
-static struct code rewritten(struct code code, const vkhone_options *options) {
+struct code rewritten(struct code code, const vkhone_options *options) {
     vkhone_result *result = vkhone_optimize(code.words, code.size, options);
     assert_int_equal(vkhone_result_status(result), VKHONE_OK);
     struct code output = {0};

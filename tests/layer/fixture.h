@@ -44,6 +44,7 @@ void gpu_close(struct gpu gpu);
 
 /* These live until the test ends. */
 struct code shader_named(const char *name);
+struct code rewritten(struct code code, const vkhone_options *options);
 struct code optimized(struct code code, const char *passes);
 struct code specialized(struct code code, VkShaderStageFlagBits stage, const uint32_t *scale);
 

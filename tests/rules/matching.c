@@ -201,6 +201,85 @@ static void one_rule_is_found_among_ten_thousand(void **state) {
     buffer_free(&text);
 }
 
+static void variants_add_up_and_turn_the_pass_on(void **state) {
+    (void)state;
+    struct scene scene;
+    decide(&scene, &nvidia,
+           "[a]\nfreeze = push+0=1, push+4=2 | push+0=3\npasses = none\n"
+           "[waits]\nspec = 0=1\nfreeze = push+0=4\n[b]\nfreeze = 0.1+8=0x10\n");
+    assert_string_equal(scene.decision.passes, "size,none,freeze,freeze");
+    assert_string_equal(scene.decision.freeze, "push+0=1, push+4=2 | push+0=3|0.1+8=0x10");
+    assert_true(scene.decision.depends_on_values);
+    finish(&scene);
+}
+
+/* The module has constants 0 to 4: a uint 64, a true, a float 0.5, a 16-bit -2 and a double 2. */
+static bool spec_holds(const char *condition, const vkhone_spec_value *given) {
+    enum {
+        UINT = 1,
+        BOOL,
+        FLOAT,
+        SHORT,
+        DOUBLE,
+        FIRST,
+        BOUND = FIRST + 5
+    };
+    /* clang-format off */
+#define SPEC_ID(id) spv_first_word(SpvOpDecorate, 4), FIRST + (id), SpvDecorationSpecId, (id)
+    const uint32_t code[] = {SPV_MAGIC, SPV_VERSION_1_3, 0, BOUND, 0,
+                             SPEC_ID(0), SPEC_ID(1), SPEC_ID(2), SPEC_ID(3), SPEC_ID(4),
+                             spv_first_word(SpvOpTypeInt, 4), UINT, 32, 0,
+                             spv_first_word(SpvOpTypeBool, 2), BOOL,
+                             spv_first_word(SpvOpTypeFloat, 3), FLOAT, 32,
+                             spv_first_word(SpvOpTypeInt, 4), SHORT, 16, 1,
+                             spv_first_word(SpvOpTypeFloat, 3), DOUBLE, 64,
+                             spv_first_word(SpvOpSpecConstant, 4), UINT, FIRST, 64,
+                             spv_first_word(SpvOpSpecConstantTrue, 3), BOOL, FIRST + 1,
+                             spv_first_word(SpvOpSpecConstant, 4), FLOAT, FIRST + 2, 0x3f000000,
+                             spv_first_word(SpvOpSpecConstant, 4), SHORT, FIRST + 3, (uint32_t)-2,
+                             spv_first_word(SpvOpSpecConstant, 5), DOUBLE, FIRST + 4, 0, 0x40000000};
+    /* clang-format on */
+    char *text = string_printf("[rule]\nspec = %s\npasses = none\n", condition);
+    struct scene scene;
+    decide(&scene, &nvidia, text);
+    assert_int_equal(scene.decision.name_count, 0);
+    rule_decision_free(&scene.decision);
+    assert_true(device_rules_decide_for_values(scene.device, "size", hash, code, sizeof code,
+                                               (struct spec_values){given, given->size != 0},
+                                               &scene.decision));
+    bool fired = scene.decision.name_count == 1;
+    assert_int_equal(scene.decision.depends_on_values, fired);
+    finish(&scene);
+    free(text);
+    return fired;
+}
+
+static void spec_sees_given_values_and_defaults(void **state) {
+    (void)state;
+    static const struct {
+        const char *holds, *fails;
+        vkhone_spec_value given;
+    } cases[] = {
+        {"0=64, 1=true", "0=64, 1=false", {0}},
+        {"0 = 0x40, 1=1", "9=0", {0}},
+        {"0=7, 1=1", "0=64", {0, 4, 7}},
+        {"0=-1", "0=-4294967297", {0, 4, UINT32_MAX}},
+        {"0=0", "0=4294967296", {0, 4, 0}},
+        {"1=1", "1=0", {1, 4, 2}},
+        {"2=0.5", "2=0", {0}},
+        {"2=0x3f000000", "0=64.0", {0}},
+        {"2=-3", "2=3", {2, 4, 0xc0400000}},
+        {"3=-2", "3=4294967294", {0}},
+        {"3=65534", "3=2", {0}},
+        {"4=2", "4=2.5", {0}},
+        {"4=0x4000000000000000", "4=0x4000000000000001", {0}},
+        {"9=5", "9=6", {9, 4, 5}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (!spec_holds(cases[i].holds, &cases[i].given) || spec_holds(cases[i].fails, &cases[i].given))
+            fail_msg("'%s' should hold, and '%s' fail", cases[i].holds, cases[i].fails);
+}
+
 static void a_glob_made_for_a_text_matches_it(void **state) {
     (void)state;
     static const char *const names[] = {"Game #2; [beta]", " \"quoted\" ", "Batman™\\x*", "two\nlines"};
@@ -222,6 +301,8 @@ int main(void) {
         cmocka_unit_test(the_report_names_the_failing_condition),
         cmocka_unit_test(rules_with_like_conditions_fire_in_their_order),
         cmocka_unit_test(one_rule_is_found_among_ten_thousand),
+        cmocka_unit_test(variants_add_up_and_turn_the_pass_on),
+        cmocka_unit_test(spec_sees_given_values_and_defaults),
         cmocka_unit_test(a_glob_made_for_a_text_matches_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,13 @@
+/* The condition `spec`: "0=64, 3=1" against the specialization values of a pipeline. */
+#pragma once
+
+#include "rules/rule.h"
+#include "rules/rules.h"
+#include "rules/shader_traits.h"
+
+/* Reads one ID=VALUE, or fails the job with what is wrong. */
+union term spec_term_parse(struct job *job, const char *text);
+
+/* Whether every constant of the clause has its value: the pipeline's, or else the module's default. */
+bool spec_clause_holds(const struct clause *clause, const struct shader_traits *traits,
+                       struct spec_values values);
