@@ -45,6 +45,7 @@ if(VKHONE_32_BIT_LAYER AND native_bits EQUAL 64)
         list(FILTER files INCLUDE REGEX "\\.c$")
         list(TRANSFORM files PREPEND ${folder}/ REGEX "^[^/]")
         target_sources(vkhone_layer_32 PRIVATE ${files})
+        set_property(SOURCE ${files} PROPERTY COMPILE_DEFINITIONS $<TARGET_PROPERTY:${library},COMPILE_DEFINITIONS>)
         target_include_directories(vkhone_layer_32 PRIVATE $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
     endforeach()
     add_dependencies(vkhone_layer_32 vkhone_core) # for its generated header

@@ -15,8 +15,8 @@ struct file_contents {
 
 /* Who may use a new file or folder. */
 enum file_privacy {
-    FILE_SHARED = 0666,  /* whoever the user's defaults allow */
-    FILE_PRIVATE = 0600, /* only the user */
+    FILE_SHARED,  /* whoever the user's defaults allow */
+    FILE_PRIVATE, /* only the user */
 };
 
 /* ---- Whole files ---- */

@@ -160,7 +160,7 @@ int posix_replace(const char *path, const void *bytes, size_t size, mode_t mode)
 }
 
 int file_replace(const char *path, const void *bytes, size_t size, enum file_privacy privacy) {
-    return posix_replace(path, bytes, size, (mode_t)privacy);
+    return posix_replace(path, bytes, size, privacy == FILE_PRIVATE ? 0600 : 0666);
 }
 
 int file_remove(const char *path) {
