@@ -9,6 +9,7 @@ enum {
     MAX_DEVICES = 16,
     MAX_QUEUE_FAMILIES = 16,
     MAX_EXTENSIONS = 512,
+    PUSH_BYTES = 128, /* what every device offers */
 };
 
 void gpu_check(VkResult result, const char *call) {
@@ -234,7 +235,10 @@ struct gpu_binding gpu_create_binding(const struct gpu *gpu, VkBuffer buffer) {
     GPU_CHECK(vkCreateDescriptorSetLayout(gpu->device, &set_layout, NULL, &made.set_layout));
     VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                          .setLayoutCount = 1,
-                                         .pSetLayouts = &made.set_layout};
+                                         .pSetLayouts = &made.set_layout,
+                                         .pushConstantRangeCount = 1,
+                                         .pPushConstantRanges =
+                                             &(VkPushConstantRange){VK_SHADER_STAGE_ALL, 0, PUSH_BYTES}};
     GPU_CHECK(vkCreatePipelineLayout(gpu->device, &layout, NULL, &made.layout));
     VkDescriptorPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                        .maxSets = 1,

@@ -63,7 +63,7 @@ struct gpu_buffer {
 struct gpu_buffer gpu_create_buffer(const struct gpu *gpu, size_t word_count, bool host_visible);
 void gpu_destroy_buffer(const struct gpu *gpu, const struct gpu_buffer *buffer);
 
-/* A pipeline layout and a descriptor set with one storage buffer at set 0, binding 0, for all stages. */
+/* One storage buffer at set 0, binding 0, and 128 bytes of push constants, both for all stages. */
 struct gpu_binding {
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;

@@ -12,7 +12,8 @@ static const char usage[] =
     "       vkhone-workload dispatch FILE.spv [ID=VALUE]...\n"
     "\n"
     "Runs compute kernels, by default all the bundled ones, on a buffer of 2^23 words that starts as\n"
-    "data[i] = i (set 0, binding 0). Prints a line \"NAME sum CHECKSUM\" for each.\n"
+    "data[i] = i (set 0, binding 0). Prints a line \"NAME sum CHECKSUM\" for each. The kernel\n"
+    "combiner is dispatched three times over, with other push constants each time.\n"
     "\n"
     "  --groups N       workgroups in a dispatch (default: 4096 on a GPU, 8 on a CPU)\n"
     "  --repeats N      dispatches of each kernel, each recorded and submitted anew (default: 5)\n"
@@ -42,6 +43,18 @@ struct kernel {
 #include "bundled_kernels.inc"
 enum {
     BUNDLED_COUNT = sizeof bundled_kernels / sizeof *bundled_kernels
+};
+
+/* The push constants of the kernel "combiner". */
+struct material {
+    uint32_t frame, width, stage_count;
+    uint32_t stages[4]; /* a hexadecimal digit each for the operation and its three sources */
+};
+
+static const struct material materials[] = {
+    {.width = 640, .stage_count = 2, .stages = {0x0417, 0x1650}},
+    {.width = 640, .stage_count = 3, .stages = {0x0641, 0x2640, 0x3460}},
+    {.width = 320, .stage_count = 4, .stages = {0x1417, 0x0630, 0x1540, 0x2660}},
 };
 
 struct options {
@@ -198,15 +211,34 @@ static void copy_buffer(VkCommandBuffer commands, const struct gpu_buffer *from,
     gpu_barrier(commands);
 }
 
-/* Runs the kernel once on fresh input, and returns its GPU time in milliseconds. */
-static double time_dispatch(const struct workload *workload, VkPipeline pipeline, uint32_t groups) {
+/* What one submission runs. */
+struct frame {
+    VkPipeline pipeline;
+    uint32_t groups, number;
+    bool has_materials;
+};
+
+static void record_dispatches(VkCommandBuffer commands, VkPipelineLayout layout, const struct frame *frame) {
+    size_t count = frame->has_materials ? sizeof materials / sizeof *materials : 1;
+    for (size_t i = 0; i < count; i++) {
+        struct material material = materials[i];
+        material.frame = frame->number;
+        if (i)
+            gpu_barrier(commands);
+        vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_ALL, 0, sizeof material, &material);
+        vkCmdDispatch(commands, frame->groups, 1, 1);
+    }
+}
+
+/* Runs the frame on fresh input, and returns its GPU time in milliseconds. */
+static double time_frame(const struct workload *workload, const struct frame *frame) {
     const struct gpu *gpu = &workload->gpu;
     VkCommandBuffer commands = gpu_begin(gpu);
     vkCmdResetQueryPool(commands, workload->timestamps, 0, 2);
     copy_buffer(commands, &workload->input, &workload->data);
-    bind(commands, pipeline, &workload->binding);
+    bind(commands, frame->pipeline, &workload->binding);
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, workload->timestamps, 0);
-    vkCmdDispatch(commands, groups, 1, 1);
+    record_dispatches(commands, workload->binding.layout, frame);
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, workload->timestamps, 1);
     gpu_barrier(commands);
     gpu_finish(gpu, commands);
@@ -223,13 +255,16 @@ static int by_value(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static double median_time(const struct workload *workload, VkPipeline pipeline,
+static double median_time(const struct workload *workload, const struct kernel *kernel, VkPipeline pipeline,
                           const struct options *options) {
     static double times[MAX_REPEATS];
     bool is_cpu = workload->gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     uint32_t default_groups = is_cpu ? CPU_GROUPS : GPU_GROUPS;
-    for (uint32_t i = 0; i < options->repeats; i++)
-        times[i] = time_dispatch(workload, pipeline, options->groups ? options->groups : default_groups);
+    struct frame frame = {.pipeline = pipeline,
+                          .groups = options->groups ? options->groups : default_groups,
+                          .has_materials = kernel->code == combiner};
+    for (; frame.number < options->repeats; frame.number++)
+        times[frame.number] = time_frame(workload, &frame);
     qsort(times, options->repeats, sizeof *times, by_value);
     return times[options->repeats / 2];
 }
@@ -260,7 +295,7 @@ static void run_kernel(const struct workload *workload, const struct kernel *ker
     double creation_time = now_in_milliseconds() - start;
     gpu_name(gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, kernel->name);
 
-    double gpu_time = median_time(workload, pipeline, options);
+    double gpu_time = median_time(workload, kernel, pipeline, options);
     printf("%s sum %08x", kernel->name, checksum_data(workload));
     if (options->times)
         printf(" create %.3f gpu %.4f", creation_time, gpu_time);
