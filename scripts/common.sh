@@ -94,6 +94,23 @@ install_new_apps() {
         say "no micromamba and no VKHONE_APPS: skipping FFmpeg 9 and GTK"
 }
 
+install_three_js() {
+    [[ -z ${VKHONE_NODE_MODULES:-} ]] || return 0
+    command -v npm >/dev/null || install_packages nodejs npm
+    export VKHONE_NODE_MODULES=$tools_home/three/node_modules
+    [[ -d $VKHONE_NODE_MODULES/webgpu ]] ||
+        npm install --silent --ignore-scripts --prefix "$tools_home/three" three@0.188 webgpu@0.6 ||
+        say "skipping three.js"
+}
+
+# Every program that scripts/bench measures under learned rules.
+install_real_programs() {
+    install_packages dolphin-emu lld
+    install_new_apps
+    install_three_js
+    conda_prefix VKHONE_LLAMA llama 'llama.cpp=9222' || say "no micromamba and no VKHONE_LLAMA: skipping llama.cpp"
+}
+
 # run_python SCRIPT [ARGUMENT...]: a script below tests/, set up as CTest would.
 run_python() {
     VKHONE_BUILD=$build PYTHONPATH=$root/tests PYTHONDONTWRITEBYTECODE=1 python3 "$root/tests/$1" "${@:2}"

@@ -1,7 +1,7 @@
 """Real Vulkan programs, none of which knows of vkhone, and how to get a comparable result from each.
 
 VKHONE_APPS names a prefix with FFmpeg 9 and GTK 4, and VKHONE_NODE_MODULES a node_modules folder with
-`three` and `webgpu`. The other programs are the system's.
+`three` and `webgpu`. llama.py says where llama.cpp is. The other programs are the system's.
 """
 
 import hashlib
@@ -9,16 +9,18 @@ import operator
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from apps import dolphin, llama
+from apps.inputs import HERE
 from support.drivers import DRIVERS
 from support.harness import Skip, environment, require, run, tool
 
-HERE = Path(__file__).resolve().parent
 APPS = Path(os.environ.get("VKHONE_APPS") or os.devnull)
 NODE_MODULES = Path(os.environ.get("VKHONE_NODE_MODULES") or os.devnull)
 PIGLIT = Path(f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/piglit")
@@ -33,6 +35,9 @@ FILTERS = (
     "flip_vulkan",
     LIBPLACEBO,
 )
+NEW_FILTERS = (*FILTERS, "nlmeans_vulkan=r=5:p=3", "bwdif_vulkan")
+LLAMA_MODELS = (("small", "Q4_0"), ("small", "Q8_0"), ("small", "Q4_K_M"), ("wide", "Q4_0"))
+DRIVER_CACHE = {"MESA_SHADER_CACHE_DISABLE": "false"}
 ZINK = {
     "MESA_LOADER_DRIVER_OVERRIDE": "zink",
     "GALLIUM_DRIVER": "zink",
@@ -59,16 +64,19 @@ class Program:
         if self.needs_display and "DISPLAY" not in os.environ:
             raise Skip("Xvfb is not installed")
 
-    def run(self, folder, driver, wrapper=()):
+    def output(self, folder, driver, wrapper=()):
         """Runs in `folder`, with a driver's variables, behind a wrapper such as `vkhone run --`."""
         self.check_installed()
         # A program may outlive SIGTERM, and its wrapper.
-        command = ("timeout", "-s", "KILL", "300", *wrapper, *self.command)
+        command = ("timeout", "-s", "KILL", "600", *wrapper, *self.command)
         done = run(
-            *command, cwd=folder, env=environment(**driver, **self.variables), timeout=None, status=None
+            *command, cwd=folder, env=environment(**driver | self.variables), timeout=None, status=None
         )
         require(done.returncode == 0, f"exit status {done.returncode}: {(done.stdout + done.stderr)[-1000:]}")
-        return self.result(done.stdout, folder)
+        return done.stdout
+
+    def run(self, folder, driver, wrapper=()):
+        return self.result(self.output(folder, driver, wrapper), folder)
 
 
 def frame_checksums(output, _):
@@ -77,16 +85,16 @@ def frame_checksums(output, _):
     return frames
 
 
-def filter_command(program, text, *output):
+def filter_command(program, text, *output, seconds=0.12):
     device = ("-init_hw_device", "vulkan=vk:0", "-filter_hw_device", "vk")
     graph = f"format=yuv420p,hwupload,{text},hwdownload,format=yuv420p"
-    video = ("-f", "lavfi", "-i", "testsrc2=s=320x240:d=0.12", "-filter_complex", graph)
+    video = ("-f", "lavfi", "-i", f"testsrc2=s=320x240:d={seconds}", "-filter_complex", graph)
     return (program, "-nostdin", "-y", "-v", "error", *device, *video, *output)
 
 
-def ffmpeg(name, program, driver, filters):
+def ffmpeg(name, program, driver, filters, **length):
     for text in filters:
-        command = filter_command(program, text, "-f", "framemd5", "-")
+        command = filter_command(program, text, "-f", "framemd5", "-", **length)
         yield Program(f"{name}/{text.partition('=')[0]}", (driver,), command, frame_checksums)
 
 
@@ -135,35 +143,80 @@ def picture_checksum(_, folder):
 
 def printed_checksum(output, _):
     require(output.startswith("checksum "), output)
-    return output
+    return output.splitlines()[0]
+
+
+def gtk(action, result, *arguments):
+    command = (
+        APPS / "bin/gtk4-rendernode-tool",
+        action,
+        "--renderer=vulkan",
+        HERE / "scene.node",
+        *arguments,
+    )
+    # GTK needs an instance extension that SwiftShader lacks.
+    return Program("gtk", ("lavapipe", "new-lavapipe"), command, result, needs_display=True)
+
+
+def three_js(frames=1):
+    command = ("node", HERE / "spheres.mjs", NODE_MODULES, frames)
+    return Program(
+        "three.js",
+        ("new-lavapipe", "swiftshader"),
+        command,
+        printed_checksum,
+        needs=(NODE_MODULES / "webgpu",),
+    )
+
+
+def dolphin_scenes(frames):
+    for scene in dolphin.SCENES:
+        yield Program(
+            f"dolphin/{scene}",
+            ("lavapipe", "new-lavapipe"),
+            (sys.executable, HERE / "dolphin.py", scene, "--frames", frames),
+            printed_checksum,
+            DRIVER_CACHE,
+            needs=(dolphin.DOLPHIN,),
+            needs_display=True,
+        )
+
+
+def llama_models(tokens):
+    for size, quantization in LLAMA_MODELS:
+        yield Program(
+            f"llama.cpp/{size}-{quantization}",
+            ("new-lavapipe",),
+            (sys.executable, HERE / "llama.py", size, quantization, "--tokens", tokens[size]),
+            printed_checksum,
+            DRIVER_CACHE,
+            needs=(llama.QUANTIZE,),
+        )
 
 
 def programs(piglit_count=0):
     old_filters = (*FILTERS, "chromaber_vulkan=dist_x=5:dist_y=5")
-    new_filters = (*FILTERS, "nlmeans_vulkan=r=5:p=3", "bwdif_vulkan")
-    render = (
-        APPS / "bin/gtk4-rendernode-tool",
-        "render",
-        "--renderer=vulkan",
-        HERE / "scene.node",
-        "scene.png",
-    )
-    three = ("node", HERE / "spheres.mjs", NODE_MODULES)
     return [
         *ffmpeg("ffmpeg-5", "ffmpeg", "lavapipe", old_filters),
         ffmpeg_on_swiftshader(),
-        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", new_filters),
-        # GTK needs an instance extension that SwiftShader lacks.
-        Program("gtk", ("lavapipe", "new-lavapipe"), render, picture_checksum, needs_display=True),
+        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", NEW_FILTERS),
+        gtk("render", picture_checksum, "scene.png"),
         Program("vkcube", EVERY_DRIVER, ("vkcube", "--c", "20"), lambda *_: "ran", needs_display=True),
-        Program(
-            "three.js",
-            ("new-lavapipe", "swiftshader"),
-            three,
-            printed_checksum,
-            needs=(NODE_MODULES / "webgpu",),
-        ),
+        three_js(),
+        *dolphin_scenes(frames=4),
+        *llama_models(tokens={"small": 8, "wide": 4}),
         *(piglit(piglit_count) if piglit_count else ()),
+    ]
+
+
+def steady_programs():
+    """Those that run on the new lavapipe, each for long enough that its shaders' time shows."""
+    return [
+        *dolphin_scenes(frames=10),
+        *llama_models(tokens={"small": 48, "wide": 16}),
+        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", NEW_FILTERS, seconds=0.6),
+        gtk("benchmark", lambda *_: None, "--runs=100"),
+        three_js(frames=40),
     ]
 
 

@@ -1,4 +1,4 @@
-// node spheres.mjs NODE_MODULES: renders lit spheres with three.js on WebGPU, and prints their checksum.
+// node spheres.mjs NODE_MODULES FRAMES: renders lit spheres with three.js on WebGPU, and prints their checksum.
 import { createHash } from "node:crypto";
 import { pathToFileURL } from "node:url";
 
@@ -30,8 +30,12 @@ camera.position.z = 5;
 
 const target = new THREE.RenderTarget(SIZE, SIZE);
 renderer.setRenderTarget(target);
-renderer.render(scene, camera);
-const pixels = await renderer.readRenderTargetPixelsAsync(target, 0, 0, SIZE, SIZE);
+let pixels;
+for (let frame = 0; frame < Number(process.argv[3]); frame++) {
+  camera.position.x = frame / 100;
+  renderer.render(scene, camera);
+  pixels = await renderer.readRenderTargetPixelsAsync(target, 0, 0, SIZE, SIZE);
+}
 if (new Set(pixels).size < 32) throw new Error("nothing was drawn");
 console.log("checksum", createHash("sha256").update(pixels).digest("hex"));
 process.exit(0);
