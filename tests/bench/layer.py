@@ -1,4 +1,4 @@
-"""What a user of the layer feels: cache hits, kernels' run times, and programs' start-up."""
+"""What a user of the layer feels: cache hits, and programs' start-up."""
 
 import itertools
 import time
@@ -7,11 +7,7 @@ from statistics import median
 from apps.programs import private_display, programs
 from bench.table import median_ratio, print_table, ratio
 from support.drivers import DRIVERS
-from support.harness import BUILD, VKHONE, Skip, environment, require, run, scratch, shader_records
-
-UNCACHED = (VKHONE, "run", "--cache-size", "0", "--")
-NO_DRIVER_CACHES = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
-CPU_GROUPS = 64  # fewer would mostly measure the cost of starting a dispatch
+from support.harness import BUILD, VKHONE, Skip, require, run, scratch, shader_records
 
 
 def alternating(rounds, a, b):
@@ -46,31 +42,6 @@ def cache(sets, rounds):
     header = ("Set", "No disk cache ms", "Miss ms", "Hit ms", "Hit / no disk cache")
     print_table(
         f"The layer's time in vkCreateShaderModule, in a new process; median of {rounds}", header, rows
-    )
-
-
-def kernels(driver, rounds):
-    variables = environment(**NO_DRIVER_CACHES | (DRIVERS[driver]() if driver else {}))
-    size = ("--groups", CPU_GROUPS) if driver else ()
-    devices = set()
-
-    def workload(*wrapper):
-        done = run(*wrapper, BUILD / "bin/vkhone-workload", "--times", *size, env=variables, timeout=None)
-        devices.update(line for line in done.stderr.splitlines() if line.startswith("device: "))
-        lines = (line.split() for line in done.stdout.splitlines())
-        return {name: dict(zip(fields[::2], fields[1::2], strict=True)) for name, *fields in lines}
-
-    plain, layered = alternating(rounds, workload, lambda: workload(*UNCACHED))
-    rows = []
-    for name in plain[0]:
-        row = [name, "same" if len({r[name]["sum"] for r in plain + layered}) == 1 else "DIFFERENT"]
-        for key in ("gpu", "create"):
-            before, after = ([float(r[name][key]) for r in side] for side in (plain, layered))
-            row += [f"{median(before):.3f}", median_ratio(before, after)]
-        rows.append(row)
-    header = ("Kernel", "Result", "Run ms without", "Speed-up", "Cold creation ms without", "Speed-up")
-    print_table(
-        f"Kernels with the layer and without; median and range of {rounds}; {devices.pop()}", header, rows
     )
 
 

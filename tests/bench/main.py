@@ -6,7 +6,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from bench import layer, optimizer
+from bench import layer, optimizer, programs, workload
+from bundle.pack import pack
 from support.drivers import DRIVERS
 from support.harness import BUILD, Failure, Skip, scratch
 from support.spirv import module_sets
@@ -19,6 +20,10 @@ TABLES = {
     "scaling": "time and memory for ten times the input",
     "cache": "a cache hit beside optimizing",
     "kernels": "run time and pipeline creation, with the layer and without",
+    "specialization": "the same for an ubershader under several specialization values",
+    "learned": "the same for a kernel under rules from vkhone learn",
+    "programs": "Dolphin, llama.cpp, FFmpeg, GTK and three.js under rules from vkhone learn",
+    "tuned": "the same under rules from vkhone tune",
     "startup": "cold start-up of FFmpeg and GTK, with the layer and without",
 }
 USUAL = ("speed", "size")
@@ -40,9 +45,13 @@ def parse_arguments():
     tables.add_argument("--all", dest="tables", action="store_const", const=list(TABLES), help="every table")
     parser.add_argument("--rounds", type=int, default=5, metavar="N", help="for the tables of times")
     parser.add_argument(
-        "--driver", choices=DRIVERS, help="for --kernels (default: the GPU, or else lavapipe)"
+        "--driver", choices=DRIVERS, help="for the kernels (default: the GPU, or else lavapipe)"
     )
     parser.add_argument("--out-dir", type=Path, metavar="DIR", help="keeps both optimizers' outputs")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="chooses among the real programs")
+    parser.add_argument(
+        "--bundle", type=Path, metavar="DIR", help="only makes a folder that measures another machine"
+    )
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -59,6 +68,9 @@ def find_sets(folders, work):
 
 def main():
     arguments = parse_arguments()
+    if arguments.bundle:
+        pack(arguments.bundle)
+        return
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{processor[1] if processor else 'Unknown processor'}; SPIRV-Tools {optimizer.peer_version()}")
     with scratch() as work:
@@ -72,7 +84,11 @@ def main():
             "passes": lambda: optimizer.passes(optimizers()),
             "scaling": lambda: optimizer.scaling(optimizer.Optimizers({}, work), arguments.rounds),
             "cache": lambda: layer.cache(sets(), arguments.rounds),
-            "kernels": lambda: layer.kernels(arguments.driver, arguments.rounds),
+            "kernels": lambda: workload.kernels(arguments.driver, arguments.rounds),
+            "specialization": lambda: workload.specialization(arguments.driver, arguments.rounds),
+            "learned": lambda: workload.learned(arguments.driver, arguments.rounds),
+            "programs": lambda: programs.learned(arguments.only, arguments.rounds),
+            "tuned": lambda: programs.tuned(arguments.only, arguments.rounds),
             "startup": lambda: layer.startup(arguments.rounds),
         }
         for name in arguments.tables or USUAL:

@@ -85,7 +85,10 @@ class OnLavapipe(LayerTest):
             passes = "discard-to-demote,force-nonuniform"
             self.compare(*version, "module", shader("needs-features.frag"), VK_HONE_PASSES=passes)
             self.assertNotIn("demote", str(self.records()[0].get("warnings")))
-            self.assertEqual(self.field("driver", "device"), ["MESA_LLVMPIPE"])
+            self.check_driver()
+
+    def check_driver(self):
+        self.assertEqual(self.field("driver", "device"), ["MESA_LLVMPIPE"])
 
 
 class OnNewLavapipe(OnLavapipe):
