@@ -214,7 +214,7 @@ def steady_programs():
     return [
         *dolphin_scenes(frames=10),
         *llama_models(tokens={"small": 48, "wide": 16}),
-        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", NEW_FILTERS, seconds=0.6),
+        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", NEW_FILTERS, seconds=0.4),
         gtk("benchmark", lambda *_: None, "--runs=100"),
         three_js(frames=40),
     ]

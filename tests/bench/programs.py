@@ -16,7 +16,7 @@ from support.drivers import new_lavapipe
 from support.harness import VKHONE, Skip, scratch
 
 WITHOUT = "without"
-TUNING = ("--time-limit", "30")
+TUNING = ("--max-runs", "8", "--time-limit", "20")
 
 
 def children_milliseconds():
