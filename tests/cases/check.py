@@ -5,7 +5,7 @@ interpreter on at least one result. The comment lines that open it may hold:
 
     MUST: expression     holds of the output; see support/shape.py. Any number of these.
     PASSES: list         in place of "default". With several such lines, each list is checked.
-    OPTIONS: arguments   more for `vkhone opt`
+    OPTIONS: arguments   more for `vkhone opt`. Each set of values to freeze or assume is also an input.
     TARGET: vulkan1.0    in place of vulkan1.2
     NEEDS: new tools     Debian 12's cannot compile it
     UNCOMPARED: reason   the interpreter cannot run the original, or finds no result to compare
@@ -19,6 +19,7 @@ import re
 import shlex
 import struct
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from support.commands import WORKLOAD
@@ -64,11 +65,26 @@ def bits_of(value):
     return {"false": 0, "true": 1}.get(value, value)
 
 
+def uniform_inputs(options):
+    """The interpreter's arguments for each run: with seeded words, and with those of each variant."""
+
+    def words(option):
+        lists = [values for name, values in pairwise(shlex.split(options)) if name == option]
+        variants = [variant for values in lists for variant in values.split("|")]
+        return [[f"--uniform={word.strip()}" for word in variant.split(",")] for variant in variants]
+
+    assumed = [word for values in words("--assume") for word in values]
+    return [assumed + variant for variant in [[], *words("--freeze")]]
+
+
 def check_agreement(source, given, optimized, options=""):
     """Returns a note if the interpreter cannot tell, which the case must have announced."""
     settings = [f"{key}={bits_of(value)}" for key, value in re.findall(r"--spec[ =](\d+)=(\S+)", options)]
     settings += [f"--entry={name}" for name in re.findall(r"--entry-point[ =](\S+)", options)]
-    done = run(INTERPRETER, "compare", given, optimized, *settings, status=None)
+    seeded, *matching = uniform_inputs(options)
+    for uniforms in matching:
+        run(INTERPRETER, "compare", given, optimized, *settings, *uniforms)
+    done = run(INTERPRETER, "compare", given, optimized, *settings, *seeded, status=None)
     require(done.returncode in (0, ORIGINAL_DOES_NOT_FINISH), done.stderr.strip())
     excuses = directives(source, "UNCOMPARED")
     if done.returncode == 0 and int(done.stdout.split()[0]) > 0:

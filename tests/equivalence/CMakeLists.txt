@@ -1,7 +1,7 @@
 # Original and optimized must compute the same; docs/testing.md has the method.
 include(../generator/generator.cmake)
 if(TARGET test_generator)
-    add_executable(equivalence check.c failure.c lists.c main.c)
+    add_executable(equivalence check.c failure.c freezing.c lists.c main.c)
     target_link_libraries(equivalence PRIVATE test_interpreter test_generator)
 endif()
 

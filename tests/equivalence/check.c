@@ -20,6 +20,13 @@ const char *verdict_name(enum verdict verdict) {
     return names[verdict];
 }
 
+const char *trial_options(const struct trial *trial) {
+    static const char *const options[][2] = {[FREEZES_NOTHING] = {"", " --specialize"},
+                                             [FREEZES_VARIANTS] = {" --freeze", " --freeze --specialize"},
+                                             [FREEZES_ASSUMED] = {" --assume", " --assume --specialize"}};
+    return options[trial->freezing][trial->specializes];
+}
+
 static bool is_valid(const uint32_t *words, size_t size, char *note) {
     static spv_context context;
     static spv_validator_options options;
@@ -135,27 +142,57 @@ static int optimize_guarded(const struct subject *subject, const vkhone_options 
  * A specialized module is given no values: it must have taken them in. `discard-to-demote` chooses a helper's
  * path anew, so it is held to an original that has no helpers after OpKill.
  */
-static bool computes_the_same(struct subject *subject, const uint32_t *words, size_t size,
-                              const struct trial *trial) {
-    bool is_specialized = trial->specializes;
+static bool agrees_on(struct subject *subject, const uint32_t *words, size_t size, const struct trial *trial,
+                      uint32_t set, const struct word_set *uniforms) {
+    struct run_inputs inputs = subject->inputs[set];
+    inputs.kill_ends = strstr(trial->passes, "discard-to-demote") != NULL;
+    inputs.uniforms = uniforms->words;
+    inputs.uniform_count = uniforms->count;
+    bool runs_anew = inputs.kill_ends || uniforms->count;
+    struct run *original =
+        runs_anew ? run_module(subject->words, subject->size, &inputs) : subject->runs[set];
+    inputs.settles_nans = true;
+    inputs.step_limit = run_steps(original) * STEP_MARGIN + HELPER_STEPS;
+    if (trial->specializes)
+        inputs.spec_value_count = 0;
     bool same = true;
-    for (uint32_t set = is_specialized ? SPECIALIZED_SET : 0; same && set < INPUT_SETS; set++) {
-        if (!subject->runs[set])
-            continue;
-        struct run_inputs inputs = subject->inputs[set];
-        inputs.kill_ends = strstr(trial->passes, "discard-to-demote") != NULL;
-        struct run *original =
-            inputs.kill_ends ? run_module(subject->words, subject->size, &inputs) : subject->runs[set];
-        inputs.settles_nans = true;
-        if (is_specialized)
-            inputs.spec_value_count = 0;
+    if (run_status(original) == RUN_FINISHED) {
         struct run *run = run_module(words, size, &inputs);
         same = run_refines(run, original, subject->note, sizeof subject->note);
         run_destroy(run);
-        if (inputs.kill_ends)
-            run_destroy(original);
     }
+    if (runs_anew)
+        run_destroy(original);
     return same;
+}
+
+static bool computes_the_same(struct subject *subject, const uint32_t *words, size_t size,
+                              const struct trial *trial) {
+    static const struct word_set seeded;
+    for (uint32_t set = trial->specializes ? SPECIALIZED_SET : 0; set < INPUT_SETS; set++)
+        if (subject->runs[set] && !agrees_on(subject, words, size, trial, set, &seeded))
+            return false;
+    return true;
+}
+
+/* The words of a block may depend on specialization, so a trial keeps to one set of inputs. */
+static uint32_t set_for_freezing(const struct trial *trial) {
+    return trial->specializes ? SPECIALIZED_SET : 0;
+}
+
+static enum verdict check_frozen_output(struct subject *subject, const vkhone_result *result,
+                                        const struct trial *trial, const struct frozen_sets *sets,
+                                        struct tally *tally) {
+    size_t size;
+    const uint32_t *words = vkhone_result_code(result, &size);
+    tally->outputs++;
+    if (subject->validates && !is_valid(words, size, subject->note))
+        return VERDICT_INVALID;
+    struct word_set input;
+    for (uint32_t i = 0; frozen_sets_input(sets, i, &input); i++, tally->frozen_runs++)
+        if (!agrees_on(subject, words, size, trial, set_for_freezing(trial), &input))
+            return VERDICT_DIFFERENT;
+    return VERDICT_SAME;
 }
 
 static enum verdict check_output(struct subject *subject, const vkhone_result *result,
@@ -183,6 +220,16 @@ enum verdict subject_check(struct subject *subject, const struct trial *trial, s
     options.entry_point = subject->is_generated ? "main" : NULL;
     options.spec_values = subject->spec_values;
     options.spec_value_count = subject->spec_value_count;
+    static struct frozen_sets sets;
+    if (trial->freezing) {
+        struct run *run = subject->runs[set_for_freezing(trial)];
+        if (run)
+            frozen_sets_choose(&sets, run, trial->freezing, subject->seed * INPUT_SETS + trial->specializes,
+                               subject->is_generated);
+        if (!run || !sets.count)
+            return VERDICT_SAME;
+        *(sets.is_assumed ? &options.assume : &options.freeze) = sets.text;
+    }
     tally->optimizations++;
     vkhone_result *result = NULL;
     int signal_number = optimize_guarded(subject, &options, &result);
@@ -193,7 +240,8 @@ enum verdict subject_check(struct subject *subject, const struct trial *trial, s
     enum verdict verdict =
         vkhone_result_status(result) == VKHONE_UNSUPPORTED ? VERDICT_DECLINED : VERDICT_REFUSED;
     if (vkhone_result_status(result) == VKHONE_OK)
-        verdict = check_output(subject, result, trial, tally);
+        verdict = trial->freezing ? check_frozen_output(subject, result, trial, &sets, tally)
+                                  : check_output(subject, result, trial, tally);
     else
         (void)snprintf(subject->note, sizeof subject->note, "%s", vkhone_result_reason(result));
     for (uint32_t i = 0; i < MAX_PASSES && vkhone_pass(i); i++)

@@ -1,6 +1,7 @@
 /* Holds the optimizer to one module: whatever the passes, the output must be valid and compute the same. */
 #pragma once
 
+#include "equivalence/freezing.h"
 #include "generator/generator.h"
 #include "interpreter/interpreter.h"
 
@@ -16,14 +17,18 @@ enum {
 struct trial {
     char passes[LIST_SIZE];
     bool specializes;
+    enum freezing freezing;
 };
 
 /* Makes all the trials for a seed, `default` first, and returns how many there are. */
 uint32_t list_trials(struct trial trials[MAX_TRIALS], uint64_t seed);
 
+/* The same for the trials that have values to freeze. */
+uint32_t list_freezing_trials(struct trial trials[MAX_TRIALS], uint64_t seed);
+
 struct tally {
     uint64_t subjects, through_glslang, invalid, unfinished, declined, without_results, failed;
-    uint64_t words, steps, optimizations, outputs;
+    uint64_t words, steps, optimizations, outputs, frozen_runs;
     uint64_t fired[MAX_PASSES]; /* the subjects in which each pass made a rewrite */
 };
 
@@ -65,6 +70,8 @@ enum fitness subject_open(struct subject *subject, struct tally *tally);
 enum verdict subject_check(struct subject *subject, const struct trial *trial, struct tally *tally);
 void subject_close(struct subject *subject, struct tally *tally);
 
+/* The options of `equivalence` that repeat a trial, but for its pass list. */
+const char *trial_options(const struct trial *trial);
 const char *verdict_name(enum verdict verdict);
 struct subject subject_of_program(const struct program *program, uint64_t seed);
 

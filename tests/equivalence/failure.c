@@ -68,7 +68,7 @@ static void print_failure(FILE *file, const struct failure *failure, const struc
     for (uint32_t i = 0; i < program->spec_value_count; i++)
         (void)fprintf(file, " --spec %u=0x%" PRIx64, program->spec_values[i].id,
                       program->spec_values[i].bits);
-    (void)fprintf(file, "%s %s\n", failure->trial.specializes ? " --specialize" : "", path);
+    (void)fprintf(file, "%s %s\n", trial_options(&failure->trial), path);
 }
 
 static void save(const struct failure *failure, const struct program *program, const char *folder) {

@@ -53,3 +53,16 @@ uint32_t list_trials(struct trial trials[MAX_TRIALS], uint64_t seed) {
         add_random_subset(&end, scramble(seed, i), i % 3 == 0);
     return (uint32_t)(end - trials);
 }
+
+uint32_t list_freezing_trials(struct trial trials[MAX_TRIALS], uint64_t seed) {
+    struct trial *end = trials;
+    add(&end, "default", false);
+    add(&end, "default", true);
+    test_workarounds_append(add(&end, "default", false)->passes, LIST_SIZE, true);
+    add_random_subset(&end, scramble(seed, RANDOM_SUBSETS), false);
+    append(end[-1].passes, "", "freeze");
+    for (struct trial *trial = trials; trial < end; trial++)
+        trial->freezing = FREEZES_VARIANTS;
+    add(&end, "default", seed % 2)->freezing = FREEZES_ASSUMED;
+    return (uint32_t)(end - trials);
+}

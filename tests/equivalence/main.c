@@ -1,6 +1,7 @@
 /* The equivalence checks' command line. docs/testing.md describes the method. */
 #include "equivalence/check.h"
 
+#include "generator/model.h"
 #include "support/file.h"
 
 #include <getopt.h>
@@ -19,9 +20,11 @@ static const char usage[] =
     "  --first SEED, --count N   which programs (1, 100)\n"
     "  --lists N                 `default` and N of the other pass lists, in rotation (all)\n"
     "  --passes LIST             that list alone; with --specialize, specialization values are final\n"
+    "  --freeze, --assume        with --passes: choose values to freeze, or to assume\n"
     "  --spec ID=BITS            a specialization value for the modules\n"
     "  --generated SEED          give the modules the inputs of that program\n"
     "  --for-driver              programs that any driver can run on one buffer\n"
+    "  --steered                 only programs that push constants and uniforms steer\n"
     "  --save FOLDER             shrink failures and keep them there\n"
     "  --failures N              stop a process after so many (10)\n"
     "  --jobs N                  processes (1)\n";
@@ -30,6 +33,7 @@ enum {
     EXIT_USAGE = 2,
     MAX_JOBS = 256,
     GLSL_PERIOD = 5, /* every fifth program goes through glslang */
+    STEERED_PERIOD = 16,
     /* Handing memory back to the system after each run would take longer than the run. */
     KEPT_HEAP = 256 << 20,
 };
@@ -38,7 +42,7 @@ struct request {
     uint64_t first, count, lists, failures, jobs, generated;
     struct trial trial;
     const char *folder;
-    bool for_driver, is_generated;
+    bool for_driver, is_steered, is_generated;
     vkhone_spec_value spec_values[16];
     size_t spec_value_count;
     char **files;
@@ -78,6 +82,9 @@ static void read_option(struct request *request, int option) {
     case 'p': (void)snprintf(request->trial.passes, LIST_SIZE, "%s", optarg); break;
     case 'z': request->trial.specializes = true;                              break;
     case 'v': read_spec_value(request, optarg);                               break;
+    case 'r': request->trial.freezing = FREEZES_VARIANTS;                     break;
+    case 'a': request->trial.freezing = FREEZES_ASSUMED;                      break;
+    case 't': request->is_steered = true;                                     break;
     case 'd': request->for_driver = true;                                     break;
     case 's': request->folder = optarg;                                       break;
     default:  fail_usage();
@@ -87,12 +94,21 @@ static void read_option(struct request *request, int option) {
 
 static struct request read_request(int argc, char **argv) {
     static const struct option options[] = {
-        {"first", required_argument, NULL, 'f'},  {"count", required_argument, NULL, 'c'},
-        {"lists", required_argument, NULL, 'l'},  {"failures", required_argument, NULL, 'x'},
-        {"jobs", required_argument, NULL, 'j'},   {"generated", required_argument, NULL, 'g'},
-        {"passes", required_argument, NULL, 'p'}, {"specialize", no_argument, NULL, 'z'},
-        {"spec", required_argument, NULL, 'v'},   {"for-driver", no_argument, NULL, 'd'},
-        {"save", required_argument, NULL, 's'},   {0},
+        {"first", required_argument, NULL, 'f'},
+        {"count", required_argument, NULL, 'c'},
+        {"lists", required_argument, NULL, 'l'},
+        {"failures", required_argument, NULL, 'x'},
+        {"jobs", required_argument, NULL, 'j'},
+        {"generated", required_argument, NULL, 'g'},
+        {"passes", required_argument, NULL, 'p'},
+        {"specialize", no_argument, NULL, 'z'},
+        {"spec", required_argument, NULL, 'v'},
+        {"for-driver", no_argument, NULL, 'd'},
+        {"save", required_argument, NULL, 's'},
+        {"freeze", no_argument, NULL, 'r'},
+        {"assume", no_argument, NULL, 'a'},
+        {"steered", no_argument, NULL, 't'},
+        {0},
     };
     struct request request = {.first = 1, .count = 100, .lists = MAX_TRIALS, .failures = 10, .jobs = 1};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
@@ -118,13 +134,21 @@ static enum verdict check_trials(const struct request *request, struct subject *
         *failed = trials[i ? 1 + (turn / GLSL_PERIOD * count + i) % others : 0];
         verdict = subject_check(subject, failed, tally);
     }
+    uint32_t freezing = list_freezing_trials(trials, turn);
+    for (uint32_t i = 0; i < (count < others ? 1 : freezing) && verdict == VERDICT_SAME; i++) {
+        *failed = trials[(scramble(turn, 0) + i) % freezing];
+        verdict = subject_check(subject, failed, tally);
+    }
     return verdict;
 }
 
 static struct recipe recipe_for(const struct request *request, uint64_t index) {
     uint64_t seed = request->first + index;
-    return (struct recipe){
-        .seed = seed, .through_glslang = seed % GLSL_PERIOD == 0, .for_driver = request->for_driver};
+    bool is_steered = request->is_steered || (seed % STEERED_PERIOD == 0 && !request->for_driver);
+    return (struct recipe){.seed = seed,
+                           .through_glslang = is_steered || seed % GLSL_PERIOD == 0,
+                           .is_steered = is_steered,
+                           .for_driver = request->for_driver};
 }
 
 static void check_program(const struct request *request, uint64_t index, struct tally *tally) {
@@ -141,8 +165,8 @@ static void check_program(const struct request *request, uint64_t index, struct 
     enum verdict verdict =
         fitness == SUBJECT_RUNS ? check_trials(request, &subject, recipe.seed, &trial, tally) : VERDICT_SAME;
     if (verdict != VERDICT_SAME) {
-        printf("program %" PRIu64 ": %s with %s: %s\n", recipe.seed, verdict_name(verdict), trial.passes,
-               subject.note);
+        printf("program %" PRIu64 ": %s with %s%s: %s\n", recipe.seed, verdict_name(verdict), trial.passes,
+               trial_options(&trial), subject.note);
         tally->failed++;
         if (request->folder)
             report_failure(&recipe, trial, verdict, request->folder);
@@ -169,7 +193,7 @@ static void check_module(const struct request *request, uint64_t index, struct t
                                : check_trials(request, &subject, index * GLSL_PERIOD, &trial, tally);
     if (verdict != VERDICT_SAME)
         printf("%s: %s with %s%s: %s\n", file.path, verdict_name(verdict), trial.passes,
-               trial.specializes ? " --specialize" : "", subject.note);
+               trial_options(&trial), subject.note);
     bool is_left_alone = verdict == VERDICT_DECLINED || (verdict == VERDICT_REFUSED && !subject.validates);
     if (is_left_alone && !request->is_generated) {
         tally->declined++;
@@ -245,8 +269,9 @@ static void print_tally(const struct tally *tally) {
     printf("not compared: %" PRIu64 " invalid, %" PRIu64 " that the interpreter cannot finish, %" PRIu64
            " declined by vkhone\n",
            tally->invalid, tally->unfinished, tally->declined);
-    printf("%" PRIu64 " optimizations gave %" PRIu64 " distinct outputs\nin how many each pass fired:",
-           tally->optimizations, tally->outputs);
+    printf("%" PRIu64 " optimizations gave %" PRIu64 " distinct outputs; frozen ones ran on %" PRIu64
+           " inputs\nin how many each pass fired:",
+           tally->optimizations, tally->outputs, tally->frozen_runs);
     for (size_t i = 0; i < MAX_PASSES && vkhone_pass(i); i++)
         if (tally->fired[i] || !(vkhone_pass(i)->flags & (VKHONE_PASS_WORKAROUND | VKHONE_PASS_CLEANUP)))
             printf(" %s %" PRIu64, vkhone_pass(i)->name, tally->fired[i]);

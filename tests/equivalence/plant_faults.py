@@ -246,6 +246,45 @@ FAULTS = {
         "fix_scalar(opt, value, bits);\n    opt",
         "fix_scalar(opt, value, (uint32_t)bits);\n    opt",
     ),
+    "a guard passes if either test does": ("opt/freeze/guard.c", "SpvOpLogicalAnd", "SpvOpLogicalOr"),
+    "a guard ignores the upper word of a 64-bit member": (
+        "opt/freeze/guard.c",
+        "if (width == 64) {",
+        "if (width == 64) { ir_value two = ADD(guard, SpvOpBitcast, ir_vector_type(module, word_type, 2), value);"
+        " return add_equal(guard, ADD(guard, SpvOpCompositeExtract, word_type, two, 0), bits);",
+    ),
+    "a guard compares floats by value": (
+        "opt/freeze/guard.c",
+        "    if (width == 16 && ir_has",
+        "    if (width == 32 && !(bits << 33)) return ADD(guard, SpvOpFOrdEqual, ir_bool_type(module), value,"
+        " ADD(guard, SpvOpBitcast, field->type, ir_uint(module, 0)));\n    if (width == 16 && ir_has",
+    ),
+    "a guard shares a test of another value": (
+        "opt/freeze/guard.c",
+        "items[field].bits == leader->values.items[field].bits",
+        "items[field].bits / 2 == leader->values.items[field].bits / 2",
+    ),
+    "a guard makes all its tests at once": ("opt/freeze/variant.c", "variant->stage++;", ""),
+    "a guard reads past what the code surely reads": (
+        "opt/freeze/variant.c",
+        "furthest && furthest->offset >= word.offset",
+        "furthest != NULL",
+    ),
+    "a guard takes a read after a break for sure": (
+        "opt/freeze/variant.c",
+        "return inst->link;",
+        "return 0;",
+    ),
+    "a guard's copy for an early exit stays": (
+        "opt/freeze/guard.c",
+        "condition, !exit.leaves_on,",
+        "condition, exit.leaves_on,",
+    ),
+    "a guard's matrices are all stored by columns": (
+        "opt/freeze/fields.c",
+        "SpvDecorationRowMajor) != ABSENT",
+        "SpvDecorationRowMajor) == 7",
+    ),
 }
 
 

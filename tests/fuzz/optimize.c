@@ -1,6 +1,6 @@
 /*
- * Any bytes, through any passes, with and without specialization. The header's generator word chooses
- * the options, so that every plain module is a seed and every finding is a plain module.
+ * Any bytes, through any passes, with and without specialization and freezing. The header's generator word
+ * chooses the options, so that every plain module is a seed and every finding is a plain module.
  */
 #include "support/fuzz.h"
 
@@ -37,6 +37,21 @@ static void choose_values(vkhone_spec_value values[SPEC_VALUE_COUNT], uint64_t *
         values[id] = (vkhone_spec_value){.id = id, .bits = bits[fuzz_random(random, COUNT_OF(bits))]};
 }
 
+/* Small offsets and bindings are the ones that most modules have. */
+static void choose_words(char list[LIST_CAPACITY], uint32_t variants, uint64_t *random) {
+    static const char *const blocks[] = {"push", "push", "0.0", "0.1"};
+    static const char *const values[] = {"0", "1", "3", "-1", "4096", "0x3f800000", "0x80000000"};
+    const char *block = blocks[fuzz_random(random, COUNT_OF(blocks))];
+    int length = 0;
+    for (uint32_t i = 0; i < variants; i++)
+        for (uint32_t word = 0, count = 1 + fuzz_random(random, 4); word < count; word++)
+            length += snprintf(list + length, LIST_CAPACITY - (size_t)length, "%s%s+%u=%s",
+                               word ? ","
+                               : i  ? "|"
+                                    : "",
+                               block, 4 * word, values[fuzz_random(random, COUNT_OF(values))]);
+}
+
 static void check_stream(const uint32_t *words, size_t word_count) {
     FUZZ_REQUIRE(word_count >= SPV_HEADER_WORDS);
     size_t offset = SPV_HEADER_WORDS;
@@ -63,8 +78,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     options.spec_values = values;
     options.spec_value_count = fuzz_random(&random, SPEC_VALUE_COUNT + 1);
     options.entry_point = fuzz_random(&random, 2) ? "main" : NULL;
+    char frozen[LIST_CAPACITY] = "", assumed[LIST_CAPACITY] = "";
+    choose_words(frozen, fuzz_random(&random, 4), &random);
+    choose_words(assumed, fuzz_random(&random, 4) == 0, &random);
+    options.freeze = frozen;
+    options.assume = assumed;
 
     vkhone_result *result = vkhone_optimize(data, size, &options);
+    if (vkhone_result_status(result) ==
+        VKHONE_BAD_OPTIONS) { /* as a rule, the module lacks one of the words */
+        vkhone_result_destroy(result);
+        options.freeze = options.assume = NULL;
+        result = vkhone_optimize(data, size, &options);
+    }
     size_t code_size;
     const uint32_t *code = vkhone_result_code(result, &code_size);
     if (vkhone_result_status(result) != VKHONE_OK)

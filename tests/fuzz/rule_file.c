@@ -32,6 +32,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FUZZ_REQUIRE(decision.name_count <= rules.set.rules.count);
     FUZZ_REQUIRE(vkhone_check_passes(decision.passes, NULL, 0) == VKHONE_OK);
 
+    rule_decision_free(&decision);
+    const vkhone_spec_value values[] = {{0, 4, 64}, {1, 1, 1}, {2, 8, UINT64_MAX}};
+    FUZZ_REQUIRE(device_rules_decide_for_values(device, "default", (struct hash){0}, data, size,
+                                                (struct spec_values){values, COUNT_OF(values)}, &decision));
+    FUZZ_REQUIRE(vkhone_check_passes(decision.passes, NULL, 0) == VKHONE_OK);
+
     struct buffer report = device_rules_report(device, RULES_AT_END);
     buffer_free(&report);
     rule_decision_free(&decision);

@@ -5,7 +5,10 @@ static void generate(struct job *job, void *context) {
     (void)job;
     struct model *model = context;
     choose_program_shape(model);
-    if (model->recipe->through_glslang) {
+    if (model->recipe->is_steered) {
+        generate_steered_glsl(model);
+        compile_glsl(model);
+    } else if (model->recipe->through_glslang) {
         generate_glsl(model);
         compile_glsl(model);
     } else {

@@ -16,7 +16,8 @@ enum {
 struct recipe {
     uint64_t seed;
     bool through_glslang;
-    bool for_driver;     /* one invocation, integers only, and no resource but set 0, binding 0 */
+    bool is_steered; /* GLSL of any stage, in which push constants and uniforms decide nearly everything */
+    bool for_driver; /* one invocation, integers only, and no resource but set 0, binding 0 */
     const uint64_t *cut; /* the nodes to leave out */
     uint32_t cut_count;
 };

@@ -66,6 +66,16 @@ enum stage {
     STAGE_VERTEX,
 };
 
+enum steered_stage_kind {
+    STEERED_VERTEX,
+    STEERED_CONTROL,
+    STEERED_EVALUATION,
+    STEERED_GEOMETRY,
+    STEERED_FRAGMENT,
+    STEERED_COMPUTE,
+    STEERED_STAGE_COUNT,
+};
+
 struct model {
     struct job *job;
     struct program *program;
@@ -73,6 +83,7 @@ struct model {
     struct node node;
 
     enum stage stage;
+    enum steered_stage_kind steered_stage; /* in its place, for a steered program */
     uint32_t version, constant_percent, next_id;
     struct type *types;
     const struct type *boolean, *word, *single, *palette[MAX_PALETTE];
@@ -173,4 +184,5 @@ void end_function(struct model *model);
 
 void generate_spirv(struct model *model);
 void generate_glsl(struct model *model);
+void generate_steered_glsl(struct model *model);
 void compile_glsl(struct model *model);

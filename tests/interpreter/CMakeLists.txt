@@ -1,7 +1,7 @@
 # The reference interpreter, as a library and as the tool `interpret`.
 add_library(test_interpreter STATIC
     composite.c execute.c extended.c image.c interface.c interpreter.c load.c memory.c
-    scalar.c subgroup.c)
+    scalar.c subgroup.c uniforms.c)
 target_link_libraries(test_interpreter PUBLIC vkhone_test_support m)
 target_compile_options(test_interpreter PRIVATE -ffp-contract=off)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "86")

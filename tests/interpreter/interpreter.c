@@ -195,7 +195,8 @@ bool run_refines(const struct run *changed, const struct run *original, char *di
     if (changed->volatile_accesses != original->volatile_accesses)
         return differ("the count of volatile accesses", defined(changed->volatile_accesses),
                       defined(original->volatile_accesses), difference, capacity);
-    return outputs_refine(changed, original, original, difference, capacity) &&
+    return reads_no_further(changed, original, difference, capacity) &&
+           outputs_refine(changed, original, original, difference, capacity) &&
            outputs_refine(changed, original, changed, difference, capacity) &&
            memory_refines(changed, original, original, difference, capacity) &&
            memory_refines(changed, original, changed, difference, capacity);

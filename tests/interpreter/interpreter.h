@@ -21,6 +21,15 @@ struct given_input {
     const char *values; /* numbers separated by commas; components left out are seeded */
 };
 
+#define PUSH_CONSTANTS UINT32_MAX /* in place of a set */
+
+/* 32 bits of the push constants or of a uniform buffer. */
+struct uniform_word {
+    uint32_t set, binding, offset, bits;
+    uint32_t float_bits; /* in place of `bits`, if the word holds a 32-bit float */
+    bool has_float_bits;
+};
+
 struct run_inputs {
     uint64_t seed;
     const char *entry_point; /* NULL for the first */
@@ -30,6 +39,8 @@ struct run_inputs {
     uint32_t buffer_words;
     const struct given_input *given;
     size_t given_count;
+    const struct uniform_word *uniforms; /* the other words are seeded */
+    size_t uniform_count;
     bool settles_nans;    /* arithmetic makes one particular NaN, as on a device: for the changed module */
     bool kill_ends;       /* OpKill ends a fragment even in a module from HLSL, as the specification has it */
     uint32_t invocations; /* of a stage that has no workgroup; 0 means 4 */
@@ -54,9 +65,14 @@ uint64_t run_steps(const struct run *run);
 /* How many defined values the run left in outputs, buffers and images. */
 uint32_t run_result_count(const struct run *run);
 
+/* The first words of the module's push constants and single uniform buffers, as the seed fills them. */
+const struct uniform_word *run_uniform_words(struct run *run, uint32_t *count);
+
 /*
  * Whether `changed` may stand in for `original`, which must have finished: it finishes too, and leaves the
  * same bits everywhere. Anything may replace an undefined value, and any NaN one that arithmetic made.
+ * It reads no uniform buffer further than the original did, since a descriptor may be unbound, or its range
+ * short.
  */
 bool run_refines(const struct run *changed, const struct run *original, char *difference, size_t capacity);
 

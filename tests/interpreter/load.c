@@ -167,6 +167,7 @@ static void load_global_variable(struct run *run, const struct spv_inst *inst, s
     if (is_byte_memory(run, id->type->storage_class)) {
         id->constant = JOB_NEW(&run->job, struct cell, 1);
         *id->constant = defined(resource_address(run, id));
+        note_resource(run, id);
         if (inst->operand_count > 1)
             VECTOR_PUSH(&run->job, run->variables, *inst);
     } else if (id->type->storage_class == SpvStorageClassWorkgroup) {

@@ -126,6 +126,12 @@ struct push_read {
     struct push_read *next;
 };
 
+/* How many bytes of a uniform buffer were needed: by any invocation, and by those that were not discarded. */
+struct reach {
+    uint64_t descriptor;
+    uint32_t end, live_end;
+};
+
 struct run {
     struct job job;
     struct run_inputs inputs;
@@ -149,6 +155,10 @@ struct run {
     struct page *pages[PAGE_BUCKETS];
     VECTOR(uint64_t) written; /* the addresses of the pages */
     VECTOR(struct output) outputs;
+    VECTOR(uint64_t) uniform_buffers; /* their addresses */
+    VECTOR(struct reach) reaches;
+    VECTOR(const struct id *) single_blocks; /* the variables whose words are not yet listed */
+    VECTOR(struct uniform_word) uniform_words;
     struct push_read *push_reads[PUSH_READ_BUCKETS];
     uint32_t divergent_push_read; /* the word offset of a load whose index was not uniform, or 0 */
 };
@@ -247,7 +257,10 @@ void compute_extended(struct run *run, const struct spv_inst *inst, struct cell 
 bool is_byte_memory(const struct run *run, uint32_t storage_class);
 void forget_matrix_layout(const struct id *type, struct cell *value);
 uint64_t resource_address(const struct run *run, const struct id *variable);
+uint64_t descriptor_address(uint64_t set, uint64_t binding);
+uint64_t push_constant_address(void);
 uint64_t given_buffer_address(void);
+struct cell byte_pointer_to_part(struct cell pointer, const struct id *type, uint64_t index);
 void print_address(uint64_t address, char *text, size_t capacity);
 struct page *find_page(const struct run *run, uint64_t address);
 struct cell read_scalar(struct run *run, uint64_t address, const struct id *scalar);
@@ -255,6 +268,12 @@ void write_scalar(struct run *run, uint64_t address, const struct id *scalar, st
 void load(struct run *run, uint32_t pointer, struct cell *value);
 void store(struct run *run, uint32_t pointer, struct cell *value);
 bool execute_memory(struct run *run, const struct spv_inst *inst, struct cell *result);
+
+/* uniforms.c */
+uint64_t with_given_words(const struct run *run, uint64_t address, const struct id *scalar, uint64_t bits);
+void note_uniform_read(struct run *run, uint64_t address, const struct id *scalar);
+bool reads_no_further(const struct run *changed, const struct run *original, char *text, size_t capacity);
+void note_resource(struct run *run, const struct id *variable);
 
 /* image.c */
 void stand_in(struct run *run, const struct spv_inst *inst, struct cell *result);

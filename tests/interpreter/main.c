@@ -13,7 +13,8 @@ static const char usage[] =
     "       interpret compare ORIGINAL CHANGED [ID=VALUE]...\n"
     "options: --seed N, --seeds N (how many `compare` tries; 8), --entry NAME, --invocations N,\n"
     "         --input LOCATION=V,V... or BUILT_IN=V,V..., --buffer (bind the buffer of `dispatch`),\n"
-    "         --word INDEX=VALUE (set a word of that buffer)\n"
+    "         --word INDEX=VALUE (set a word of that buffer),\n"
+    "         --uniform push+OFFSET=VALUE or SET.BINDING+OFFSET=VALUE\n"
     "exits 0 on success, 1 if the modules differ, 2 on wrong usage, 3 if a run does not finish\n";
 
 enum {
@@ -29,6 +30,7 @@ struct request {
     uint64_t seeds;
     uint32_t buffer[BUFFER_WORDS];
     struct given_input given[MAX_SETTINGS];
+    struct uniform_word uniforms[MAX_SETTINGS];
     vkhone_spec_value spec_values[MAX_SETTINGS];
 };
 
@@ -54,6 +56,21 @@ static uint64_t number(const char *text) {
     return value;
 }
 
+/* A decimal value is a float where the shader has one. */
+static struct uniform_word uniform_word(char *setting) {
+    const char *value = split(setting), *offset = strchr(setting, '+'), *binding = strchr(setting, '.');
+    if (!offset)
+        fail_usage();
+    struct uniform_word word = {.set = binding ? (uint32_t)strtoul(setting, NULL, 10) : PUSH_CONSTANTS,
+                                .binding = binding ? (uint32_t)strtoul(binding + 1, NULL, 10) : 0,
+                                .offset = (uint32_t)number(offset + 1),
+                                .bits = (uint32_t)strtoll(value, NULL, 0),
+                                .has_float_bits = !strchr(value, 'x')};
+    float as_float = strtof(value, NULL);
+    memcpy(&word.float_bits, &as_float, sizeof as_float);
+    return word;
+}
+
 static void read_option(struct request *request, int option) {
     struct run_inputs *inputs = &request->inputs;
     if (option == 's') {
@@ -66,6 +83,8 @@ static void read_option(struct request *request, int option) {
         inputs->invocations = (uint32_t)number(optarg);
     } else if (option == 'i' && inputs->given_count < MAX_SETTINGS) {
         request->given[inputs->given_count++] = (struct given_input){optarg, split(optarg)};
+    } else if (option == 'u' && inputs->uniform_count < MAX_SETTINGS) {
+        request->uniforms[inputs->uniform_count++] = uniform_word(optarg);
     } else if (option == 'b') {
         inputs->buffer = request->buffer;
     } else if (option == 'w') {
@@ -81,14 +100,21 @@ static void read_option(struct request *request, int option) {
 
 static void read_options(struct request *request, int argc, char **argv) {
     static const struct option options[] = {
-        {"seed", required_argument, NULL, 's'},  {"seeds", required_argument, NULL, 'c'},
-        {"entry", required_argument, NULL, 'e'}, {"invocations", required_argument, NULL, 'n'},
-        {"input", required_argument, NULL, 'i'}, {"buffer", no_argument, NULL, 'b'},
-        {"word", required_argument, NULL, 'w'},  {0},
+        {"seed", required_argument, NULL, 's'},
+        {"seeds", required_argument, NULL, 'c'},
+        {"entry", required_argument, NULL, 'e'},
+        {"invocations", required_argument, NULL, 'n'},
+        {"input", required_argument, NULL, 'i'},
+        {"buffer", no_argument, NULL, 'b'},
+        {"word", required_argument, NULL, 'w'},
+        {"uniform", required_argument, NULL, 'u'},
+        {0},
     };
     request->seeds = 8;
-    request->inputs = (struct run_inputs){
-        .spec_values = request->spec_values, .given = request->given, .buffer_words = BUFFER_WORDS};
+    request->inputs = (struct run_inputs){.spec_values = request->spec_values,
+                                          .given = request->given,
+                                          .uniforms = request->uniforms,
+                                          .buffer_words = BUFFER_WORDS};
     for (uint32_t i = 0; i < BUFFER_WORDS; i++)
         request->buffer[i] = i;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)

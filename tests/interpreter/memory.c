@@ -15,8 +15,12 @@ enum {
     UNMEASURED_LENGTH = 1 << 24, /* of a runtime array that OpArrayLength cannot be asked about */
 };
 
-static uint64_t descriptor_address(uint64_t set, uint64_t binding) {
+uint64_t descriptor_address(uint64_t set, uint64_t binding) {
     return ((set + 1) << BINDING_BITS | binding) << ELEMENT_BITS << DESCRIPTOR_SHIFT;
+}
+
+uint64_t push_constant_address(void) {
+    return descriptor_address(PUSH_CONSTANT_SET, 0);
 }
 
 uint64_t given_buffer_address(void) {
@@ -45,7 +49,7 @@ bool is_byte_memory(const struct run *run, uint32_t storage_class) {
 uint64_t resource_address(const struct run *run, const struct id *variable) {
     const struct id *pointer = variable->type;
     if (pointer->storage_class == SpvStorageClassPushConstant)
-        return descriptor_address(PUSH_CONSTANT_SET, 0);
+        return push_constant_address();
     if (pointer->storage_class == SpvStorageClassWorkgroup)
         return descriptor_address(WORKGROUP_SET, 0);
     if (run->inputs.buffer && (pointer->storage_class == SpvStorageClassStorageBuffer ||
@@ -84,7 +88,8 @@ static uint64_t initial_bits(struct run *run, uint64_t address, const struct id 
     if (!in_given_buffer(run, address))
         return run->inputs.buffer && scalar->opcode == SpvOpTypePointer
                    ? given_buffer_address()
-                   : seeded_cell(mix(run->inputs.seed, address), scalar).bits;
+                   : with_given_words(run, address, scalar,
+                                      seeded_cell(mix(run->inputs.seed, address), scalar).bits);
     uint32_t offset = (uint32_t)address;
     if (offset / sizeof(uint32_t) + (size > sizeof(uint32_t)) >= run->inputs.buffer_words)
         stop(run, RUN_UNDEFINED, "an access lies beyond the buffer");
@@ -141,7 +146,7 @@ void write_scalar(struct run *run, uint64_t address, const struct id *scalar, st
 }
 
 /* Moves a pointer into byte memory from a composite of `type` to one of its parts. */
-static struct cell byte_pointer_to_part(struct cell pointer, const struct id *type, uint64_t index) {
+struct cell byte_pointer_to_part(struct cell pointer, const struct id *type, uint64_t index) {
     if (type->members) {
         pointer.bits += type->members[index].byte_offset;
         pointer.matrix_stride = type->members[index].matrix_stride;
@@ -165,7 +170,9 @@ void forget_matrix_layout(const struct id *type, struct cell *value) {
 }
 
 static void transfer(struct run *run, struct cell pointer, const struct id *type, struct cell *value,
-                     bool writes) {
+                     bool writes, bool is_uniform) {
+    if (type->scalar == type && is_uniform)
+        note_uniform_read(run, pointer.bits, type);
     if (type->scalar == type && writes)
         write_scalar(run, pointer.bits, type, *value);
     else if (type->scalar == type)
@@ -174,9 +181,18 @@ static void transfer(struct run *run, struct cell pointer, const struct id *type
         *value = defined(pointer.bits); /* a handle is its descriptor's address */
     for (uint32_t i = 0; i < type->length; i++) {
         const struct id *part = type->members ? type->members[i].type : type->element;
-        transfer(run, byte_pointer_to_part(pointer, type, i), part, value, writes);
+        transfer(run, byte_pointer_to_part(pointer, type, i), part, value, writes, is_uniform);
         value += part->cells;
     }
+}
+
+/* Before SPIR-V 1.3, storage buffers have the class Uniform too. */
+static bool is_uniform_buffer(const struct run *run, uint64_t address) {
+    for (uint32_t i = 0; i < run->uniform_buffers.count; i++)
+        if (run->uniform_buffers.items[i] >> DESCRIPTOR_SHIFT >> ELEMENT_BITS ==
+            address >> DESCRIPTOR_SHIFT >> ELEMENT_BITS)
+            return true;
+    return false;
 }
 
 static void access(struct run *run, uint32_t pointer_id, struct cell *value, bool writes) {
@@ -185,7 +201,8 @@ static void access(struct run *run, uint32_t pointer_id, struct cell *value, boo
     if (pointer.state != CELL_DEFINED || (!is_byte_memory(run, type->storage_class) && !pointer.target))
         stop(run, RUN_UNDEFINED, "%%%u points out of range", pointer_id);
     if (is_byte_memory(run, type->storage_class))
-        transfer(run, pointer, type->element, value, writes);
+        transfer(run, pointer, type->element, value, writes,
+                 type->storage_class == SpvStorageClassUniform && is_uniform_buffer(run, pointer.bits));
     else
         copy_cells(writes ? pointer.target : value, writes ? value : pointer.target, type->element->cells);
 }

@@ -11,9 +11,13 @@ static glslang_input_t describe(const struct model *model) {
                                              [STAGE_WORKGROUP] = GLSLANG_STAGE_COMPUTE,
                                              [STAGE_FRAGMENT] = GLSLANG_STAGE_FRAGMENT,
                                              [STAGE_VERTEX] = GLSLANG_STAGE_VERTEX};
+    static const glslang_stage_t steered_stages[] = {
+        [STEERED_VERTEX] = GLSLANG_STAGE_VERTEX, [STEERED_CONTROL] = GLSLANG_STAGE_TESSCONTROL,
+        [STEERED_EVALUATION] = GLSLANG_STAGE_TESSEVALUATION, [STEERED_GEOMETRY] = GLSLANG_STAGE_GEOMETRY,
+        [STEERED_FRAGMENT] = GLSLANG_STAGE_FRAGMENT, [STEERED_COMPUTE] = GLSLANG_STAGE_COMPUTE};
     return (glslang_input_t){
         .language = GLSLANG_SOURCE_GLSL,
-        .stage = stages[model->stage],
+        .stage = model->recipe->is_steered ? steered_stages[model->steered_stage] : stages[model->stage],
         .client = GLSLANG_CLIENT_VULKAN,
         .client_version = GLSLANG_TARGET_VULKAN_1_2,
         .target_language = GLSLANG_TARGET_SPV,

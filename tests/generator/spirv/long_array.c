@@ -154,6 +154,23 @@ static void choose_contents(struct writer *writer, const struct value *array, ui
     open_join(writer, &merge);
 }
 
+/* The whole array is filled anew in one arm, and read where the arms have met. */
+static void refill_in_arm(struct writer *writer) {
+    struct model *model = writer->model;
+    const struct type *type = model->long_array;
+    struct value array = new_variable(writer, SpvStorageClassFunction, type, 0);
+    write_to(writer, array, table_or_copy(writer, type));
+    uint32_t test = condition(writer);
+    struct join arm = new_join(writer), merge = new_join(writer);
+    emit(writer, SpvOpSelectionMerge, WORDS(merge.label, SpvSelectionControlNoneMask));
+    branch_if(writer, test, &arm, &merge);
+    open_join(writer, &arm);
+    copy_by_loop(writer, &array, 0, word_constant(writer, type->length));
+    branch(writer, &merge);
+    open_join(writer, &merge);
+    observe_element(writer, &array, index_below(writer, type->length));
+}
+
 static void choose_again(struct writer *writer, const struct value *array, uint32_t counter) {
     (void)counter;
     if (chance(writer->model, 50))
@@ -276,6 +293,8 @@ void long_array_statement(struct writer *writer, uint32_t budget) {
         fill_in_part(writer);
     if (has_feature(model, 10))
         fill_by_components(writer);
+    if (has_feature(model, 10))
+        refill_in_arm(writer);
     struct value local = filled_array(writer);
     uint32_t kind = below(model, 10);
     for (uint32_t i = 0; i < 3; i++)
