@@ -94,8 +94,9 @@ static void run_optimizer(struct job *job, void *context) {
     } else {
         ir_read(job, &request->module, &builder, &ir);
     }
-    request->module = optimize(
-        &ir, &builder, &(struct optimize_request){&request->passes, &request->options, request->rewrites});
+    request->module =
+        optimize(&ir, &builder,
+                 &(struct optimize_request){&request->passes, &request->options, request->rewrites, NULL});
     check_stage(job, request, VKHONE_INTERNAL_ERROR, "the optimizer's output");
 }
 

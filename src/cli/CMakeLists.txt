@@ -7,7 +7,7 @@ add_executable(vkhone_cli ${cli_files})
 set_target_properties(vkhone_cli PROPERTIES
     OUTPUT_NAME vkhone RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_include_directories(vkhone_cli SYSTEM PRIVATE ${CJSON_INCLUDE_DIR} ${Vulkan_INCLUDE_DIR})
-target_link_libraries(vkhone_cli PRIVATE vkhone_ab vkhone_diff vkhone_cache vkhone_rules vkhone_os_tool ${CJSON_LIBRARY} m)
+target_link_libraries(vkhone_cli PRIVATE vkhone_ab vkhone_choose vkhone_diff vkhone_cache vkhone_rules vkhone_os_tool ${CJSON_LIBRARY} m)
 
 install(TARGETS vkhone_cli RUNTIME DESTINATION bin)
 

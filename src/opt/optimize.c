@@ -128,7 +128,7 @@ struct spv_module optimize(struct ir_module *module, struct ir_builder *builder,
     release_unlisted(module, &functions);
     scan_ownership(&opt->scan, &functions);
     if (runs(opt, PASS_FREEZE) && freeze_is_requested(request->options))
-        freeze(opt, &functions);
+        freeze(opt, &functions, request->reviewer);
     for (uint32_t i = 0; i < functions.count; i++)
         optimize_function(opt, &module->functions.items[functions.items[i]]);
     return write(opt);

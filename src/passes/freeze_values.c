@@ -124,8 +124,7 @@ static void add_value(struct job *job, frozen_values *values, struct frozen_valu
     if (values->count == FREEZE_MAX_WORDS)
         job_fail(job, VKHONE_BAD_OPTIONS, "a variant exceeds the limit of %d words", FREEZE_MAX_WORDS);
     for (uint32_t i = 0; i < values->count; i++)
-        if (frozen_same_block(values->items[i].word, value.word) &&
-            values->items[i].word.offset == value.word.offset)
+        if (frozen_same_word(values->items[i].word, value.word))
             job_fail(job, VKHONE_BAD_OPTIONS, "%s is given twice in one variant",
                      frozen_word_text(value.word).text);
     VECTOR_PUSH(job, *values, value);

@@ -38,6 +38,10 @@ static inline bool frozen_same_block(struct frozen_word a, struct frozen_word b)
     return a.set == b.set && a.binding == b.binding;
 }
 
+static inline bool frozen_same_word(struct frozen_word a, struct frozen_word b) {
+    return frozen_same_block(a, b) && a.offset == b.offset;
+}
+
 /* A word as it is written. */
 struct frozen_word_text {
     char text[3 * sizeof "4294967295"];

@@ -2,9 +2,11 @@
 
 #include "host/job_text.h"
 #include "host/report.h"
+#include "host/text.h"
 #include "os/self.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Spelled out here so that a build with old Vulkan headers still knows the newer drivers. */
@@ -94,16 +96,30 @@ const char *fact_executable(const struct rule_facts *facts) {
     return name;
 }
 
+/* The length of a character beyond ASCII that comes out of a rule file as it went in, or else 0. */
+static size_t lasting_length(const char *text) {
+    size_t length = text_starts_quoted(text) ? 0 : text_printable_length(text, strlen(text));
+    char *decoded = length ? text_decode(text, length) : NULL;
+    bool lasts = decoded && strlen(decoded) == length && memcmp(decoded, text, length) == 0;
+    free(decoded);
+    return lasts ? length : 0;
+}
+
 const char *glob_for_text(struct job *job, const char *text) {
     char *glob = job_string(job, text);
     char *out = glob;
     for (const char *c = text; *c; c++) {
+        bool is_ascii = (unsigned char)*c <= '~';
         bool is_outer_space = *c == ' ' && (c == text || !c[1]);
-        if ((unsigned char)*c <= '~')
+        size_t length = is_ascii ? 0 : lasting_length(c);
+        if (is_ascii) {
             *out++ = (char)(*c < ' ' || is_outer_space || strchr("*?[\\#;\"'", *c) ? '?' : *c);
-        else if (out == glob ||
-                 out[-1] != '*') /* how many characters these bytes are depends on the locale */
-            *out++ = '*';
+        } else if (length) {
+            out = (char *)memcpy(out, c, length) + length;
+            c += length - 1;
+        } else if (out == glob || out[-1] != '*') {
+            *out++ = '*'; /* how many characters these bytes are depends on the locale */
+        }
     }
     *out = '\0';
     return glob;

@@ -1,7 +1,9 @@
 /*
- * vkhone tune: finds the best pass list for each of the shaders that take the most time.
+ * vkhone tune: finds the best pass list, or the values to freeze, for each of the shaders that take the most
+ * time.
  *
- *     1. A short survey runs every variant, and picks the most promising for each shader.
+ *     1. A short survey runs every variant, and picks the most promising for each shader. One variant
+ *        freezes the values that a run of its own has taught.
  *     2. Fresh runs set those picks against the default. Only the clearly faster stay.
  *     3. Fresh runs set the outcome against untouched shaders. What is clearly slower is left alone.
  *
@@ -12,9 +14,9 @@
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
 #include "host/hash.h"
+#include "learn/choose/lesson.h"
 #include "os/clock.h"
 #include "os/folder.h"
-#include "os/path.h"
 #include "os/strings.h"
 #include "rules/facts.h"
 
@@ -31,6 +33,7 @@ static const struct command_option options[] = {
 
 #define DEFAULT_PASSES "default"
 #define NO_PASSES "none"
+#define FREEZING "freeze"
 
 static const char *const bold_variants[] = {
     "default,unroll=256",
@@ -40,7 +43,8 @@ static const char *const bold_variants[] = {
 };
 
 enum {
-    VARIANT_COUNT = COUNT_OF(bold_variants),
+    VARIANT_COUNT = COUNT_OF(bold_variants) + 1,
+    FREEZING_VARIANT = VARIANT_COUNT, /* counted from 1, since 0 is the default */
     SURVEY_ROUNDS = 4,
     MOST_SUBJECTS = 32,
     /* A variant may compile for ever. It gets this many times the default's run, and some seconds more. */
@@ -57,6 +61,7 @@ struct subject {
     const char *title;
     string_vector shaders; /* those that no other subject uses */
     const char *passes;    /* NULL for no rule */
+    bool freezes;          /* its shaders get their learned rules too */
     const char *gains;     /* comment lines */
 };
 
@@ -65,6 +70,7 @@ struct tuning {
     struct experiment experiment;
     const char *output;
     struct device_description device;
+    lesson lesson;
     VECTOR(struct subject) subjects;
 };
 
@@ -120,17 +126,37 @@ static void choose_subjects(struct tuning *tuning, const struct comparison *surv
 
 /* ---- Rule files ---- */
 
+/* The learned rules for a subject's shaders, or for all if it is NULL. */
+static const char *learned_rules(const struct tuning *tuning, const struct subject *subject,
+                                 const char *conditions) {
+    const char *text = "";
+    for (uint32_t i = 0; i < tuning->lesson.count; i++) {
+        const struct shader_lesson *learned = &tuning->lesson.items[i];
+        if (learned->finding == FINDING_FROZEN &&
+            (!subject || strings_contain(&subject->shaders, hash_text(learned->shader->hash).digits)))
+            text =
+                job_printf(tuning->job, "%s%s", text, lesson_rule(tuning->job, learned, "tuned", conditions));
+    }
+    return text;
+}
+
+static const char *device_conditions(struct job *job, const struct device_description *device) {
+    const char *text = job_printf(job, "device = %s\ndriver = %s\ndriver_version = %s\n", device->device,
+                                  device->driver, device->driver_version);
+    return *device->driver_info
+               ? job_printf(job, "%sdriver_info = %s\n", text, glob_for_text(job, device->driver_info))
+               : text;
+}
+
 static const char *rule_for(const struct tuning *tuning, const struct subject *subject) {
-    const struct device_description *device = &tuning->device;
+    const char *conditions = device_conditions(tuning->job, &tuning->device);
+    const char *learned = subject->freezes ? learned_rules(tuning, subject, conditions) : "";
     struct buffer rule = {0};
-    buffer_printf(&rule, "\n# %s\n%s[tuned-%.16s]\n", subject->title, subject->gains, subject->main_shader);
-    buffer_printf(&rule, "device = %s\ndriver = %s\ndriver_version = %s\n", device->device, device->driver,
-                  device->driver_version);
-    if (*device->driver_info)
-        buffer_printf(&rule, "driver_info = %s\n", glob_for_text(tuning->job, device->driver_info));
+    buffer_printf(&rule, "\n# %s\n%s[tuned-%.16s]\n%s", subject->title, subject->gains, subject->main_shader,
+                  conditions);
     for (uint32_t i = 0; i < subject->shaders.count; i++)
         buffer_printf(&rule, "%s%s", i ? ", " : "shader = ", subject->shaders.items[i]);
-    buffer_printf(&rule, "\npasses = %s\n", subject->passes);
+    buffer_printf(&rule, "\npasses = %s\n%s", subject->passes, learned);
     return job_adopt_string(tuning->job, buffer_take(&rule));
 }
 
@@ -165,11 +191,38 @@ static void stop_if_interrupted(const struct tuning *tuning) {
 }
 
 struct survey {
-    struct contender contenders[VARIANT_COUNT + 1]; /* the default, and then the bold variants */
+    struct contender contenders[VARIANT_COUNT + 1]; /* the default, the bold variants, and freezing */
     bool has_failed[VARIANT_COUNT + 1];
     struct comparison
         comparisons[VARIANT_COUNT + 1]; /* each against the default; its own has it on both sides */
 };
+
+/* Gives the contender its rules, and returns whether there are any. Even a run that fails may teach some. */
+static bool learn(struct tuning *tuning, struct contender *contender) {
+    struct job *job = tuning->job;
+    struct experiment untimed = tuning->experiment;
+    const char *folder = job_printf(job, "%s/samples", untimed.folder);
+    int error = folder_make(folder, FILE_SHARED);
+    if (error)
+        job_fail(job, VKHONE_UNSUPPORTED, "cannot make the folder %s: %s", folder, error_text(error));
+    untimed.launch.settings[SETTING_TIMING] = NULL;
+    untimed.launch.settings[SETTING_SAMPLES_DIR] = folder;
+    progress_show("learning which values to freeze");
+    const char *failure = experiment_run(&untimed, contender);
+    tuning->experiment.warnings = untimed.warnings;
+    tuning->experiment.interruption = untimed.interruption;
+    stop_if_interrupted(tuning);
+    if (failure)
+        say_warning("the learning run failed: %s", failure);
+
+    tuning->lesson = lesson_draw(job, folder, untimed.skip);
+    const char *rules = learned_rules(tuning, NULL, "");
+    contender->rules = contender_of(tuning, DEFAULT_PASSES, rules).rules;
+    contender->label = FREEZING;
+    if (!*rules)
+        say("found no values worth freezing; 'vkhone learn' tells why");
+    return *rules;
+}
 
 static void survey_run(struct tuning *tuning, struct survey *survey, size_t index, bool is_measured) {
     struct experiment *experiment = &tuning->experiment;
@@ -196,7 +249,8 @@ static void survey_run(struct tuning *tuning, struct survey *survey, size_t inde
 
 static void run_survey(struct tuning *tuning, struct survey *survey) {
     for (size_t i = 0; i <= VARIANT_COUNT; i++) {
-        survey->contenders[i] = contender_of(tuning, i ? bold_variants[i - 1] : DEFAULT_PASSES, "");
+        survey->contenders[i] =
+            contender_of(tuning, i && i != FREEZING_VARIANT ? bold_variants[i - 1] : DEFAULT_PASSES, "");
         survey->comparisons[i] =
             (struct comparison){.job = tuning->job, .skip_seconds = tuning->experiment.skip};
     }
@@ -210,6 +264,8 @@ static void run_survey(struct tuning *tuning, struct survey *survey) {
             break;
         for (size_t turn = 0; turn <= VARIANT_COUNT; turn++) {
             size_t index = round % 2 ? VARIANT_COUNT - turn : turn;
+            if (round == 0 && index == FREEZING_VARIANT) /* by now the default has set the patience */
+                survey->has_failed[index] = !learn(tuning, &survey->contenders[index]);
             if (!survey->has_failed[index])
                 survey_run(tuning, survey, index, round >= warm_up);
         }
@@ -224,9 +280,13 @@ static void pick_promising(struct tuning *tuning, const struct survey *survey, s
     double best = promising_speedup;
     for (size_t i = 1; i <= VARIANT_COUNT; i++) {
         struct result result = result_for(tuning, &survey->comparisons[i], subject);
-        if (!survey->has_failed[i] && result_has_estimate(&result) && result.estimate.speedup > best) {
+        bool freezes = i == FREEZING_VARIANT;
+        if (survey->has_failed[i] || (freezes && !*learned_rules(tuning, subject, "")))
+            continue;
+        if (result_has_estimate(&result) && result.estimate.speedup > best) {
             best = result.estimate.speedup;
-            subject->passes = survey->contenders[i].label;
+            subject->passes = freezes ? DEFAULT_PASSES : survey->contenders[i].label;
+            subject->freezes = freezes;
         }
     }
 }
@@ -247,10 +307,14 @@ static enum verdict verdict_of(const struct result *result) {
     return result_has_estimate(result) ? estimate_verdict(result->estimate) : VERDICT_INCONCLUSIVE;
 }
 
+static const char *label_of(const struct subject *subject) {
+    return subject->freezes ? FREEZING : subject->passes ? subject->passes : DEFAULT_PASSES;
+}
+
 static void note_gain(struct job *job, struct subject *subject, struct estimate gain, const char *rival) {
     subject->gains =
         job_printf(job, "%s# speed-up over %s: %s\n", subject->gains, rival, estimate_text(job, gain));
-    say("%s: %s is faster than %s, %s", subject->title, subject->passes, rival, estimate_text(job, gain));
+    say("%s: %s is faster than %s, %s", subject->title, label_of(subject), rival, estimate_text(job, gain));
 }
 
 static void confirm_against_default(struct tuning *tuning) {
@@ -259,10 +323,12 @@ static void confirm_against_default(struct tuning *tuning) {
     for (uint32_t i = 0; i < tuning->subjects.count; i++) {
         struct subject *subject = &tuning->subjects.items[i];
         struct result result = result_for(tuning, &comparison, subject);
-        if (subject->passes && verdict_of(&result) == VERDICT_FASTER)
+        if (subject->passes && verdict_of(&result) == VERDICT_FASTER) {
             note_gain(tuning->job, subject, result.estimate, DEFAULT_PASSES);
-        else
+        } else {
             subject->passes = NULL;
+            subject->freezes = false;
+        }
     }
 }
 
@@ -273,12 +339,13 @@ static void confirm_against_none(struct tuning *tuning) {
         struct subject *subject = &tuning->subjects.items[i];
         struct result result = result_for(tuning, &comparison, subject);
         struct estimate estimate = result.estimate;
-        const char *tried = subject->passes ? subject->passes : DEFAULT_PASSES;
+        const char *tried = label_of(subject);
         if (verdict_of(&result) == VERDICT_FASTER) {
-            subject->passes = tried;
+            subject->passes = subject->passes ? subject->passes : DEFAULT_PASSES;
             note_gain(tuning->job, subject, estimate, NO_PASSES);
         } else if (verdict_of(&result) == VERDICT_SLOWER) {
             subject->passes = NO_PASSES;
+            subject->freezes = false;
             subject->gains = "";
             note_gain(tuning->job, subject,
                       (struct estimate){1 / estimate.speedup, 1 / estimate.high, 1 / estimate.low}, tried);
@@ -311,16 +378,6 @@ static void conduct(struct job *job, void *context) {
         tuning->output);
 }
 
-/* Minutes of measuring must not be lost for want of a folder. */
-static bool make_folder_for(struct job *job, const char *path) {
-    int length = (int)(path_name(path) - path) - 1;
-    const char *folder = length > 0 ? job_printf(job, "%.*s", length, path) : NULL;
-    int error = folder ? folder_make(folder, FILE_SHARED) : 0;
-    if (error)
-        say_error("cannot make the folder %s: %s", folder, error_text(error));
-    return !error;
-}
-
 static int run(const struct invocation *invocation) {
     struct tuning tuning = {.job = invocation->job, .output = option_value(invocation, OUTPUT)};
     if (!tuning.output)
@@ -329,7 +386,7 @@ static int run(const struct invocation *invocation) {
         return usage_error(invocation, "this command chooses the passes itself");
     if (!experiment_configure(&tuning.experiment, invocation))
         return EXIT_USAGE;
-    if (!make_folder_for(tuning.job, tuning.output))
+    if (!user_file_make_folder(tuning.job, tuning.output))
         return EXIT_FAILURE;
     bool succeeded = experiment_conduct(&tuning.experiment, conduct, &tuning);
     return launch_exit_status(!succeeded, tuning.experiment.interruption);
@@ -337,10 +394,11 @@ static int run(const struct invocation *invocation) {
 
 const struct command tune_command = {
     .name = "tune",
-    .summary = "Find the fastest passes for each costly shader, and write them as rules",
+    .summary = "Find what makes each costly shader fastest, and write it as rules",
     .usage = "-o RULES [OPTION]... -- APP [ARGUMENT]...",
     .description =
-        "Runs APP under several pass lists, picks the most promising for each of the shaders that take the "
+        "Runs APP under several pass lists, and with the values frozen that 'vkhone learn' would find. It "
+        "picks the most promising for each of the shaders that take the "
         "most time, and keeps it only if fresh runs confirm the gain. A shader that is faster untouched gets "
         "a rule that leaves it alone.\n"
         "The rules hold for this device and driver only. The limits apply to each step.",

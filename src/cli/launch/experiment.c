@@ -14,27 +14,14 @@
 
 enum {
     MOST_RUNS = 10000,
-    MOST_SECONDS = 1000000,
     LEAST_PAIRS_IN_TIME = 4, /* the time limit waits for these, as fewer show next to nothing */
     MOST_FAILURES = 3,
     MAX_OUTPUT_SIZE = 1 << 30,
 };
 
-static bool option_real(const struct invocation *invocation, size_t index, double *number) {
-    const char *text = option_value(invocation, index);
-    if (!text)
-        return true;
-    char *end = NULL;
-    *number = strtod(text, &end);
-    if (end != text && !*end && *number >= 0 && *number <= MOST_SECONDS)
-        return true;
-    usage_error(invocation, "%s takes a number from 0 to %d, not '%s'",
-                invocation->command->options[index].name, MOST_SECONDS, text);
-    return false;
-}
-
 bool experiment_configure(struct experiment *experiment, const struct invocation *invocation) {
-    static const enum setting reserved[] = {SETTING_TIMING, SETTING_LIVE_PASSES, SETTING_LIVE_REPLACE_DIR};
+    static const enum setting reserved[] = {SETTING_TIMING, SETTING_SAMPLES_DIR, SETTING_LIVE_PASSES,
+                                            SETTING_LIVE_REPLACE_DIR};
     *experiment = (struct experiment){.job = invocation->job,
                                       .launch = launch_of(invocation),
                                       .time_limit = 90,

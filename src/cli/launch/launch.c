@@ -153,6 +153,8 @@ static int run_program(const struct start *start, struct launch_outcome *outcome
     if (launch->unattended) {
         request.unattended = true;
         request.input = null_device_path;
+    }
+    if (launch->unattended && !launch->shares_output) {
         request.output = launch->standard_output ? launch->standard_output : start->output;
         request.errors = start->output;
     }

@@ -11,6 +11,7 @@ struct launch {
     const char *const *environment;      /* further "NAME=value", ending with NULL; or NULL */
     bool without_layer;
     bool unattended;             /* it gets no input, and its output is kept in the outcome */
+    bool shares_output;          /* though unattended, it writes where vkhone does */
     const char *standard_output; /* a file that gets that part of an unattended output instead; or NULL */
     double timeout_seconds;      /* after which it is killed; 0 for never */
 };

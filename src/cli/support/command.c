@@ -82,3 +82,17 @@ bool option_number(const struct invocation *invocation, size_t index, unsigned l
     *number = (unsigned)value;
     return true;
 }
+
+bool option_real(const struct invocation *invocation, size_t index, double *number) {
+    const int most = 1000000;
+    const char *text = option_value(invocation, index);
+    if (!text)
+        return true;
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (end != text && !*end && *number >= 0 && *number <= most)
+        return true;
+    usage_error(invocation, "%s takes a number from 0 to %d, not '%s'",
+                invocation->command->options[index].name, most, text);
+    return false;
+}

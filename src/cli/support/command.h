@@ -71,5 +71,8 @@ bool option_asks_for_help(const struct invocation *invocation);
 bool option_number(const struct invocation *invocation, size_t index, unsigned least, unsigned most,
                    unsigned *number);
 
+/* The same for seconds or a percentage. */
+bool option_real(const struct invocation *invocation, size_t index, double *number);
+
 /* Says what is wrong with the command line and where to find help. Returns EXIT_USAGE. */
 int usage_error(const struct invocation *invocation, const char *format, ...) PRINTF_LIKE(2);

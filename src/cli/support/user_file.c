@@ -1,7 +1,9 @@
 #include "cli/support/user_file.h"
 
 #include "cli/support/console.h"
+#include "os/folder.h"
 #include "os/output.h"
+#include "os/path.h"
 #include "os/strings.h"
 
 #include <string.h>
@@ -41,5 +43,14 @@ bool user_file_write(const char *path, const void *bytes, size_t size) {
                                 : output_save(path, bytes, size);
     if (error)
         say_error("cannot write %s: %s", is_stream(path) ? "to standard output" : path, error_text(error));
+    return !error;
+}
+
+bool user_file_make_folder(struct job *job, const char *path) {
+    int length = (int)(path_name(path) - path) - 1;
+    const char *folder = length > 0 ? job_printf(job, "%.*s", length, path) : NULL;
+    int error = folder ? folder_make(folder, FILE_SHARED) : 0;
+    if (error)
+        say_error("cannot make the folder %s: %s", folder, error_text(error));
     return !error;
 }

@@ -1,6 +1,7 @@
 /* Files named on the command line, where "-" is a standard stream. Any thread may call these. */
 #pragma once
 
+#include "base/job.h"
 #include "os/file.h"
 
 #include <stdbool.h>
@@ -13,3 +14,6 @@ bool user_file_read(const char *path, struct file_contents *contents);
 
 /* A regular file is written whole or left as it was. A link, a pipe or a device is written through. */
 bool user_file_write(const char *path, const void *bytes, size_t size);
+
+/* For a file that is written after a long run, which must not be lost for want of a folder. */
+bool user_file_make_folder(struct job *job, const char *path);

@@ -32,18 +32,12 @@ enum {
 
 struct freezer {
     struct optimizer *opt;
+    const struct freeze_reviewer *reviewer;
     struct fields fields;
     struct variant assumed;
     VECTOR(struct variant) variants;
     uint32_t total_size;
 };
-
-static uint32_t size_of(const struct ir_body *body) {
-    uint32_t size = 0;
-    for (uint32_t i = 1; i < body->insts.count; i++)
-        size += !ir_is_removed(&body->insts.items[i]);
-    return size;
-}
 
 /* Operands and bindings stay shared, since a walk makes its own. */
 static struct ir_body copy_of(struct optimizer *opt, const struct ir_body *body) {
@@ -73,12 +67,12 @@ static void prune_in_rounds(struct freezer *freezer, struct variant *variant, st
 /* What unrolling a loop leaves is known only once its rounds are pruned. */
 static struct ir_body specialized(struct freezer *freezer, struct variant *variant,
                                   const struct ir_body *general) {
-    uint32_t limit = GROWTH * size_of(general) + FREE_GROWTH;
+    uint32_t limit = GROWTH * copy_size(general) + FREE_GROWTH;
     for (variant->may_unroll = true;; variant->may_unroll = false) {
         struct ir_body copy = copy_of(freezer->opt, general);
         variant->tests.count = variant->reach.count = 0;
         prune_in_rounds(freezer, variant, &copy);
-        if (!variant->may_unroll || size_of(&copy) <= limit)
+        if (!variant->may_unroll || copy_size(&copy) <= limit)
             return copy;
         VECTOR_RELEASE(freezer->opt->job, copy.insts);
     }
@@ -135,7 +129,7 @@ static void add_variant(struct freezer *freezer, struct variant *variant, struct
         return;
     variant->is_used = true;
     simplify_and_legalize(opt, &variant->body);
-    freezer->total_size += size_of(&variant->body);
+    freezer->total_size += copy_size(&variant->body);
     VECTOR_PUSH(opt->job, copies->variants, variant);
 }
 
@@ -159,6 +153,8 @@ static void freeze_entry_point(struct freezer *freezer, struct ir_function *func
         simplify_and_legalize(opt, &copies.leaving[i]);
     }
     simplify_and_legalize(opt, &copies.general);
+    if (freezer->reviewer)
+        freezer->reviewer->review(freezer->reviewer->user, &copies);
     guard_copies(opt->builder, opt->module, &copies, body);
     inspect(opt, body, "freeze");
     function->is_rebuilt = true;
@@ -194,9 +190,9 @@ static void find_pins(struct freezer *freezer, const u32_vector *functions) {
     }
 }
 
-void freeze(struct optimizer *opt, const u32_vector *functions) {
+void freeze(struct optimizer *opt, const u32_vector *functions, const struct freeze_reviewer *reviewer) {
     struct ir_module *module = opt->module;
-    struct freezer freezer = {.opt = opt};
+    struct freezer freezer = {.opt = opt, .reviewer = reviewer};
     read_values(&freezer);
     for (uint32_t i = 0; i < functions->count; i++) {
         opt->function = &module->functions.items[functions->items[i]];

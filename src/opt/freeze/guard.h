@@ -13,6 +13,14 @@ struct copies {
     struct ir_body general;
 };
 
+/* In instructions. */
+static inline uint32_t copy_size(const struct ir_body *body) {
+    uint32_t size = 0;
+    for (uint32_t i = 1; i < body->insts.count; i++)
+        size += !ir_is_removed(&body->insts.items[i]);
+    return size;
+}
+
 /* Replaces the body that they were made from by one that chooses among them. */
 void guard_copies(struct ir_builder *builder, struct ir_module *module, struct copies *copies,
                   struct ir_body *body);
