@@ -6,5 +6,8 @@
 /* Counts from an arbitrary start, and never goes back. */
 uint64_t clock_nanoseconds(void);
 
+/* The processor time that all threads of this process have used. */
+uint64_t clock_processor_nanoseconds(void);
+
 /* May return early. */
 void clock_sleep(uint32_t milliseconds);

@@ -48,6 +48,7 @@ enum {
 
     SPV_VARIABLE_CLASS = 0,
     SPV_VARIABLE_INITIALIZER = 1,
+    SPV_UNTYPED_VARIABLE_DATA_TYPE = 1,
     SPV_UNTYPED_VARIABLE_INITIALIZER = 2,
     SPV_POINTER = 0, /* of a load, a store or an access chain */
     SPV_LOAD_ACCESS = 1,

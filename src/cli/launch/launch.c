@@ -144,6 +144,13 @@ static void prepare_variables(struct job *job, struct start *start) {
     pass_settings_on(job, start);
 }
 
+const char *const *launch_variables(struct job *job, const struct launch *launch, const char *report) {
+    struct start start = {.launch = launch, .report = report};
+    prepare_variables(job, &start);
+    VECTOR_PUSH(job, start.variables, NULL);
+    return start.variables.items;
+}
+
 /* ---- The process ---- */
 
 /* Returns 0 or an errno value. */

@@ -32,6 +32,10 @@ struct launch launch_of(const struct invocation *invocation);
 /* The settings that the layer will end up with, but for the program's own. Free them with settings_free. */
 struct settings launch_settings(const struct launch *launch);
 
+/* For starting the program oneself: its further environment, ending with NULL. The layer appends to `report`.
+ */
+const char *const *launch_variables(struct job *job, const struct launch *launch, const char *report);
+
 /* Waits for the program and passes interrupts on. Returns false, having said why, if it could not start. */
 bool launch_run(struct job *job, const struct launch *launch, struct launch_outcome *outcome);
 void launch_outcome_free(struct launch_outcome *outcome);
