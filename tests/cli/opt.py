@@ -83,6 +83,10 @@ class Opt(CommandTest):
         self.vkhone("opt", self.module, "-o", "link")
         self.assertEqual((self.module.read_bytes(), self.module.stat().st_mode & 0o777), (expected, 0o600))
 
+    def test_a_new_file_gets_the_usual_permissions(self):
+        self.vkhone("opt", self.module, "-o", "new.spv")
+        self.assertEqual((self.folder / "new.spv").stat().st_mode, self.write("usual", "").stat().st_mode)
+
     def test_many_files_go_on_past_a_bad_one(self):
         inputs = [self.write(f"in/{i}.spv", self.code) for i in range(40)]
         inputs.insert(5, self.write("in/bad.spv", self.code[:-4] + bytes(4)))

@@ -15,7 +15,7 @@ int output_save(const char *path, const void *bytes, size_t size) {
     bool exists = lstat(path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode))
         return write_in_place(path, bytes, size);
-    int error = posix_replace(path, bytes, size, exists ? status.st_mode & 0777 : FILE_SHARED);
+    int error = posix_replace(path, bytes, size, exists ? status.st_mode & 0777 : 0666);
     /* A file may be writable in a folder that is not, be a mount point, or have a name of full length. */
     bool only_in_place = error == EACCES || error == EBUSY || error == ENAMETOOLONG;
     return only_in_place ? write_in_place(path, bytes, size) : error;
