@@ -42,6 +42,7 @@ struct feature {
     /* NULL for a service, which is on only while another feature needs it. */
     bool (*is_wanted)(const struct instance *instance);
     const struct feature *needs[MAX_FEATURE_NEEDS]; /* these must be lower in the stack */
+    const char *instance_extension;                 /* that it needs before Vulkan 1.1, or NULL */
 
     size_t state_size; /* of what it keeps for each device, which starts as zero */
     const struct command *commands;

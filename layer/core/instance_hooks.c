@@ -73,22 +73,27 @@ static PFN_vkGetInstanceProcAddr advance_link(const VkInstanceCreateInfo *info) 
     return get_command;
 }
 
+static void add_extension(VkInstanceCreateInfo *info, const char **names, const char *name) {
+    if (name && !names_contain(names, info->enabledExtensionCount, name))
+        names[info->enabledExtensionCount++] = name;
+}
+
 /*
- * Vulkan 1.0 tells a driver's identity and features only through an extension. The loader leaves it out
+ * Vulkan 1.0 tells a driver's identity and features only through an extension. The loader leaves one out
  * for a driver that lacks it, so adding it cannot fail.
  */
 static VkResult create_below(struct instance *instance, VkInstanceCreateInfo info,
                              const VkAllocationCallbacks *allocator, VkInstance *handle) {
-    const char *extension = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
     const char **names = NULL;
-    if (!instance->disabled && instance->api_version < VK_API_VERSION_1_1 &&
-        !names_contain(info.ppEnabledExtensionNames, info.enabledExtensionCount, extension)) {
-        names = calloc(info.enabledExtensionCount + 1, sizeof *names);
+    if (!instance->disabled && instance->api_version < VK_API_VERSION_1_1) {
+        names = calloc(info.enabledExtensionCount + 1 + instance->features.count, sizeof *names);
         if (!names)
             return VK_ERROR_OUT_OF_HOST_MEMORY;
         for (uint32_t i = 0; i < info.enabledExtensionCount; i++)
             names[i] = info.ppEnabledExtensionNames[i];
-        names[info.enabledExtensionCount++] = extension;
+        add_extension(&info, names, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+        for (size_t i = 0; i < instance->features.count; i++)
+            add_extension(&info, names, instance->features.items[i]->instance_extension);
         info.ppEnabledExtensionNames = names;
     }
     PFN_vkCreateInstance create =

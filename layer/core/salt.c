@@ -2,10 +2,13 @@
 
 #include "core/hooks.h"
 #include "core/support/chain.h"
+#include "os/clock.h"
 #include "os/folder.h"
 #include "os/path.h"
+#include "os/self.h"
 #include "passes/passes.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* Changes when a file comes, goes or is edited. */
@@ -29,7 +32,16 @@ static struct hash replacements_state(const struct settings *settings) {
     return state;
 }
 
+struct hash salt_for_once(struct hash salt) {
+    static atomic_uint calls;
+    const uint64_t facts[] = {self_id(), clock_nanoseconds(), calls++};
+    return hash_extend(salt, facts, sizeof facts);
+}
+
 struct hash salt_compute(const struct instance *instance) {
+    /* Shaders that record samples hold addresses, which are good for one run. */
+    if (instance->settings.values[SETTING_SAMPLES_DIR])
+        return salt_for_once((struct hash){0});
     const char *passes = instance->settings.values[SETTING_PASSES];
     struct hash salt = replacements_state(&instance->settings);
     struct pass_set set;

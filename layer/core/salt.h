@@ -10,6 +10,9 @@
 /* Zero when the configuration changes no shader, so that data from runs without the layer stays good. */
 struct hash salt_compute(const struct instance *instance);
 
+/* A salt that no other call gives, in any process. */
+struct hash salt_for_once(struct hash salt);
+
 static inline bool salt_is_zero(struct hash salt) {
     return hash_equal(salt, (struct hash){0});
 }

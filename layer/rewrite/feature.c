@@ -17,6 +17,7 @@ static bool is_wanted(const struct instance *instance) {
 static void prepare(void *state, struct device *device, struct device_request *request) {
     struct rewriter *rewriter = state;
     rewriter->device = device;
+    rewriter->salt = device->instance->salt;
     const VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT *identifiers =
         chain_find(&request->info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT);
     rewriter->uses_module_identifiers = identifiers && identifiers->shaderModuleIdentifier;

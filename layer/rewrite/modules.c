@@ -106,7 +106,7 @@ static VkResult create_below(const struct shader *shader, const VkShaderModuleCr
     else
         report_rewrite(device, &rewrite);
     rewrite_release(&rewrite);
-    *needs_code = (changed || shader_awaits_values(shader)) && !rejected;
+    *needs_code = (changed || shader_awaits_values(shader) || rewriter->filter) && !rejected;
     return result;
 }
 

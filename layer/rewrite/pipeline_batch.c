@@ -87,17 +87,19 @@ static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch
         return;
     bool grouped = shader_groups(batch, stage->pipeline);
     bool prefers_module = batch->configuration->rewriter->uses_module_identifiers;
-    bool may_differ = (shader->specializable && !prefers_module) || shader_awaits_values(shader);
+    bool may_differ = (shader->specializable && !prefers_module) || shader_awaits_values(shader) ||
+                      batch->configuration->rewriter->filter;
     if (given->module && (grouped || !may_differ))
         return;
 
     const struct shader_use use = {given->pName, given->stage, given->pSpecializationInfo, prefers_module};
     stage->rewrite = grouped ? shader_skip(shader, IN_SHADER_GROUP) : shader_rewrite(shader, &use);
-    if (given->module && !stage->rewrite.entry_point) {
+    bool is_reported = given->module && !stage->rewrite.entry_point;
+    if (is_reported && !stage->rewrite.filtered) {
         rewrite_release(&stage->rewrite); /* the module holds this very code */
         return;
     }
-    if (purpose == BATCH_TO_CREATE) {
+    if (purpose == BATCH_TO_CREATE && !is_reported) {
         dump_rewrite(device, &stage->rewrite);
         report_rewrite(device, &stage->rewrite);
     }

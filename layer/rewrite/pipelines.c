@@ -40,7 +40,7 @@ VKAPI_ATTR VkResult VKAPI_CALL rewrite_GetPipelineKeyKHR(VkDevice handle, const 
     if (!info) {
         VkResult result = rewriter->next.GetPipelineKeyKHR(handle, NULL, key);
         if (result == VK_SUCCESS)
-            salt_mix(rewriter->device->instance->salt, key->key, key->keySize);
+            salt_mix(rewriter->salt, key->key, key->keySize);
         return result;
     }
     struct pipeline_batch batch;

@@ -27,6 +27,9 @@ struct rewriter {
     bool uses_module_identifiers;
     struct handle_map modules; /* see modules.h */
     bool keeps_all_modules;
+    struct hash salt; /* of the device's binaries: the instance's, unless a feature changes it */
+    const struct code_filter *filter; /* see shader.h; may be NULL */
+    void *filter_context;
 };
 
 #define CALL(name)

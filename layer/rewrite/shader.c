@@ -254,12 +254,25 @@ static bool is_only_a_stand_in(const struct shader *shader, const struct shader_
     return !use && shader->specializable && !shader->configuration->rewriter->uses_module_identifiers;
 }
 
+static void filter(struct rewrite *rewrite, const struct shader_use *use) {
+    const struct rewriter *rewriter = rewrite->shader->configuration->rewriter;
+    if (!rewriter->filter || !use || !use->entry_point)
+        return;
+    struct filtered_code filtered = rewriter->filter->apply(rewriter->filter_context, rewrite, use);
+    if (!filtered.code)
+        return;
+    rewrite->code = rewrite->filtered = filtered.code;
+    rewrite->size = filtered.size;
+    rewrite->use = *use;
+}
+
 struct rewrite shader_rewrite(const struct shader *shader, const struct shader_use *use) {
     uint64_t start = clock_nanoseconds();
     struct rewrite rewrite = {0};
     if (!use || !rewrite_for_use(shader, use, &rewrite))
         rewrite =
             rewrite_for_any_use(shader, is_only_a_stand_in(shader, use) ? NULL : values_to_freeze(shader));
+    filter(&rewrite, use);
     rewrite.record.nanoseconds = clock_nanoseconds() - start + shader->opening_nanoseconds;
     return rewrite;
 }
@@ -270,5 +283,6 @@ void rewrite_release(struct rewrite *rewrite) {
     if (rewrite->narrowed)
         shader_close(rewrite->narrowed);
     free(rewrite->narrowed);
+    free(rewrite->filtered);
     *rewrite = (struct rewrite){0};
 }

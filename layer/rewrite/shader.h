@@ -36,6 +36,11 @@ struct shader_use {
 /* Fails on an entry that no constant could take. The value then has its id, and no bits. */
 bool specialization_read(const VkSpecializationInfo *info, uint32_t index, vkhone_spec_value *value);
 
+struct filtered_code {
+    void *code; /* from malloc; NULL leaves the code as it is */
+    size_t size;
+};
+
 struct rewrite {
     const void *code; /* for the driver; valid while the rewrite and its shader live */
     size_t size;
@@ -46,6 +51,16 @@ struct rewrite {
     struct cache_entry *entry;
     struct cache_entry *failed_freezing; /* says why the rules' values are not frozen; or NULL */
     struct shader *narrowed;             /* owns `shader`, if a rule for this use gave it its own plan */
+    void *filtered;                      /* owns `code`, if the filter changed it */
+    struct shader_use use;               /* set with `filtered` */
+};
+
+/* Lets a feature have the last word on the code for each use. What it makes is never cached. */
+struct code_filter {
+    struct filtered_code (*apply)(void *context, const struct rewrite *rewrite, const struct shader_use *use);
+    /* The driver has taken the original in its place. */
+    void (*rejected)(void *context, const struct rewrite *rewrite, const struct shader_use *use,
+                     const char *reason);
 };
 
 void shader_open(struct shader *shader, const struct configuration *configuration, const void *code,
@@ -67,5 +82,5 @@ static inline bool shader_awaits_values(const struct shader *shader) {
 }
 
 static inline bool rewrite_is_original(const struct rewrite *rewrite) {
-    return rewrite->record.result == SHADER_SKIPPED;
+    return rewrite->record.result == SHADER_SKIPPED && !rewrite->filtered;
 }

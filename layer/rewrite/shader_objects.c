@@ -24,14 +24,18 @@ struct object_call {
     VkShaderEXT *handles;
 };
 
+static const struct hash *salt_of(const struct device *device) {
+    return &rewriter_of(device->handle)->salt;
+}
+
 static size_t prefix_size(const struct device *device) {
-    return salt_is_zero(device->instance->salt) ? 0 : sizeof device->instance->salt;
+    return salt_is_zero(*salt_of(device)) ? 0 : sizeof(struct hash);
 }
 
 static bool is_stale_binary(const struct device *device, const VkShaderCreateInfoEXT *info) {
     size_t size = prefix_size(device);
     return info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT &&
-           (info->codeSize < size || memcmp(info->pCode, &device->instance->salt, size) != 0);
+           (info->codeSize < size || memcmp(info->pCode, salt_of(device), size) != 0);
 }
 
 /* The first null handle tells which shader failed, so those before it are created, unless they are linked. */
@@ -159,7 +163,7 @@ VKAPI_ATTR VkResult VKAPI_CALL rewrite_GetShaderBinaryDataEXT(VkDevice handle, V
     char *after_prefix = rest ? (char *)data + prefix : data;
     VkResult result = rewriter->next.GetShaderBinaryDataEXT(handle, shader, &rest, after_prefix);
     if (result == VK_SUCCESS && data && *size >= prefix)
-        memcpy(data, &device->instance->salt, prefix);
+        memcpy(data, salt_of(device), prefix);
     *size = rest ? prefix + rest : 0;
     return result;
 }

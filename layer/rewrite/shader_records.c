@@ -66,6 +66,9 @@ void report_rejection(const struct device *device, const struct shader *shader,
     log_warn(&device->instance->settings.log, "shader %s: %s", hash_text(original.record.hash).digits,
              reason);
     report_rewrite(device, &original);
+    const struct rewriter *rewriter = shader->configuration->rewriter;
+    if (rewrite->filtered)
+        rewriter->filter->rejected(rewriter->filter_context, rewrite, &rewrite->use, reason);
 }
 
 static int dump(const char *folder, const char *name, const char *ending, const void *code, size_t size) {

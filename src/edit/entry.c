@@ -2,6 +2,10 @@
 
 #include "spv/operands.h"
 
+enum {
+    DIMENSIONS = 3
+};
+
 uint32_t edit_interface_start(const struct edit *edit, const struct edit_node *entry) {
     return SPV_ENTRY_NAME + spv_string_words(edit_string(edit, entry, SPV_ENTRY_NAME));
 }
@@ -72,4 +76,52 @@ struct edit_node *edit_wrap_entry_point(struct edit *edit, struct edit_node *ent
             mode->operands[SPV_MODE_FUNCTION] = wrapper;
     }
     return call;
+}
+
+static uint32_t workgroup_size(struct edit *edit, const struct edit_node *entry, uint32_t axis) {
+    for (const struct edit_node *node = edit_first(edit, EDIT_GLOBALS); node; node = node->next) {
+        if (!node->type || node->opcode == SpvOpVariable ||
+            edit_decoration_value(edit, node->result, EDIT_NONE, SpvDecorationBuiltIn) !=
+                SpvBuiltInWorkgroupSize)
+            continue;
+        uint32_t type = edit_scalar_type(edit, edit_type_of(edit, node->result))->result;
+        return edit_as_uint(edit, EDIT_EMIT(edit, SpvOpCompositeExtract, type, node->result, axis));
+    }
+    const struct edit_node *mode = edit_execution_mode(edit, entry, SpvExecutionModeLocalSize);
+    if (mode)
+        return edit_uint(edit, edit_word(edit, mode, SPV_MODE_ARGUMENTS + axis));
+    mode = edit_execution_mode(edit, entry, SpvExecutionModeLocalSizeId);
+    if (!mode)
+        job_fail(edit->job, VKHONE_UNSUPPORTED, "an entry point has no workgroup size");
+    return edit_as_uint(edit, edit_word(edit, mode, SPV_MODE_ARGUMENTS + axis));
+}
+
+uint32_t edit_workgroup_invocations(struct edit *edit, const struct edit_node *entry) {
+    uint32_t product = workgroup_size(edit, entry, 0);
+    for (uint32_t axis = 1; axis < DIMENSIONS; axis++)
+        product =
+            EDIT_EMIT(edit, SpvOpIMul, edit_uint_type(edit, 1), product, workgroup_size(edit, entry, axis));
+    return product;
+}
+
+uint32_t edit_load_built_in(struct edit *edit, struct edit_node *entry, uint32_t built_in,
+                            uint32_t new_type) {
+    for (uint32_t i = edit_interface_start(edit, entry); i < entry->operand_count; i++) {
+        uint32_t variable = entry->operands[i];
+        const struct edit_node *type = edit_pointee(edit, variable);
+        if (!type)
+            continue;
+        if (edit_decoration_value(edit, variable, EDIT_NONE, SpvDecorationBuiltIn) == built_in)
+            return EDIT_EMIT(edit, SpvOpLoad, type->result, variable);
+        for (uint32_t member = 0; type->opcode == SpvOpTypeStruct && member < type->operand_count; member++)
+            if (edit_decoration_value(edit, type->result, member, SpvDecorationBuiltIn) == built_in)
+                return EDIT_EMIT(edit, SpvOpCompositeExtract, type->operands[member],
+                                 EDIT_EMIT(edit, SpvOpLoad, type->result, variable), member);
+    }
+    uint32_t pointer_type = EDIT_DECLARE(edit, SpvOpTypePointer, SpvStorageClassInput, new_type);
+    uint32_t variable =
+        edit_append(edit, EDIT_GLOBALS, EDIT_WORDS(SpvOpVariable, pointer_type, SpvStorageClassInput));
+    edit_append(edit, EDIT_DECORATIONS, EDIT_WORDS(SpvOpDecorate, variable, SpvDecorationBuiltIn, built_in));
+    edit_add_to_interface(edit, entry, variable);
+    return EDIT_EMIT(edit, SpvOpLoad, new_type, variable);
 }

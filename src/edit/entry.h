@@ -25,3 +25,10 @@ u32_vector edit_used_variables(const struct edit *edit, const struct edit_node *
  * side of the call runs exactly once, in uniform control flow, however the old function returns.
  */
 struct edit_node *edit_wrap_entry_point(struct edit *edit, struct edit_node *entry);
+
+/* Emits the size of a workgroup, which specialization constants may set. */
+uint32_t edit_workgroup_invocations(struct edit *edit, const struct edit_node *entry);
+
+/* An entry point may have each built-in input only once, so its own is loaded if there is one, in its type.
+ */
+uint32_t edit_load_built_in(struct edit *edit, struct edit_node *entry, uint32_t built_in, uint32_t new_type);

@@ -1,4 +1,4 @@
-/* Work on several threads. Not for the layer, which starts none. */
+/* Work on several threads. Not for the layer. */
 #pragma once
 
 /* Calls `work` on this thread and on up to `count` - 1 new ones, and waits for them all. */

@@ -3,6 +3,7 @@
 
 enum {
     SPV_OPERAND = 0, /* of an instruction that has only one */
+    SPV_ADDRESSING_MODEL = 0,
     SPV_ENTRY_MODEL = 0,
     SPV_ENTRY_FUNCTION = 1,
     SPV_ENTRY_NAME = 2,

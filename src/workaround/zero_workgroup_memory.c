@@ -12,10 +12,6 @@
 #include "edit/entry.h"
 #include "workaround/rewrite.h"
 
-enum {
-    DIMENSIONS = 3
-};
-
 /* A variable, a member of a struct, or all elements of an array. */
 struct part {
     const struct part *whole;
@@ -33,50 +29,6 @@ struct clearing {
 
 static uint32_t multiply(struct edit *edit, uint32_t product, uint32_t factor) {
     return product ? EDIT_EMIT(edit, SpvOpIMul, edit_uint_type(edit, 1), product, factor) : factor;
-}
-
-static uint32_t workgroup_size(struct edit *edit, const struct edit_node *entry, uint32_t axis) {
-    for (const struct edit_node *node = edit_first(edit, EDIT_GLOBALS); node; node = node->next) {
-        if (!node->type || node->opcode == SpvOpVariable ||
-            edit_decoration_value(edit, node->result, EDIT_NONE, SpvDecorationBuiltIn) !=
-                SpvBuiltInWorkgroupSize)
-            continue;
-        uint32_t type = edit_scalar_type(edit, edit_type_of(edit, node->result))->result;
-        return edit_as_uint(edit, EDIT_EMIT(edit, SpvOpCompositeExtract, type, node->result, axis));
-    }
-    const struct edit_node *mode = edit_execution_mode(edit, entry, SpvExecutionModeLocalSize);
-    if (mode)
-        return edit_uint(edit, edit_word(edit, mode, SPV_MODE_ARGUMENTS + axis));
-    mode = edit_execution_mode(edit, entry, SpvExecutionModeLocalSizeId);
-    if (!mode)
-        job_fail(edit->job, VKHONE_UNSUPPORTED, "an entry point has no workgroup size");
-    return edit_as_uint(edit, edit_word(edit, mode, SPV_MODE_ARGUMENTS + axis));
-}
-
-/* An entry point may have each built-in only once, so its own is used if there is one. */
-static uint32_t invocation_index(struct edit *edit, struct edit_node *entry) {
-    for (uint32_t i = edit_interface_start(edit, entry); i < entry->operand_count; i++) {
-        uint32_t variable = entry->operands[i];
-        const struct edit_node *type = edit_pointee(edit, variable);
-        if (!type)
-            continue;
-        if (edit_decoration_value(edit, variable, EDIT_NONE, SpvDecorationBuiltIn) ==
-            SpvBuiltInLocalInvocationIndex)
-            return EDIT_EMIT(edit, SpvOpLoad, type->result, variable);
-        for (uint32_t member = 0; type->opcode == SpvOpTypeStruct && member < type->operand_count; member++)
-            if (edit_decoration_value(edit, type->result, member, SpvDecorationBuiltIn) ==
-                SpvBuiltInLocalInvocationIndex)
-                return EDIT_EMIT(edit, SpvOpCompositeExtract, type->operands[member],
-                                 EDIT_EMIT(edit, SpvOpLoad, type->result, variable), member);
-    }
-    uint32_t uint_type = edit_uint_type(edit, 1);
-    uint32_t pointer_type = EDIT_DECLARE(edit, SpvOpTypePointer, SpvStorageClassInput, uint_type);
-    uint32_t variable =
-        edit_append(edit, EDIT_GLOBALS, EDIT_WORDS(SpvOpVariable, pointer_type, SpvStorageClassInput));
-    edit_append(edit, EDIT_DECORATIONS,
-                EDIT_WORDS(SpvOpDecorate, variable, SpvDecorationBuiltIn, SpvBuiltInLocalInvocationIndex));
-    edit_add_to_interface(edit, entry, variable);
-    return EDIT_EMIT(edit, SpvOpLoad, uint_type, variable);
 }
 
 /* Capabilities that allow only loads and stores of narrow numbers do not allow constants of them. */
@@ -186,9 +138,9 @@ static void clear_before_entry(struct edit *edit, struct edit_node *entry, const
                                 .uint_type = edit_uint_type(edit, 1),
                                 .label = edit->cursor->result,
                                 .explicit_order = edit_has_capability(edit, SpvCapabilityVulkanMemoryModel)};
-    clearing.invocation = edit_as_uint(edit, invocation_index(edit, entry));
-    for (uint32_t axis = 0; axis < DIMENSIONS; axis++)
-        clearing.invocations = multiply(edit, clearing.invocations, workgroup_size(edit, entry, axis));
+    clearing.invocation = edit_as_uint(
+        edit, edit_load_built_in(edit, entry, SpvBuiltInLocalInvocationIndex, clearing.uint_type));
+    clearing.invocations = edit_workgroup_invocations(edit, entry);
     for (uint32_t i = 0; i < variables->count; i++)
         clear_variable(&clearing, variables->items[i]);
 
