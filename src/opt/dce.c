@@ -25,7 +25,7 @@ struct liveness {
     u32_vector private_stores; /* `dependents` for owned variables, by index; all 0 between uses */
     u32_vector stored_privates;
     u32_vector revisit; /* what came alive behind the sweep */
-    u32_vector loops;
+    u32_vector contents; /* the instructions that enum ir_content speaks of */
     uint32_t cursor;
 };
 
@@ -60,10 +60,14 @@ static void find_effects(const struct optimizer *opt, const struct ir_body *body
     uint32_t phi_scope = 0;
     for (uint32_t i = 1, count = body->insts.count; i < count; i++) {
         const struct ir_inst *inst = &insts[i];
-        bool is_effect = !(inst->flags & SPV_REMOVABLE);
-        nodes[i] = (struct node){.parent = inst->op == SpvOpPhi ? phi_scope : scope};
+        nodes[i].parent = scope;
+        nodes[i].dependents = 0;
+        live[i] = false;
+        if (inst->flags & SPV_PURE)
+            continue;
+        if (ir_content_of(inst->op))
+            VECTOR_PUSH(opt->job, liveness->contents, i);
         if (ir_is_control(inst->op)) {
-            is_effect = false;
             phi_scope = inst->scope;
             if (ir_opens_scope(inst->op))
                 scope = i;
@@ -71,12 +75,11 @@ static void find_effects(const struct optimizer *opt, const struct ir_body *body
                 scope = nodes[scope].parent;
             else if (inst->op == IR_EXIT || inst->op == IR_REPEAT)
                 depend(liveness, &nodes[inst->scope].dependents, i);
-            if (inst->op == IR_LOOP)
-                VECTOR_PUSH(opt->job, liveness->loops, i);
-        } else if (inst->op == SpvOpStore && !inst->flags) {
-            is_effect = !defer_store(opt, body, i);
+        } else if (inst->op == SpvOpPhi) {
+            nodes[i].parent = phi_scope;
+        } else if (!(inst->flags & SPV_REMOVABLE)) {
+            live[i] = inst->op != SpvOpStore || inst->flags || !defer_store(opt, body, i);
         }
-        live[i] = is_effect;
     }
 }
 
@@ -91,20 +94,30 @@ static void mark_list(struct liveness *liveness, uint32_t first) {
         mark(liveness, next);
 }
 
+static void mark_private_stores(struct liveness *liveness, ir_value global) {
+    if (ir_global_index(global) >= liveness->private_stores.count)
+        return;
+    uint32_t *stores = &liveness->private_stores.items[ir_global_index(global)];
+    mark_list(liveness, *stores);
+    *stores = 0;
+}
+
 static inline void mark_needs(struct liveness *liveness, const struct ir_inst *inst, uint32_t position) {
     mark(liveness, liveness->nodes.items[position].parent);
-    if (liveness->nodes.items[position].dependents)
-        mark_list(liveness, liveness->nodes.items[position].dependents);
+    mark_list(liveness, liveness->nodes.items[position].dependents);
     IR_FOR_VALUES (i, inst) {
-        ir_value operand = inst->operands[i];
-        if (!ir_is_global(operand)) {
-            mark(liveness, operand);
-        } else if (ir_global_index(operand) < liveness->private_stores.count) {
-            uint32_t *stores = &liveness->private_stores.items[ir_global_index(operand)];
-            mark_list(liveness, *stores);
-            *stores = 0;
-        }
+        if (ir_is_global(inst->operands[i]))
+            mark_private_stores(liveness, inst->operands[i]);
+        else
+            mark(liveness, inst->operands[i]);
     }
+}
+
+/* Nothing depends on a pure instruction, and all that it needs precedes it, so the sweep will get there. */
+static inline void mark_earlier(bool *live, const struct ir_inst *inst, uint32_t parent) {
+    live[parent] = true;
+    IR_FOR_VALUES (i, inst)
+        live[ir_is_global(inst->operands[i]) ? 0 : inst->operands[i]] = true;
 }
 
 static void catch_up(struct liveness *liveness, const struct ir_body *body) {
@@ -117,18 +130,27 @@ static void catch_up(struct liveness *liveness, const struct ir_body *body) {
 /* Operands precede their users, so one backward sweep finds nearly everything. */
 static void mark_all(struct optimizer *opt, const struct ir_body *body) {
     struct liveness *liveness = opt->liveness;
-    liveness->live.items[0] = true;
+    const struct ir_inst *insts = body->insts.items;
+    const struct node *nodes = liveness->nodes.items;
+    bool *live = liveness->live.items;
+    uint32_t plain = liveness->stored_privates.count ? SPV_NUMERIC : SPV_PURE; /* it leads to no store */
+    live[0] = true;
     for (uint32_t i = body->insts.count - 1; i; i--) {
+        if (!live[i])
+            continue;
+        if (insts[i].flags & plain) {
+            mark_earlier(live, &insts[i], nodes[i].parent);
+            continue;
+        }
         liveness->cursor = i;
-        if (liveness->live.items[i])
-            mark_needs(liveness, &body->insts.items[i], i);
+        mark_needs(liveness, &insts[i], i);
         catch_up(liveness, body);
     }
     liveness->cursor = 0;
-    while (liveness->loops.count) {
-        uint32_t loop = VECTOR_POP(liveness->loops);
-        if (!liveness->live.items[loop] && !loop_is_finite(opt->module, body, loop))
-            mark(liveness, loop);
+    for (uint32_t i = liveness->contents.count; i--;) {
+        uint32_t position = liveness->contents.items[i];
+        if (insts[position].op == IR_LOOP && !live[position] && !loop_is_finite(opt->module, body, position))
+            mark(liveness, position);
         catch_up(liveness, body);
     }
     while (liveness->stored_privates.count)
@@ -147,22 +169,22 @@ static void doubt_dead_scopes(const struct liveness *liveness, struct ir_body *b
 
 static void sweep(struct optimizer *opt, struct ir_body *body) {
     const bool *live = opt->liveness->live.items;
-    uint32_t contents = 0;
     uint32_t removed = 0;
-    for (uint32_t i = 1; i < body->insts.count; i++) {
-        struct ir_inst *inst = &body->insts.items[i];
-        if (live[ir_is_label(inst->op) ? inst->scope : i]) {
-            if (!(inst->flags & SPV_PURE))
-                contents |= ir_content_of(inst->op);
+    for (uint32_t i = 1, count = body->insts.count; i < count; i++) {
+        if (live[i])
             continue;
-        }
+        struct ir_inst *inst = &body->insts.items[i];
+        if (ir_is_label(inst->op) && live[inst->scope])
+            continue;
         removed += !ir_is_removed(inst);
         /* A phi whose label is gone must not pass for one of an earlier label's. */
         bool keeps_place = inst->op == SpvOpPhi && body->insts.items[i - 1].op != SpvOpNop;
         inst->op = keeps_place ? SpvOpPhi : SpvOpNop;
         ir_remove(inst);
     }
-    body->contents = contents;
+    body->contents = 0;
+    while (opt->liveness->contents.count)
+        body->contents |= ir_content_of(body->insts.items[VECTOR_POP(opt->liveness->contents)].op);
     opt->rewrites[PASS_DCE] += removed;
 }
 

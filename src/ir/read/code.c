@@ -20,15 +20,24 @@ static ir_value type_of(const struct reader *reader, ir_value value) {
     return ir_def(reader->module, &reader->builder->body, value)->type;
 }
 
+static bool is_local_variable(const struct ir_module *module, const struct ir_inst *variable) {
+    return variable->operands[SPV_VARIABLE_CLASS] == SpvStorageClassFunction &&
+           ir_storage_class(module, variable->type) == SpvStorageClassFunction &&
+           ir_pointee(module, variable->type);
+}
+
+static void note_variable(struct reader *reader, struct ir_inst *variable) {
+    variable->flags = SPV_REMOVABLE;
+    reader->module->rank_of_id[variable->origin] = reader->variable_count++;
+    reader->builder->body.contents |= IR_HAS_VARIABLES;
+}
+
 static void read_variable(struct reader *reader, const struct spv_inst *inst, struct ir_inst *variable) {
-    if (variable->operands[SPV_VARIABLE_CLASS] != SpvStorageClassFunction ||
-        ir_storage_class(reader->module, variable->type) != SpvStorageClassFunction ||
-        !ir_pointee(reader->module, variable->type))
+    if (!is_local_variable(reader->module, variable))
         spv_malformed(reader->job, inst->offset, "a local variable has the wrong storage class");
     bool has_initializer = variable->count > SPV_VARIABLE_INITIALIZER;
     variable->count = SPV_VARIABLE_INITIALIZER;
-    variable->flags = SPV_REMOVABLE;
-    reader->module->rank_of_id[inst->result] = reader->variable_count++;
+    note_variable(reader, variable);
     ir_value pointer = ir_adopt(reader->builder, variable);
     reader_define(reader, inst, pointer);
     if (has_initializer)
@@ -53,20 +62,30 @@ static bool split_copy(struct reader *reader, const struct ir_inst *copy) {
     return true;
 }
 
-static void unwrap_glsl(const struct reader *reader, const struct spv_inst *inst, struct ir_inst *call) {
-    uint32_t number = call->operands[SPV_EXT_NUMBER];
+static const struct spv_enumerant *glsl_instruction(const struct ir_inst *call) {
     /* GLSL.std.450 is the grammar's first set. */
-    const struct spv_enumerant *known = spv_enumerant(&spv_instruction_sets[0], number);
-    if (!known)
-        job_fail(reader->job, VKHONE_UNSUPPORTED, "word %u: unknown GLSL.std.450 instruction %u",
-                 inst->offset, number);
-    if (call->count != SPV_EXT_OPERANDS + known->parameter_count)
-        spv_malformed(reader->job, inst->offset, "%s has the wrong number of operands", known->name);
-    call->op = (uint16_t)(SPV_GLSL_BASE + number);
+    return spv_enumerant(&spv_instruction_sets[0], call->operands[SPV_EXT_NUMBER]);
+}
+
+/* Returns false if there is no such instruction, with that many operands. */
+static bool unwrap_glsl(struct ir_inst *call) {
+    const struct spv_enumerant *known = glsl_instruction(call);
+    if (!known || call->count != SPV_EXT_OPERANDS + known->parameter_count)
+        return false;
+    call->op = (uint16_t)(SPV_GLSL_BASE + known->value);
     call->operands += SPV_EXT_OPERANDS;
     call->count -= SPV_EXT_OPERANDS;
     call->ids = IR_ALL_IDS;
     call->flags = spv_effects(call->op);
+    return true;
+}
+
+_Noreturn static void reject_glsl(struct job *job, uint32_t offset, const struct ir_inst *call) {
+    const struct spv_enumerant *known = glsl_instruction(call);
+    if (known)
+        spv_malformed(job, offset, "%s has the wrong number of operands", known->name);
+    job_fail(job, VKHONE_UNSUPPORTED, "word %u: unknown GLSL.std.450 instruction %u", offset,
+             call->operands[SPV_EXT_NUMBER]);
 }
 
 /* Tint writes `None` after the pointer of every access. */
@@ -103,8 +122,8 @@ static void read_operation(struct reader *reader, const struct spv_inst *inst) {
             decoded.flags &= ~SPV_REMOVABLE;
         break;
     case SpvOpExtInst:
-        if (decoded.operands[SPV_EXT_SET] == reader->module->glsl)
-            unwrap_glsl(reader, inst, &decoded);
+        if (decoded.operands[SPV_EXT_SET] == reader->module->glsl && !unwrap_glsl(&decoded))
+            reject_glsl(reader->job, inst->offset, &decoded);
         break;
     default:
         break;
@@ -184,16 +203,50 @@ void read_any(struct reader *reader, uint32_t offset) {
     read_operation(reader, &inst);
 }
 
-/* Whether an opcode may have a case in read_any or read_operation. All that extensions add may. */
-static bool is_special(uint32_t opcode) {
-    static const bool listed[] = {
-        [SpvOpNop] = true,        [SpvOpUndef] = true,           [SpvOpLine] = true,
-        [SpvOpExtInst] = true,    [SpvOpFunctionCall] = true,    [SpvOpVariable] = true,
-        [SpvOpCopyMemory] = true, [SpvOpCopyObject] = true,      [SpvOpImageRead] = true,
-        [SpvOpPhi] = true,        [SpvOpLoopMerge] = true,       [SpvOpSelectionMerge] = true,
-        [SpvOpNoLine] = true,     [SpvOpImageSparseRead] = true,
+/* What read_plain does with an opcode. */
+enum handling {
+    DECODED,
+    ADJUSTED, /* it is decoded, and most are then done with by `adjust` */
+    DECLINED, /* it has a case in read_any or read_operation */
+};
+
+static enum handling handling_of(uint32_t opcode) {
+    static const uint8_t listed[] = {
+        [SpvOpExtInst] = ADJUSTED,      [SpvOpVariable] = ADJUSTED,       [SpvOpNop] = DECLINED,
+        [SpvOpUndef] = DECLINED,        [SpvOpLine] = DECLINED,           [SpvOpFunctionCall] = DECLINED,
+        [SpvOpCopyMemory] = DECLINED,   [SpvOpCopyObject] = DECLINED,     [SpvOpImageRead] = DECLINED,
+        [SpvOpPhi] = DECLINED,          [SpvOpLoopMerge] = DECLINED,      [SpvOpSelectionMerge] = DECLINED,
+        [SpvOpNoLine] = DECLINED,       [SpvOpImageSparseRead] = DECLINED,
     };
-    return opcode >= COUNT_OF(listed) || listed[opcode];
+    return opcode < COUNT_OF(listed) ? listed[opcode] : DECLINED; /* extensions' opcodes may have cases too */
+}
+
+/* Returns false unless it is a variable without an initializer, or a call into GLSL.std.450. */
+static inline bool adjust(struct reader *reader, struct ir_inst *inst) {
+    if (inst->op == SpvOpExtInst)
+        return inst->operands[SPV_EXT_SET] == reader->module->glsl && unwrap_glsl(inst);
+    if (!is_local_variable(reader->module, inst))
+        return false;
+    note_variable(reader, inst);
+    return true;
+}
+
+/* Returns false if an id is undefined or a label. */
+static ALWAYS_INLINE bool map_ids(const ir_value *value_of_id, uint32_t bound, const uint32_t *given,
+                                  const struct ir_inst *inst) {
+    uint32_t *operands = inst->operands;
+    ir_value faults = 0;
+    for (uint32_t i = 0, ids = inst->ids, count = inst->count; i < count; i++, ids = ir_shift_ids(ids)) {
+        uint32_t word = given[i];
+        if (ids & 1) {
+            if (UNLIKELY(word >= bound))
+                return false;
+            word = value_of_id[word];
+            faults |= word - 1;
+        }
+        operands[i] = word;
+    }
+    return !(faults & READER_LABEL);
 }
 
 /*
@@ -207,45 +260,44 @@ static const uint32_t *read_plain(struct reader *reader, const uint32_t *words, 
     const uint32_t bound = module->input.bound;
     uint32_t *operands = reader->operands;
     uint32_t position = stream->count;
+    struct ir_inst *inst = &stream->items[position];
     for (; words < end && position < stream->capacity; words += words[0] >> SPV_WORD_COUNT_SHIFT) {
         uint32_t opcode = words[0] & SPV_OPCODE_MASK;
-        const struct spv_opcode *info = is_special(opcode) ? NULL : spv_opcode(opcode);
+        enum handling handling = handling_of(opcode);
+        const struct spv_opcode *info = handling == DECLINED ? NULL : spv_opcode(opcode);
         if (UNLIKELY(!info || info->has_type != info->has_result))
             break;
-        const uint32_t *given = words + 1 + 2 * info->has_result;
-        uint32_t count = (words[0] >> SPV_WORD_COUNT_SHIFT) - 1 - 2 * info->has_result;
-        if (UNLIKELY(count > info->outline.most) && !has_empty_mask(opcode, given, count--))
+        uint32_t first = 1U + 2 * info->has_result;
+        uint32_t count = (words[0] >> SPV_WORD_COUNT_SHIFT) - first;
+        if (UNLIKELY(count > info->outline.most) && !has_empty_mask(opcode, words + first, count--))
             break;
         if (UNLIKELY(count < info->required))
             break;
-
-        ir_value faults = 0;
-        for (uint32_t i = 0, ids = (uint32_t)info->outline.ids; i < count; i++, ids = ir_shift_ids(ids)) {
-            operands[i] = ids & 1 ? value_of_id[given[i] < bound ? given[i] : 0] : given[i];
-            faults |= ids & 1 ? operands[i] - 1 : 0;
-        }
-        if (UNLIKELY(faults & READER_LABEL))
-            break;
-        struct ir_inst *inst = &stream->items[position];
         *inst = (struct ir_inst){.op = (uint16_t)opcode,
                                  .count = (uint16_t)count,
                                  .operands = operands,
                                  .ids = (uint32_t)info->outline.ids,
                                  .flags = spv_effects(opcode),
                                  .line = reader->line};
+        if (UNLIKELY(!map_ids(value_of_id, bound, words + first, inst)))
+            break;
+        operands += count;
         if (info->has_result) {
             uint32_t result = words[2];
-            ir_value type = value_of_id[words[1] < bound ? words[1] : 0];
-            if (UNLIKELY(result - 1 >= bound - 1 || value_of_id[result] || !ir_is_global(type) ||
-                         !ir_has(module, type, IR_TYPE)))
+            if (UNLIKELY(words[1] >= bound || result - 1 >= bound - 1 || value_of_id[result]))
                 break;
-            inst->type = type;
+            inst->type = value_of_id[words[1]];
             inst->origin = result;
-            inst->attrs = reader_attrs(reader, result);
+            if (UNLIKELY(!ir_is_global(inst->type) || !ir_has(module, inst->type, IR_TYPE)))
+                break;
+            if (UNLIKELY(handling == ADJUSTED) && !adjust(reader, inst))
+                break;
+            if (UNLIKELY(reader->first_decoration[result]))
+                inst->attrs = reader_intern_attrs(reader, result);
             value_of_id[result] = position;
         }
-        operands += count;
         position++;
+        inst++;
     }
     stream->count = position;
     reader->operands = operands;
@@ -255,7 +307,7 @@ static const uint32_t *read_plain(struct reader *reader, const uint32_t *words, 
 /* find_blocks has checked the instructions' lengths. */
 void read_code(struct reader *reader, uint32_t offset, uint32_t end) {
     const uint32_t *words = reader->module->input.words;
-    while ((offset = (uint32_t)(read_plain(reader, words + offset, words + end) - words)) < end) {
+    while (offset < end && (offset = (uint32_t)(read_plain(reader, words + offset, words + end) - words)) < end) {
         read_any(reader, offset);
         offset += words[offset] >> SPV_WORD_COUNT_SHIFT;
     }

@@ -17,12 +17,6 @@ void writer_broken(const struct writer *writer, const char *fault) {
              fault);
 }
 
-void writer_put(struct writer *writer, uint32_t opcode, const uint32_t *words, uint32_t count) {
-    uint32_t *out = writer_begin(writer, opcode, count + 1);
-    for (uint32_t i = 0; i < count; i++)
-        out[i] = words[i];
-}
-
 uint32_t writer_first_use(struct writer *writer, ir_value global) {
     if (!ir_global_index(global) || !ir_is_global(global))
         writer_broken(writer, "an operand is missing");
@@ -30,8 +24,7 @@ uint32_t writer_first_use(struct writer *writer, ir_value global) {
     return *vector_entry(writer->job, &writer->global_ids, ir_global_index(global)) = writer->next_id++;
 }
 
-inline uint32_t writer_define(struct writer *writer, ir_value value) {
-    const struct ir_inst *inst = &writer->body->insts.items[value];
+static inline uint32_t define(struct writer *writer, const struct ir_inst *inst, ir_value value) {
     uint32_t id = writer->next_id++;
     writer->written.items[value] =
         (struct written){.id = id, .block = writer->block, .checked_block = writer->block};
@@ -40,6 +33,10 @@ inline uint32_t writer_define(struct writer *writer, ir_value value) {
     if (writer->id_of_origin && !writer->id_of_origin[inst->origin])
         writer->id_of_origin[inst->origin] = id;
     return id;
+}
+
+uint32_t writer_define(struct writer *writer, ir_value value) {
+    return define(writer, &writer->body->insts.items[value], value);
 }
 
 static uint32_t local_id(struct writer *writer, ir_value value) {
@@ -52,8 +49,7 @@ static uint32_t local_id(struct writer *writer, ir_value value) {
 }
 
 /* Every handle among the operands must have been brought by now. */
-static inline void write_ready(struct writer *writer, uint32_t position) {
-    const struct ir_inst *inst = &writer->body->insts.items[position];
+static ALWAYS_INLINE void write_ready(struct writer *writer, const struct ir_inst *inst, uint32_t position) {
     if (inst->line != writer->line)
         write_location(writer, inst->line, inst->op == SpvOpVariable);
 
@@ -63,7 +59,7 @@ static inline void write_ready(struct writer *writer, uint32_t position) {
     uint32_t *out = writer_begin(writer, is_glsl ? SpvOpExtInst : inst->op, length);
     if (inst->type) {
         *out++ = writer_global(writer, inst->type);
-        *out++ = writer_define(writer, position);
+        *out++ = define(writer, inst, position);
     }
     if (is_glsl) {
         *out++ = writer_global(writer, writer->module->glsl);
@@ -92,7 +88,7 @@ static void bring(struct writer *writer, ir_value value, uint32_t depth) {
     if (depth == MAX_HANDLE_DEPTH)
         job_fail(writer->job, VKHONE_OVER_LIMIT, "a handle exceeds the limit of %d steps", MAX_HANDLE_DEPTH);
     bring_operands(writer, inst, depth + 1);
-    write_ready(writer, value);
+    write_ready(writer, inst, value);
 }
 
 static void bring_operands(struct writer *writer, const struct ir_inst *inst, uint32_t depth) {
@@ -107,10 +103,6 @@ uint32_t writer_use(struct writer *writer, ir_value value) {
     return ir_is_global(value) ? writer_global(writer, value) : local_id(writer, value);
 }
 
-static bool limits_constants(uint32_t op) {
-    return ir_first_index(op) || op == SpvOpSetMeshOutputsEXT;
-}
-
 /* SPIR-V forbids these constants even where no invocation goes. */
 static bool is_forbidden(const struct ir_module *module, const struct ir_inst *inst, uint32_t index) {
     uint32_t count;
@@ -121,8 +113,7 @@ static bool is_forbidden(const struct ir_module *module, const struct ir_inst *i
 }
 
 /* Each forbidden constant is passed through a copy. */
-static void write_disguised(struct writer *writer, uint32_t position) {
-    const struct ir_inst *inst = &writer->body->insts.items[position];
+static NEVER_INLINE void write_disguised(struct writer *writer, const struct ir_inst *inst, uint32_t position) {
     uint32_t copy = writer->words.count;
     for (uint32_t i = 0; i < inst->count; i++) {
         if (!is_forbidden(writer->module, inst, i))
@@ -132,7 +123,7 @@ static void write_disguised(struct writer *writer, uint32_t position) {
         WRITE(writer, SpvOpCopyObject, type, writer->next_id++, constant);
     }
     uint32_t copies_end = writer->words.count;
-    write_ready(writer, position);
+    write_ready(writer, inst, position);
     uint32_t *operands = writer->words.items + writer->words.count - inst->count;
     for (uint32_t i = 0; copy < copies_end; i++) {
         if (is_forbidden(writer->module, inst, i)) {
@@ -142,15 +133,49 @@ static void write_disguised(struct writer *writer, uint32_t position) {
     }
 }
 
-/* Arithmetic takes no handle. If a malformed module gives it one, that has no block and dominates nothing. */
-void write_operation(struct writer *writer, uint32_t position) {
-    const struct ir_inst *inst = &writer->body->insts.items[position];
-    if (inst->flags & SPV_NUMERIC) {
-        write_ready(writer, position);
-    } else if (limits_constants(inst->op)) {
-        write_disguised(writer, position);
-    } else if (!ir_is_block_local(writer->module, writer->body, inst)) {
-        bring_operands(writer, inst, 0);
-        write_ready(writer, position);
+static inline bool has_negative_index(const struct ir_module *module, const struct ir_inst *chain) {
+    for (uint32_t i = ir_first_index(chain->op); i < chain->count; i++)
+        if (ir_is_negative(module, chain->operands[i]))
+            return true;
+    return false;
+}
+
+/* Writes what must precede an instruction. Returns false if that leaves nothing to write here. */
+static ALWAYS_INLINE bool prepare(struct writer *writer, const struct ir_inst *inst, uint32_t position) {
+    bool is_chain = ir_first_index(inst->op);
+    if (UNLIKELY(is_chain ? has_negative_index(writer->module, inst) : inst->op == SpvOpSetMeshOutputsEXT)) {
+        write_disguised(writer, inst, position);
+        return false;
     }
+    if (is_chain)
+        return true;
+    if (ir_is_block_local(writer->module, writer->body, inst))
+        return false;
+    if (inst->op != SpvOpLoad)
+        bring_operands(writer, inst, 0);
+    return true;
+}
+
+/* Arithmetic takes no handle. If a malformed module gives it one, that has no block and dominates nothing. */
+static ALWAYS_INLINE void write_inst(struct writer *writer, const struct ir_inst *inst, uint32_t position) {
+    if (!(inst->flags & SPV_NUMERIC) && !prepare(writer, inst, position))
+        return;
+    write_ready(writer, inst, position);
+}
+
+void write_operation(struct writer *writer, uint32_t position) {
+    write_inst(writer, &writer->body->insts.items[position], position);
+}
+
+uint32_t write_run(struct writer *writer, uint32_t position, uint32_t end) {
+    for (const struct ir_inst *inst = &writer->body->insts.items[position]; position < end; position++, inst++) {
+        if (!(inst->flags & SPV_PURE)) {
+            if (inst->op == SpvOpNop || inst->op == SpvOpPhi || inst->op == SpvOpVariable)
+                continue;
+            if (ir_is_control(inst->op) || inst->flags & SPV_TERMINATES || ir_is_hlsl_discard(inst))
+                break;
+        }
+        write_inst(writer, inst, position);
+    }
+    return position;
 }

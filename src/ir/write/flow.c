@@ -488,19 +488,17 @@ static uint32_t write_range(struct flow_writer *flow, uint32_t first, uint32_t e
     struct writer *writer = flow->writer;
     uint32_t i = first;
     for (; i < end; i++) {
+        if (!ir_is_control(flow->insts[i].op) && (i = write_run(writer, i, end)) == end)
+            break;
         const struct ir_inst *inst = &flow->insts[i];
-        if (inst->op == SpvOpNop || inst->op == SpvOpPhi || inst->op == SpvOpVariable)
-            continue;
         if (ir_is_control(inst->op)) {
             write_control(flow, i);
         } else if (inst->flags & SPV_TERMINATES) {
             leave_header(flow);
             write_operation(writer, i);
             writer->block = 0;
-        } else if (ir_is_hlsl_discard(inst)) {
-            i = write_hlsl_discard(flow, i);
         } else {
-            write_operation(writer, i);
+            i = write_hlsl_discard(flow, i);
         }
     }
     return i;
@@ -510,7 +508,7 @@ static void write_body(struct flow_writer *flow, const struct ir_function *funct
     struct writer *writer = flow->writer;
     const struct ir_body *body = &function->body;
     uint32_t next = 1 + function->parameter_count;
-    for (uint32_t i = next; body->contents & IR_HAS_VARIABLES && i < body->insts.count; i++)
+    for (uint32_t i = next, end = body->contents & IR_HAS_VARIABLES ? body->insts.count : 0; i < end; i++)
         if (flow->insts[i].op == SpvOpVariable)
             write_operation(writer, i);
     if (function->source_function)

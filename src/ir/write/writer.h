@@ -56,7 +56,11 @@ static inline uint32_t *writer_begin(struct writer *writer, uint32_t opcode, uin
     return words + 1;
 }
 
-void writer_put(struct writer *writer, uint32_t opcode, const uint32_t *words, uint32_t count);
+static inline void writer_put(struct writer *writer, uint32_t opcode, const uint32_t *words, uint32_t count) {
+    uint32_t *out = writer_begin(writer, opcode, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        out[i] = words[i];
+}
 
 #define WRITE(writer, opcode, ...)                                                                           \
     do {                                                                                                     \
@@ -80,6 +84,9 @@ uint32_t writer_define(struct writer *writer, ir_value value);
 
 /* Writes an instruction that is neither a marker nor a phi. */
 void write_operation(struct writer *writer, uint32_t position);
+
+/* Writes straight-line code, without its phis and variables. Returns where that ends, at `end` at the latest. */
+uint32_t write_run(struct writer *writer, uint32_t position, uint32_t end);
 
 /* ---- write_debug.c ---- */
 

@@ -22,9 +22,14 @@ struct search {
 
 struct ir_function *next_callee(const struct ir_module *module, const struct ir_body *body,
                                 uint32_t *position) {
-    while (body->contents & IR_HAS_CALLS && ++*position < body->insts.count)
-        if (body->insts.items[*position].op == SpvOpFunctionCall)
-            return ir_function_of(module, body->insts.items[*position].operands[SPV_CALL_FUNCTION]);
+    if (!(body->contents & IR_HAS_CALLS))
+        return NULL;
+    for (uint32_t i = *position + 1; i < body->insts.count; i++) {
+        if (body->insts.items[i].op == SpvOpFunctionCall) {
+            *position = i;
+            return ir_function_of(module, body->insts.items[i].operands[SPV_CALL_FUNCTION]);
+        }
+    }
     return NULL;
 }
 

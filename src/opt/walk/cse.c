@@ -9,49 +9,55 @@
  */
 #include "opt/optimizer.h"
 
+/* There is room for as many entries as there are buckets. */
+static void make_room(struct optimizer *opt, uint32_t size) {
+    VECTOR_RESERVE(opt->job, opt->cse.entries, size);
+    VECTOR_RESET_ZERO(opt->job, opt->cse.buckets, size);
+}
+
 void cse_reset(struct optimizer *opt, uint32_t expected_count) {
     uint32_t size = 32;
     while (size < expected_count)
         size *= 2;
     opt->cse.entries.count = 0;
-    VECTOR_RESET_ZERO(opt->job, opt->cse.buckets, size);
+    make_room(opt, size);
 }
 
 static uint32_t *bucket_of(const struct cse *cse, uint32_t hash) {
     return &cse->buckets.items[hash & (cse->buckets.count - 1)];
 }
 
-static inline void forget_hidden(struct optimizer *opt) {
-    struct cse *cse = &opt->cse;
-    if (opt->builder->hidden_from == UINT32_MAX)
-        return;
-    while (cse->entries.count && VECTOR_LAST(cse->entries).position >= opt->builder->hidden_from) {
-        struct cse_entry entry = VECTOR_POP(cse->entries);
-        *bucket_of(cse, entry.hash) = entry.next;
-    }
-    opt->builder->hidden_from = UINT32_MAX;
+static inline void add(struct cse *cse, uint32_t *bucket, uint32_t hash, ir_value position) {
+    cse->entries.items[cse->entries.count++] = (struct cse_entry){position, hash, *bucket};
+    *bucket = cse->entries.count;
 }
 
-static inline void link_entry(struct cse *cse, uint32_t index) {
-    uint32_t *bucket = bucket_of(cse, cse->entries.items[index].hash);
-    cse->entries.items[index].next = *bucket;
-    *bucket = index + 1;
+static NEVER_INLINE void forget_hidden(struct optimizer *opt) {
+    struct cse *cse = &opt->cse;
+    const struct cse_entry *entries = cse->entries.items;
+    uint32_t count = cse->entries.count;
+    for (uint32_t hidden = opt->builder->hidden_from; count && entries[count - 1].position >= hidden; count--)
+        *bucket_of(cse, entries[count - 1].hash) = entries[count - 1].next;
+    cse->entries.count = count;
+    opt->builder->hidden_from = UINT32_MAX;
 }
 
 static NEVER_INLINE void grow(struct optimizer *opt) {
     struct cse *cse = &opt->cse;
-    uint32_t size = cse->buckets.count * 4;
-    VECTOR_RESET_ZERO(opt->job, cse->buckets, size);
-    for (uint32_t i = 0; i < cse->entries.count; i++)
-        link_entry(cse, i);
+    uint32_t count = cse->entries.count;
+    make_room(opt, count * 4);
+    for (cse->entries.count = 0; cse->entries.count < count;) {
+        struct cse_entry entry = cse->entries.items[cse->entries.count];
+        add(cse, bucket_of(cse, entry.hash), entry.hash, entry.position);
+    }
 }
 
-static inline void add(struct optimizer *opt, uint32_t hash, ir_value position) {
-    struct cse *cse = &opt->cse;
-    if (UNLIKELY(cse->entries.count > cse->buckets.count))
+/* Brings the table up to date, with room for one more entry. */
+static inline void prepare(struct optimizer *opt) {
+    if (UNLIKELY(opt->builder->hidden_from != UINT32_MAX))
+        forget_hidden(opt);
+    if (UNLIKELY(opt->cse.entries.count == opt->cse.buckets.count))
         grow(opt);
-    VECTOR_PUSH(opt->job, cse->entries, (struct cse_entry){position, hash, 0});
-    link_entry(cse, cse->entries.count - 1);
 }
 
 static bool may_swap(const struct ir_inst *inst) {
@@ -79,26 +85,28 @@ uint32_t cse_oldest(const struct optimizer *opt, const struct ir_inst *inst) {
     return resists_phis || inst->flags & SPV_DERIVATIVE ? opt->builder->run_start : 0;
 }
 
-ir_value cse_emit(struct optimizer *opt, const struct ir_inst *inst) {
-    bool swaps = may_swap(inst);
-    uint32_t hash = swaps ? hash_unordered(inst) : ir_hash(inst);
-    uint32_t oldest = cse_oldest(opt, inst);
+static bool is_equal(const struct optimizer *opt, ir_value position, const struct ir_inst *inst) {
+    const struct ir_inst *earlier = &opt->builder->body.insts.items[position];
+    return ir_equal(earlier, inst) || (may_swap(inst) && equals_swapped(earlier, inst));
+}
 
-    forget_hidden(opt);
-    for (uint32_t next = *bucket_of(&opt->cse, hash); next; next = opt->cse.entries.items[next - 1].next) {
-        struct cse_entry entry = opt->cse.entries.items[next - 1];
-        const struct ir_inst *earlier = &opt->builder->body.insts.items[entry.position];
-        if (entry.position < oldest)
-            break;
-        if (entry.hash == hash && (ir_equal(earlier, inst) || (swaps && equals_swapped(earlier, inst)))) {
+ir_value cse_emit(struct optimizer *opt, const struct ir_inst *inst) {
+    struct cse *cse = &opt->cse;
+    prepare(opt);
+    uint32_t hash = may_swap(inst) ? hash_unordered(inst) : ir_hash(inst);
+    uint32_t *bucket = bucket_of(cse, hash);
+    for (uint32_t next = *bucket; next; next = cse->entries.items[next - 1].next) {
+        const struct cse_entry *entry = &cse->entries.items[next - 1];
+        if (entry->hash == hash && is_equal(opt, entry->position, inst)) {
+            if (entry->position < cse_oldest(opt, inst))
+                break;
             opt->rewrites[PASS_CSE]++;
-            return entry.position;
+            return entry->position;
         }
         job_spend(opt->job, 1);
     }
-    ir_value value = ir_adopt(opt->builder, inst);
-    add(opt, hash, value);
-    return value;
+    add(cse, bucket, hash, ir_position(opt->builder));
+    return ir_adopt(opt->builder, inst);
 }
 
 static uint32_t hash_access(ir_value pointer) {
@@ -106,8 +114,8 @@ static uint32_t hash_access(ir_value pointer) {
 }
 
 ir_value cse_latest_access(struct optimizer *opt, ir_value pointer) {
+    prepare(opt);
     uint32_t hash = hash_access(pointer);
-    forget_hidden(opt);
     for (uint32_t next = *bucket_of(&opt->cse, hash); next; next = opt->cse.entries.items[next - 1].next) {
         struct cse_entry entry = opt->cse.entries.items[next - 1];
         const struct ir_inst *earlier = &opt->builder->body.insts.items[entry.position];
@@ -120,6 +128,7 @@ ir_value cse_latest_access(struct optimizer *opt, ir_value pointer) {
 }
 
 void cse_add_access(struct optimizer *opt, ir_value pointer, ir_value position) {
-    forget_hidden(opt);
-    add(opt, hash_access(pointer), position);
+    prepare(opt);
+    uint32_t hash = hash_access(pointer);
+    add(&opt->cse, bucket_of(&opt->cse, hash), hash, position);
 }
