@@ -107,6 +107,7 @@ static ir_value add_phi(struct ir_builder *builder, ir_slot slot, ir_value *valu
     const struct ir_slot_state *state = &builder->slots.items[slot];
     if (count > MAX_EDGES)
         job_fail(builder->job, VKHONE_OVER_LIMIT, "a block exceeds the limit of %d predecessors", MAX_EDGES);
+    builder->body.contents |= IR_HAS_PHIS;
     for (uint32_t i = 0; i < count; i++)
         values[i] = values[i] ? values[i] : ir_undef(builder->module, state->type);
     return ir_append(builder, &(struct ir_inst){.op = SpvOpPhi,
@@ -130,19 +131,26 @@ void ir_carry(struct ir_builder *builder, ir_slot slot) {
 
 /* ---- Edges and labels ---- */
 
+/* Lists the slots that have changed since a point of the log, and returns how many. */
+static NEVER_INLINE uint32_t list_changes(struct ir_builder *builder, uint32_t log_base) {
+    const struct ir_undo *log = builder->log.items;
+    uint32_t end = builder->log.count;
+    VECTOR_RESERVE(builder->job, builder->changes, (size_t)builder->changes.count + end - log_base);
+    struct ir_change *changes = builder->changes.items + builder->changes.count;
+    uint32_t count = 0;
+    for (uint32_t i = log_base; i < end; i++)
+        if (log[i].logged <= log_base && is_live(builder, log[i].slot))
+            changes[count++] = (struct ir_change){log[i].slot, builder->slots.items[log[i].slot].value};
+    builder->changes.count += count;
+    job_spend(builder->job, (end - log_base) / 4 + count * INCOMING_COST);
+    return count;
+}
+
 /* Notes an edge that leaves from the next instruction, and returns its number at its label. */
-static uint32_t add_edge(struct ir_builder *builder, uint32_t scope, enum ir_exit_kind kind) {
+static inline uint32_t add_edge(struct ir_builder *builder, uint32_t scope, enum ir_exit_kind kind) {
     uint32_t log_base = builder->scopes.items[scope].log_base;
     struct ir_edge edge = {.exit = ir_position(builder), .first_change = builder->changes.count};
-    job_spend(builder->job, (builder->log.count - log_base) / 4);
-    for (uint32_t i = log_base; i < builder->log.count; i++) {
-        struct ir_undo entry = builder->log.items[i];
-        if (entry.logged <= log_base && is_live(builder, entry.slot))
-            VECTOR_PUSH(builder->job, builder->changes,
-                        (struct ir_change){entry.slot, builder->slots.items[entry.slot].value});
-    }
-    edge.change_count = builder->changes.count - edge.first_change;
-    job_spend(builder->job, edge.change_count * INCOMING_COST);
+    edge.change_count = builder->log.count > log_base ? list_changes(builder, log_base) : 0;
     VECTOR_PUSH(builder->job, builder->edges, edge);
 
     struct ir_edges *edges = &builder->scopes.items[scope].edges[kind];
@@ -164,11 +172,13 @@ static ir_value *row_of(struct ir_builder *builder, ir_slot slot, uint32_t edge_
 }
 
 /* Takes the slots back to the innermost scope's start, and tabulates what the edges bring instead. */
-static void gather(struct ir_builder *builder, struct ir_edges edges) {
+static ALWAYS_INLINE void gather(struct ir_builder *builder, struct ir_edges edges) {
     undo(builder, VECTOR_LAST(builder->scopes).log_base);
     builder->merging.count = builder->incoming.count = 0;
     for (uint32_t next = edges.first; next; next = builder->edges.items[next - 1].next) {
         const struct ir_edge *edge = &builder->edges.items[next - 1];
+        if (!edge->change_count)
+            continue;
         const struct ir_inst *exit = &builder->body.insts.items[edge->exit];
         uint32_t number = exit->operands[exit->op == IR_EXIT ? IR_EXIT_EDGE : IR_REPEAT_EDGE];
         for (uint32_t i = 0; i < edge->change_count; i++) {
@@ -203,8 +213,8 @@ static void hide_from(struct ir_builder *builder, uint32_t position) {
         builder->hidden_from = position;
 }
 
-static uint32_t add_control(struct ir_builder *builder, uint16_t op, const uint32_t *operands, uint32_t count,
-                            uint32_t opener) {
+static ALWAYS_INLINE uint32_t add_control(struct ir_builder *builder, uint16_t op, const uint32_t *operands,
+                                          uint32_t count, uint32_t opener) {
     bool has_value = op == IR_IF || op == IR_SWITCH || (op == IR_REPEAT && operands[IR_CONDITION]);
     builder->run_start = ir_position(builder);
     return ir_append(builder, &(struct ir_inst){.op = op,
@@ -215,8 +225,8 @@ static uint32_t add_control(struct ir_builder *builder, uint16_t op, const uint3
 }
 
 /* Adds the innermost scope's next marker as the label of `edges`, and works out the slots there. */
-static void add_label(struct ir_builder *builder, uint16_t op, const uint32_t *operands, uint32_t count,
-                      struct ir_edges edges) {
+static ALWAYS_INLINE void add_label(struct ir_builder *builder, uint16_t op, const uint32_t *operands,
+                                    uint32_t count, struct ir_edges edges) {
     struct ir_scope *scope = &VECTOR_LAST(builder->scopes);
     uint32_t opener = scope->opener;
     uint32_t label = add_control(builder, op, operands, count, opener);
@@ -242,8 +252,8 @@ static void add_label(struct ir_builder *builder, uint16_t op, const uint32_t *o
 
 /* ---- Scopes ---- */
 
-static uint32_t open_scope(struct ir_builder *builder, uint16_t op, const uint32_t *operands,
-                           uint32_t count) {
+static ALWAYS_INLINE uint32_t open_scope(struct ir_builder *builder, uint16_t op, const uint32_t *operands,
+                                         uint32_t count) {
     if (builder->scopes.count == MAX_DEPTH)
         job_fail(builder->job, VKHONE_OVER_LIMIT, "control flow exceeds the nesting limit of %d",
                  SPV_MAX_NESTING);

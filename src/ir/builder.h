@@ -91,28 +91,36 @@ static inline uint32_t ir_position(const struct ir_builder *builder) {
     return builder->body.insts.count;
 }
 
-/* Appends an instruction whose operands already live as long as the job. */
-static inline ir_value ir_adopt(struct ir_builder *builder, const struct ir_inst *inst) {
-    ir_push(builder->job, &builder->body.insts, inst);
-    if (!(inst->flags & SPV_PURE)) {
-        builder->body.contents |= (inst->op == SpvOpVariable ? IR_HAS_VARIABLES : 0) |
-                                  (inst->op == SpvOpFunctionCall ? IR_HAS_CALLS : 0);
-        builder->reachable &= !(inst->flags & SPV_TERMINATES);
+/* Takes note of the instruction that has just been appended, and returns its value. */
+static inline ir_value ir_note_last(struct ir_builder *builder, uint32_t op, uint32_t effects) {
+    if (!(effects & SPV_PURE)) {
+        if (op == SpvOpVariable || op == SpvOpFunctionCall)
+            builder->body.contents |= ir_content_of(op);
+        if (effects & SPV_TERMINATES)
+            builder->reachable = false;
     }
     return builder->body.insts.count - 1;
 }
 
-/* The same, with these operands in place of its own. */
+/* Appends an instruction whose operands already live as long as the job. */
+static inline ir_value ir_adopt(struct ir_builder *builder, const struct ir_inst *inst) {
+    ir_push(builder->job, &builder->body.insts, inst);
+    return ir_note_last(builder, inst->op, inst->flags);
+}
+
+/* Appends an instruction of another stream, with such operands in place of its own. */
 static inline ir_value ir_adopt_with(struct ir_builder *builder, const struct ir_inst *inst,
                                      uint32_t *operands) {
-    ir_value value = ir_adopt(builder, inst);
-    builder->body.insts.items[value].operands = operands;
-    return value;
+    VECTOR_PUSH(builder->job, builder->body.insts, *inst);
+    VECTOR_LAST(builder->body.insts).operands = operands;
+    return ir_note_last(builder, inst->op, inst->flags);
 }
 
 /* Appends an instruction as it is, copying its operands. */
 static inline ir_value ir_append(struct ir_builder *builder, const struct ir_inst *inst) {
-    return ir_adopt_with(builder, inst, job_copy_words(builder->job, inst->operands, inst->count));
+    struct ir_inst copy = *inst;
+    copy.operands = job_copy_words(builder->job, inst->operands, inst->count);
+    return ir_adopt(builder, &copy);
 }
 
 /*

@@ -132,11 +132,24 @@ enum ir_content {
     IR_HAS_CALLS = 1 << 1,
     IR_HAS_LOOPS = 1 << 2,
     IR_HAS_BLOCKS = 1 << 3,
+    IR_HAS_PHIS = 1 << 4, /* removed ones too */
 };
 
 static inline uint32_t ir_content_of(uint32_t op) {
-    return (op == SpvOpVariable ? IR_HAS_VARIABLES : 0) | (op == SpvOpFunctionCall ? IR_HAS_CALLS : 0) |
-           (op == IR_LOOP ? IR_HAS_LOOPS : 0) | (op == IR_BLOCK ? IR_HAS_BLOCKS : 0);
+    switch (op) {
+    case SpvOpVariable:
+        return IR_HAS_VARIABLES;
+    case SpvOpFunctionCall:
+        return IR_HAS_CALLS;
+    case IR_LOOP:
+        return IR_HAS_LOOPS;
+    case IR_BLOCK:
+        return IR_HAS_BLOCKS;
+    case SpvOpPhi:
+        return IR_HAS_PHIS;
+    default:
+        return 0;
+    }
 }
 
 /* Where in the source an instruction comes from. Any part may be 0. */
@@ -360,6 +373,16 @@ static inline uint32_t ir_skip_nops(const struct ir_inst *insts, uint32_t positi
     while (insts[position].op == SpvOpNop)
         position++;
     return position;
+}
+
+/* The first marker, exit or repeat after `position`, or 0. */
+static inline uint32_t ir_next_control(const struct ir_body *body, uint32_t position) {
+    const struct ir_inst *insts = body->insts.items;
+    for (const struct ir_inst *inst = insts + position + 1, *end = insts + body->insts.count; inst < end;
+         inst++)
+        if (ir_is_control(inst->op))
+            return (uint32_t)(inst - insts);
+    return 0;
 }
 
 /* A phi stays a phi when it is removed, so that a label's phis are always one run. */

@@ -103,8 +103,9 @@ static inline bool ir_is_invariant_lane(const struct ir_module *module, const st
 /* The earliest place that a short search finds a lane in. A part of a constant comes out as a scalar. */
 static inline struct ir_lane ir_trace_lane(struct ir_module *module, const struct ir_body *body,
                                            struct ir_lane lane) {
-    lane = ir_follow_moves(module, body, lane);
-    if (ir_is_invariant_lane(module, body, lane)) {
+    if (lane.index != IR_WHOLE)
+        lane = ir_follow_moves(module, body, lane);
+    if (lane.index != IR_WHOLE && ir_is_invariant_lane(module, body, lane)) {
         lane.value = body->insts.items[lane.value].operands[IR_EDGE_ENTRY];
         lane = ir_follow_moves(module, body, lane);
     }

@@ -24,7 +24,7 @@ struct liveness {
     VECTOR(bool) live;
     u32_vector private_stores; /* `dependents` for owned variables, by index; all 0 between uses */
     u32_vector stored_privates;
-    u32_vector revisit; /* what came alive behind the sweep */
+    u32_vector revisit;  /* what came alive behind the sweep */
     u32_vector contents; /* the instructions that enum ir_content speaks of */
     uint32_t cursor;
 };

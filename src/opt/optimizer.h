@@ -73,7 +73,9 @@ static inline void walk_bind(struct optimizer *opt, uint32_t position, ir_value 
 ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst);
 
 /* The same for a pure instruction that `fold` has nothing to add to. */
-ir_value emit_folded(struct optimizer *opt, const struct ir_inst *inst);
+static inline ir_value emit_folded(struct optimizer *opt, const struct ir_inst *inst) {
+    return opt->merges_equals ? cse_emit(opt, inst) : ir_adopt(opt->builder, inst);
+}
 
 /* A new instruction whose first `value_count` operands are values, and the others literals. */
 struct ir_inst make_inst(struct optimizer *opt, uint32_t op, ir_value type, uint16_t attrs,

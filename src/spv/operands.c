@@ -139,6 +139,33 @@ static uint32_t plain_width(enum spv_kind kind, const uint32_t *words, uint32_t 
                : 0;
 }
 
+/* How many parameters the bits of a mask take, if each is one id; otherwise 0. */
+static uint32_t count_id_parameters(enum spv_kind kind, uint32_t mask) {
+    uint32_t count = 0;
+    for (; mask; mask &= mask - 1) {
+        const struct spv_enumerant *bit = spv_enumerant(&spv_kinds[kind], mask & -mask);
+        if (!bit)
+            return 0;
+        for (uint32_t i = 0; i < bit->parameter_count; i++, count++)
+            if (!spv_kind_is_id(bit->parameters[i].kind) || bit->parameters[i].quantity != SPV_ONE)
+                return 0;
+    }
+    return count;
+}
+
+/* For a last operand that only ids follow: a mask, or the opcode of a specialization constant. */
+static NEVER_INLINE bool check_tail(const struct spv_inst *inst, enum spv_kind kind, uint32_t index,
+                                    uint32_t *ids) {
+    uint32_t value = inst->operands[index];
+    uint32_t rest = inst->operand_count - index - 1;
+    uint32_t rest_mask = (1U << rest) - 1;
+    *ids |= rest_mask << (index + 1);
+    if (spv_kinds[kind].category == SPV_CATEGORY_BIT_ENUM)
+        return rest && count_id_parameters(kind, value) == rest;
+    const struct spv_opcode *wrapped = kind == SpvKindLiteralSpecConstantOpInteger ? spv_opcode(value) : NULL;
+    return wrapped && rest == wrapped->operand_count && (uint32_t)wrapped->outline.ids == rest_mask;
+}
+
 /* Most instructions are a few such operands. Returns false for any other, be it right or wrong. */
 static bool check_quickly(const struct spv_inst *inst, uint32_t *ids) {
     const struct spv_opcode *info = inst->info;
@@ -150,7 +177,7 @@ static bool check_quickly(const struct spv_inst *inst, uint32_t *ids) {
             return spec.quantity != SPV_ONE;
         uint32_t width = plain_width(spec.kind, inst->operands + index, inst->operand_count - index);
         if (!width)
-            return false;
+            return next + 1 == info->operand_count && check_tail(inst, spec.kind, index, ids);
         *ids |= (uint32_t)spv_kind_is_id(spec.kind) << index;
         index += width;
     }

@@ -207,16 +207,19 @@ void read_any(struct reader *reader, uint32_t offset) {
 enum handling {
     DECODED,
     ADJUSTED, /* it is decoded, and most are then done with by `adjust` */
+    SKIPPED,  /* it was read with its block */
     DECLINED, /* it has a case in read_any or read_operation */
 };
 
 static enum handling handling_of(uint32_t opcode) {
     static const uint8_t listed[] = {
-        [SpvOpExtInst] = ADJUSTED,      [SpvOpVariable] = ADJUSTED,       [SpvOpNop] = DECLINED,
-        [SpvOpUndef] = DECLINED,        [SpvOpLine] = DECLINED,           [SpvOpFunctionCall] = DECLINED,
-        [SpvOpCopyMemory] = DECLINED,   [SpvOpCopyObject] = DECLINED,     [SpvOpImageRead] = DECLINED,
-        [SpvOpPhi] = DECLINED,          [SpvOpLoopMerge] = DECLINED,      [SpvOpSelectionMerge] = DECLINED,
-        [SpvOpNoLine] = DECLINED,       [SpvOpImageSparseRead] = DECLINED,
+        [SpvOpExtInst] = ADJUSTED,    [SpvOpVariable] = ADJUSTED,
+        [SpvOpNop] = DECLINED,        [SpvOpUndef] = DECLINED,
+        [SpvOpLine] = DECLINED,       [SpvOpFunctionCall] = DECLINED,
+        [SpvOpCopyMemory] = DECLINED, [SpvOpCopyObject] = DECLINED,
+        [SpvOpImageRead] = DECLINED,  [SpvOpPhi] = SKIPPED,
+        [SpvOpLoopMerge] = SKIPPED,   [SpvOpSelectionMerge] = SKIPPED,
+        [SpvOpNoLine] = DECLINED,     [SpvOpImageSparseRead] = DECLINED,
     };
     return opcode < COUNT_OF(listed) ? listed[opcode] : DECLINED; /* extensions' opcodes may have cases too */
 }
@@ -264,7 +267,12 @@ static const uint32_t *read_plain(struct reader *reader, const uint32_t *words, 
     for (; words < end && position < stream->capacity; words += words[0] >> SPV_WORD_COUNT_SHIFT) {
         uint32_t opcode = words[0] & SPV_OPCODE_MASK;
         enum handling handling = handling_of(opcode);
-        const struct spv_opcode *info = handling == DECLINED ? NULL : spv_opcode(opcode);
+        if (UNLIKELY(handling >= SKIPPED)) {
+            if (handling == SKIPPED)
+                continue;
+            break;
+        }
+        const struct spv_opcode *info = spv_opcode(opcode);
         if (UNLIKELY(!info || info->has_type != info->has_result))
             break;
         uint32_t first = 1U + 2 * info->has_result;
@@ -307,7 +315,8 @@ static const uint32_t *read_plain(struct reader *reader, const uint32_t *words, 
 /* find_blocks has checked the instructions' lengths. */
 void read_code(struct reader *reader, uint32_t offset, uint32_t end) {
     const uint32_t *words = reader->module->input.words;
-    while (offset < end && (offset = (uint32_t)(read_plain(reader, words + offset, words + end) - words)) < end) {
+    while (offset < end &&
+           (offset = (uint32_t)(read_plain(reader, words + offset, words + end) - words)) < end) {
         read_any(reader, offset);
         offset += words[offset] >> SPV_WORD_COUNT_SHIFT;
     }

@@ -42,7 +42,8 @@ static void read_mode(struct reader *reader, const struct spv_inst *inst) {
     VECTOR_PUSH(reader->job, reader->module->modes, inst->offset);
 }
 
-static ir_value add_global(struct reader *reader, const struct spv_inst *inst, uint16_t traits) {
+static ALWAYS_INLINE ir_value add_global(struct reader *reader, const struct spv_inst *inst,
+                                         uint16_t traits) {
     struct ir_inst global = reader_decode(reader, inst);
     global.flags = traits | reader_traits(reader, inst->result);
     ir_value value = ir_adopt_global(reader->module, &global);

@@ -113,7 +113,8 @@ static bool is_forbidden(const struct ir_module *module, const struct ir_inst *i
 }
 
 /* Each forbidden constant is passed through a copy. */
-static NEVER_INLINE void write_disguised(struct writer *writer, const struct ir_inst *inst, uint32_t position) {
+static NEVER_INLINE void write_disguised(struct writer *writer, const struct ir_inst *inst,
+                                         uint32_t position) {
     uint32_t copy = writer->words.count;
     for (uint32_t i = 0; i < inst->count; i++) {
         if (!is_forbidden(writer->module, inst, i))
@@ -168,7 +169,8 @@ void write_operation(struct writer *writer, uint32_t position) {
 }
 
 uint32_t write_run(struct writer *writer, uint32_t position, uint32_t end) {
-    for (const struct ir_inst *inst = &writer->body->insts.items[position]; position < end; position++, inst++) {
+    for (const struct ir_inst *inst = &writer->body->insts.items[position]; position < end;
+         position++, inst++) {
         if (!(inst->flags & SPV_PURE)) {
             if (inst->op == SpvOpNop || inst->op == SpvOpPhi || inst->op == SpvOpVariable)
                 continue;

@@ -169,15 +169,14 @@ static void write_names(struct writer *writer) {
     }
 }
 
-static void write_global(struct writer *writer, ir_value value) {
+static ALWAYS_INLINE void write_global(struct writer *writer, ir_value value) {
     const struct ir_inst *global = ir_global(writer->module, value);
     uint32_t *out = writer_begin(writer, global->op, 2U + (global->type != 0) + global->count);
     if (global->type)
         *out++ = id_if_used(writer, global->type);
     *out++ = id_if_used(writer, value);
-    for (uint32_t i = 0; i < global->count; i++)
-        out[i] =
-            ir_operand_is_value(global, i) ? id_if_used(writer, global->operands[i]) : global->operands[i];
+    for (uint32_t i = 0, ids = global->ids, count = global->count; i < count; i++, ids = ir_shift_ids(ids))
+        out[i] = ids & 1 ? id_if_used(writer, global->operands[i]) : global->operands[i];
 }
 
 static void write_used(struct writer *writer, const u32_vector *globals) {

@@ -85,7 +85,8 @@ uint32_t writer_define(struct writer *writer, ir_value value);
 /* Writes an instruction that is neither a marker nor a phi. */
 void write_operation(struct writer *writer, uint32_t position);
 
-/* Writes straight-line code, without its phis and variables. Returns where that ends, at `end` at the latest. */
+/* Writes straight-line code, without its phis and variables. Returns where that ends, at `end` at the latest.
+ */
 uint32_t write_run(struct writer *writer, uint32_t position, uint32_t end);
 
 /* ---- write_debug.c ---- */

@@ -95,10 +95,8 @@ void shape_body(struct shape *shape, const struct ir_body *body) {
         return;
     VECTOR_RESET_ZERO(shape->module->job, shape->details, body->insts.count);
     VECTOR_RESET_ZERO(shape->module->job, shape->scopes, 1);
-    for (uint32_t i = 1; i < body->insts.count; i++) {
+    for (uint32_t i = 0; (i = ir_next_control(body, i));) {
         const struct ir_inst *inst = &insts[i];
-        if (!ir_is_control(inst->op))
-            continue;
         if (inst->op == IR_END)
             end_scope(shape, body, i);
         shape->has_unroll_hints |=

@@ -11,6 +11,12 @@ enum {
 /* For a pure instruction whose operands are values of the stream being built. */
 ir_value fold(struct optimizer *opt, const struct ir_inst *inst);
 
+/* What emit_inst does with a pure instruction or a derivative. */
+static inline ir_value emit_pure(struct optimizer *opt, const struct ir_inst *inst) {
+    ir_value simpler = opt->folds ? fold(opt, inst) : 0;
+    return simpler ? simpler : emit_folded(opt, inst);
+}
+
 /* ---- fold.c ---- */
 
 /* The constant with `bits` in each lane. */

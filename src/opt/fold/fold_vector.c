@@ -31,8 +31,15 @@ ir_value fold_lane(struct optimizer *opt, const struct ir_inst *extract, ir_valu
 /* Emits a replacement that is made of traced lanes, unless it is the instruction itself. */
 static ir_value replace(struct optimizer *opt, const struct ir_inst *inst, uint32_t op, uint32_t *operands,
                         uint32_t count, uint32_t value_count) {
-    struct ir_inst simplest = make_inst(opt, op, inst->type, inst->attrs, operands, count, value_count);
-    return ir_equal(&simplest, inst) ? 0 : emit_folded(opt, &simplest);
+    struct ir_inst simplest = {.op = (uint16_t)op,
+                               .count = (uint16_t)count,
+                               .type = inst->type,
+                               .operands = operands,
+                               .attrs = inst->attrs};
+    if (ir_equal(&simplest, inst))
+        return 0;
+    simplest = make_inst(opt, op, inst->type, inst->attrs, operands, count, value_count);
+    return emit_folded(opt, &simplest);
 }
 
 /* The constants among the lanes, as a vector with zeros elsewhere. */

@@ -1,15 +1,9 @@
 #include "opt/fold/fold.h"
 #include "opt/optimizer.h"
 
-ir_value emit_folded(struct optimizer *opt, const struct ir_inst *inst) {
-    return opt->merges_equals ? cse_emit(opt, inst) : ir_adopt(opt->builder, inst);
-}
-
 ir_value emit_inst(struct optimizer *opt, struct ir_inst *inst) {
-    if (inst->flags & (SPV_PURE | SPV_DERIVATIVE)) {
-        ir_value simpler = opt->folds ? fold(opt, inst) : 0;
-        return simpler ? simpler : emit_folded(opt, inst);
-    }
+    if (inst->flags & (SPV_PURE | SPV_DERIVATIVE))
+        return emit_pure(opt, inst);
     if (inst->op == SpvOpLoad)
         return memory_emit_load(opt, inst);
     if (inst->op == SpvOpStore)

@@ -5,6 +5,7 @@
  */
 #include "opt/walk/walk.h"
 
+#include "opt/fold/fold.h"
 #include "opt/inline.h"
 #include "opt/locals/promote.h"
 #include "opt/walk/debug_values.h"
@@ -91,11 +92,12 @@ static void show_frame(struct walk *walk) {
     walk->body = frame->body;
     walk->insts = frame->body->insts.items;
     walk->map = walk->maps.items + frame->map_base;
+    walk->map_by_kind[false] = walk->map;
 }
 
 void walk_enter(struct optimizer *opt, const struct ir_body *body, uint32_t call) {
     struct walk *walk = &opt->walk;
-    uint32_t size = 2 * body->insts.count;
+    uint32_t size = body->contents & IR_HAS_PHIS ? 2 * body->insts.count : body->insts.count;
     job_spend(opt->job, body->insts.count);
     VECTOR_PUSH(opt->job, walk->frames,
                 (struct frame){.body = body,
@@ -125,26 +127,24 @@ static NEVER_INLINE void map_each(struct optimizer *opt, const struct ir_inst *i
 
 /*
  * Does what map_each does. Whether an operand is a local value is as good as random, so a branch on that
- * would often be mispredicted: masks choose instead, and one test at the end sends the rare cases to
+ * would often be mispredicted: globals have a map too, and one test at the end sends the rare cases to
  * map_each.
  */
 static ALWAYS_INLINE uint32_t *map_operands(struct optimizer *opt, const struct ir_inst *inst) {
-    const uint32_t count = inst->count;
+    const size_t count = inst->count;
     const uint32_t *old = inst->operands;
-    const uint32_t *map = opt->walk.map;
-    uint32_t *operands = job_alloc_words(opt->job, count);
+    uint32_t *operands = job_alloc_words(opt->job, inst->count);
+    uint32_t ids = inst->ids;
     uint32_t entries_less_one = 0;
-    for (uint32_t i = 0, ids = inst->ids; i < count; i++, ids = ir_shift_ids(ids)) {
-        uint32_t is_local = ids & 1 & !ir_is_global(old[i]);
-        uint32_t if_local = -is_local; /* all ones, or 0 */
-
-        /* A literal or a global looks at position 0, whose entry is 0, and stays as it is. */
-        ir_value entry = map[old[i] & if_local];
-        operands[i] = entry | (old[i] & ~if_local);
-        entries_less_one |= entry - is_local;
+    for (size_t i = 0; i < count; i++, ids = ir_shift_ids(ids)) {
+        uint32_t word = old[i];
+        if (ids & 1) {
+            word = opt->walk.map_by_kind[ir_is_global(word)][ir_global_index(word)];
+            entries_less_one |= word - 1;
+        }
+        operands[i] = word;
     }
-    bool has_escaped_or_missing = entries_less_one & MAP_SLOT;
-    if (UNLIKELY(has_escaped_or_missing || opt->walk.substitutes))
+    if (UNLIKELY(entries_less_one & MAP_SLOT))
         map_each(opt, inst, operands);
     return operands;
 }
@@ -178,6 +178,10 @@ static ALWAYS_INLINE bool simplify_inst(struct optimizer *opt, const struct ir_i
         return true;
     struct ir_inst copy = *inst;
     copy.operands = map_operands(opt, inst);
+    if (inst->flags & SPV_PURE) {
+        walk_bind(opt, position, emit_pure(opt, &copy));
+        return true;
+    }
     walk_bind(opt, position, emit_inst(opt, &copy));
     return !(inst->flags & SPV_TERMINATES);
 }
@@ -264,10 +268,22 @@ static NEVER_INLINE void walk_by_steps(struct optimizer *opt) {
     }
 }
 
+/* The map in which every global stands for itself. */
+static const ir_value *same_globals(struct optimizer *opt) {
+    u32_vector *same = &opt->walk.same_globals;
+    uint32_t count = opt->module->globals.count;
+    VECTOR_RESERVE(opt->job, *same, count);
+    for (uint32_t i = same->count; i < count; i++)
+        same->items[i] = IR_GLOBAL | i;
+    same->count = count;
+    return same->items;
+}
+
 static void configure(struct optimizer *opt, enum walk_mode mode) {
     struct walk *walk = &opt->walk;
     walk->mode = mode;
     walk->scanned = mode == WALK_SIMPLIFY;
+    walk->map_by_kind[true] = walk->substitutes ? walk->substitutes : same_globals(opt);
     walk->maps.count = walk->frames.count = walk->constructs.count = walk->detours.count = 0;
     opt->folds = walk->scanned && runs(opt, PASS_FOLD);
     opt->merges_equals = walk->scanned && runs(opt, PASS_CSE);

@@ -58,7 +58,9 @@ struct walk {
     uint32_t position;
     /* By position, a value's new value or an opener's construct; then again, a phi's slot counted from 1. */
     uint32_t *map;
+    const ir_value *map_by_kind[2]; /* by ir_is_global: `map`, and `substitutes` or `same_globals` */
 
+    u32_vector same_globals;
     u32_vector maps;
     VECTOR(struct frame) frames;
     VECTOR(struct construct) constructs;
