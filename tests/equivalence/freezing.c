@@ -29,6 +29,8 @@ static void choose_first(struct word_set *set, struct run *run, uint64_t seed, b
         set->words[set->count] = words[i];
         if (takes_any_value && is_drawn(scramble(~seed, i), 35))
             set->words[set->count].bits = pool[i % PROGRAM_BUFFER_WORDS];
+        if (takes_any_value && is_drawn(scramble(seed, ~i), 10))
+            set->words[set->count].bits = 0;
         set->count++;
     }
 }
@@ -70,16 +72,28 @@ void frozen_sets_choose(struct frozen_sets *sets, struct run *run, enum freezing
     write_text(sets);
 }
 
+/* A guard tests only words that the code reads. Comparing floats by value would overlook the sign of a zero.
+ */
+static void flip_one_bit(struct word_set *input, uint64_t seed) {
+    struct uniform_word *word = NULL;
+    for (uint32_t i = 0; i < input->count && !(word && word->may_be_read); i++)
+        word = &input->words[scramble(seed, i) % input->count];
+    const uint32_t places[] = {0, word->bits << 1 ? 0 : 31, 31, seed >> 8 & 31};
+    word->bits ^= 1U << places[seed % COUNT_OF(places)];
+}
+
 bool frozen_sets_input(const struct frozen_sets *sets, uint32_t index, struct word_set *input) {
     *input = sets->variants[index % sets->count];
     if (index < sets->count)
         return true;
-    uint64_t bits = scramble(sets->seed, MAX_VARIANTS + index);
-    /* A comparison of floats by value would overlook the sign of a zero. */
-    const uint32_t places[] = {0, 31, bits >> 8 & 31, bits >> 16 & 31};
-    if (index < sets->count + NEAR_MISSES)
-        input->words[(bits >> 32) % input->count].bits ^= 1U << places[bits % COUNT_OF(places)];
-    else
-        input->count = 0;
-    return !sets->is_assumed && index <= sets->count + NEAR_MISSES;
+    if (sets->is_assumed || index > sets->count + NEAR_MISSES)
+        return false;
+    if (index < sets->count + NEAR_MISSES) {
+        flip_one_bit(input, scramble(sets->seed, MAX_VARIANTS + index));
+        return true;
+    }
+    *input = sets->variants[0];
+    for (uint32_t i = 0; i < input->count; i++)
+        input->words[i].bits += 5; /* relatives differ in the two lowest bits alone */
+    return true;
 }

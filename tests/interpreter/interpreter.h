@@ -28,6 +28,7 @@ struct uniform_word {
     uint32_t set, binding, offset, bits;
     uint32_t float_bits; /* in place of `bits`, if the word holds a 32-bit float */
     bool has_float_bits;
+    bool may_be_read; /* in a list: false only if the run did not read it */
 };
 
 struct run_inputs {

@@ -13,6 +13,7 @@ enum {
     MAX_COMPONENTS = 4,
     PAGE_BYTES = 64,
     PUSH_READ_BUCKETS = 1024,
+    READ_WORD_BUCKETS = 2048,
     PAGE_BUCKETS = 1024,
     PLACE_NAME_SIZE = 80,
     DESCRIPTOR_SHIFT = 32, /* each descriptor has its own 4 GiB of addresses */
@@ -155,7 +156,8 @@ struct run {
     struct page *pages[PAGE_BUCKETS];
     VECTOR(uint64_t) written; /* the addresses of the pages */
     VECTOR(struct output) outputs;
-    VECTOR(uint64_t) uniform_buffers; /* their addresses */
+    VECTOR(uint64_t) uniform_buffers;     /* their addresses */
+    bool is_word_read[READ_WORD_BUCKETS]; /* by a hash of its address */
     VECTOR(struct reach) reaches;
     VECTOR(const struct id *) single_blocks; /* the variables whose words are not yet listed */
     VECTOR(struct uniform_word) uniform_words;

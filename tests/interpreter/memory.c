@@ -187,12 +187,12 @@ static void transfer(struct run *run, struct cell pointer, const struct id *type
 }
 
 /* Before SPIR-V 1.3, storage buffers have the class Uniform too. */
-static bool is_uniform_buffer(const struct run *run, uint64_t address) {
-    for (uint32_t i = 0; i < run->uniform_buffers.count; i++)
+static bool is_uniform_block(const struct run *run, uint32_t storage_class, uint64_t address) {
+    for (uint32_t i = 0; storage_class == SpvStorageClassUniform && i < run->uniform_buffers.count; i++)
         if (run->uniform_buffers.items[i] >> DESCRIPTOR_SHIFT >> ELEMENT_BITS ==
             address >> DESCRIPTOR_SHIFT >> ELEMENT_BITS)
             return true;
-    return false;
+    return storage_class == SpvStorageClassPushConstant;
 }
 
 static void access(struct run *run, uint32_t pointer_id, struct cell *value, bool writes) {
@@ -202,7 +202,7 @@ static void access(struct run *run, uint32_t pointer_id, struct cell *value, boo
         stop(run, RUN_UNDEFINED, "%%%u points out of range", pointer_id);
     if (is_byte_memory(run, type->storage_class))
         transfer(run, pointer, type->element, value, writes,
-                 type->storage_class == SpvStorageClassUniform && is_uniform_buffer(run, pointer.bits));
+                 is_uniform_block(run, type->storage_class, pointer.bits));
     else
         copy_cells(writes ? pointer.target : value, writes ? value : pointer.target, type->element->cells);
 }

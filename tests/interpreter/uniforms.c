@@ -13,6 +13,10 @@ static uint64_t address_of(struct uniform_word word) {
            word.offset;
 }
 
+static size_t bucket_of(uint64_t address) {
+    return mix(0, address / WORD_BYTES) % READ_WORD_BUCKETS;
+}
+
 /* ---- Given words ---- */
 
 uint64_t with_given_words(const struct run *run, uint64_t address, const struct id *scalar, uint64_t bits) {
@@ -39,6 +43,9 @@ static struct reach *reach_at(const struct run *run, uint64_t address) {
 }
 
 void note_uniform_read(struct run *run, uint64_t address, const struct id *scalar) {
+    run->is_word_read[bucket_of(address)] = true;
+    if (address >> DESCRIPTOR_SHIFT == push_constant_address() >> DESCRIPTOR_SHIFT)
+        return;
     if (!reach_at(run, address))
         VECTOR_PUSH(&run->job, run->reaches, (struct reach){.descriptor = address >> DESCRIPTOR_SHIFT});
     struct reach *reach = reach_at(run, address);
@@ -49,6 +56,8 @@ void note_uniform_read(struct run *run, uint64_t address, const struct id *scala
 }
 
 bool reads_no_further(const struct run *changed, const struct run *original, char *text, size_t capacity) {
+    if (original->inputs.kill_ends) /* a fragment that is demoted in its place goes on reading */
+        return true;
     for (uint32_t i = 0; i < changed->reaches.count; i++) {
         struct reach reach = changed->reaches.items[i];
         const struct reach *allowed = reach_at(original, reach.descriptor << DESCRIPTOR_SHIFT);
@@ -69,6 +78,7 @@ static void add_bits(struct run *run, struct uniform_word word) {
     for (uint32_t i = 0; i < run->uniform_words.count; i++) {
         if (address_of(run->uniform_words.items[i]) == address_of(word)) {
             run->uniform_words.items[i].bits |= word.bits;
+            run->uniform_words.items[i].may_be_read |= word.may_be_read;
             return;
         }
     }
@@ -86,6 +96,7 @@ static void list_words(struct run *run, struct uniform_word block, struct cell p
         for (uint32_t done = 0; done < type->width; done += 32) {
             block.offset = offset - offset % WORD_BYTES + done / 8;
             block.bits = (uint32_t)(bits >> done);
+            block.may_be_read = run->is_word_read[bucket_of(pointer.bits)];
             add_bits(run, block);
         }
         return;

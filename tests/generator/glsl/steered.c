@@ -1,5 +1,5 @@
 /*
- * Shaders of any stage that the interpreter runs, which push constants and two uniform buffers steer: their
+ * Shaders of any stage that the interpreter runs, which push constants and uniform buffers steer: their
  * members end loops, pick arms, cases and table entries, divide, and decide whether other members are read.
  */
 #include "generator/glsl/printer.h"
@@ -74,6 +74,7 @@ static void declare_blocks(struct printer *printer) {
             print(printer, " #s", members[(start + j) % COUNT_OF(members)].declaration);
         print(printer, " } #s;", blocks[i]);
     }
+    print(printer, "\nlayout(binding = 1) uniform Optional { uint count; } optional;");
 }
 
 static void print_word(struct steering *steering) {
@@ -141,6 +142,7 @@ static void print_statement(struct steering *steering, uint32_t depth, bool is_u
         "sum += uint(int(sum * 40503u << 1) / (int($W) | 1));",
         "sum ^= uint[](3u, 5u, 8u, 13u)[$W & 3u] * first.table[own & 3u].w;",
         "kept[$W % 40u] = sum; sum += kept[(sum + $W) % 40u];",
+        "if (($W & 1u) == 0u) sum += optional.count;",
         "level = level * $B.scale + $B.rows[1][2];",
         "level += ($B.rows * vec4(level)).y;",
         "{ Pair copy = $B.pair; sum += copy.lanes[own & 3u] + copy.last; }",
