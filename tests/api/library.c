@@ -19,7 +19,7 @@ enum {
     STAGE_COMPUTE = 0x20,
 };
 
-static struct test_file with_calls, with_constants, with_two_entry_points;
+static struct test_file with_calls, with_constants, with_two_entry_points, with_uniforms;
 
 static vkhone_result *optimize(const struct test_file *file, const vkhone_options *options) {
     return vkhone_optimize(file->bytes, file->size, options);
@@ -174,6 +174,54 @@ static void a_module_and_its_results_own_their_memory(void **state) {
     free(copy.bytes);
 }
 
+static uint32_t frozen_reads(const vkhone_options *options) {
+    vkhone_result *result = optimize(&with_uniforms, options);
+    assert_int_equal(vkhone_result_status(result), VKHONE_OK);
+    uint32_t count = vkhone_result_rewrites(result, "freeze");
+    vkhone_result_destroy(result);
+    return count;
+}
+
+static void values_are_frozen_or_assumed(void **state) {
+    (void)state;
+    assert_int_equal(frozen_reads(OPTIONS(.freeze = "", .assume = "")), 0);
+    assert_int_equal(frozen_reads(OPTIONS(.freeze = "push+0=1")), 1);
+    assert_int_equal(frozen_reads(OPTIONS(.freeze = "push+0=1 | push+0=2, 0.1+0=0.5")), 3);
+    assert_int_equal(frozen_reads(OPTIONS(.assume = "push+0=1", .passes = "freeze")), 1);
+    assert_false(same_code(optimize(&with_uniforms, OPTIONS(.freeze = "push+0=1")),
+                           optimize(&with_uniforms, OPTIONS(.assume = "push+0=1"))));
+
+    vkhone_options older = *OPTIONS(.freeze = "push+0=1");
+    older.struct_size = offsetof(vkhone_options, freeze);
+    assert_int_equal(frozen_reads(&older), 0);
+
+    vkhone_module *module = vkhone_module_create(with_uniforms.bytes, with_uniforms.size, NULL);
+    const vkhone_options *uses[] = {OPTIONS(.assume = "push+0=1"), OPTIONS(.freeze = "push+0=2"), NULL};
+    for (size_t i = 0; i < sizeof uses / sizeof *uses; i++)
+        assert_true(same_code(vkhone_module_optimize(module, uses[i]), optimize(&with_uniforms, uses[i])));
+    vkhone_module_destroy(module);
+}
+
+static void faulty_values_are_named(void **state) {
+    (void)state;
+    assert_refused(optimize(&with_uniforms, OPTIONS(.freeze = "push+4=1")), VKHONE_BAD_OPTIONS,
+                   "no word push+4");
+    assert_refused(optimize(&with_uniforms, OPTIONS(.freeze = "0.0+0=1")), VKHONE_BAD_OPTIONS,
+                   "no word 0.0+0");
+    assert_refused(optimize(&with_uniforms, OPTIONS(.freeze = "push+0=0.5")), VKHONE_BAD_OPTIONS, "float");
+    assert_refused(optimize(&with_uniforms, OPTIONS(.assume = "push+0=1|push+0=2")), VKHONE_BAD_OPTIONS,
+                   "only one");
+    char message[100];
+    assert_int_equal(vkhone_check_values("push+4=1 | 0.0+0=1", NULL, 0), VKHONE_OK);
+    assert_int_equal(vkhone_check_values("push+0=x", message, sizeof message), VKHONE_BAD_OPTIONS);
+    assert_non_null(strstr(message, "'push+0=x' has a bad value"));
+
+    vkhone_result *result =
+        optimize(&with_uniforms, OPTIONS(.freeze = "push+0=1", .passes = "default,-freeze"));
+    assert_non_null(strstr(vkhone_result_warnings(result), "nothing is frozen"));
+    vkhone_result_destroy(result);
+}
+
 static void every_pass_that_is_listed_can_be_named(void **state) {
     (void)state;
     size_t count = 0;
@@ -199,6 +247,7 @@ int main(void) {
     with_calls = test_file_read(MODULES "return-inside-nested-loop.spv");
     with_constants = test_file_read(MODULES "spec-constants-are-not-defaults.spv");
     with_two_entry_points = test_file_read(MODULES "two-entry-points-share-callee.spv");
+    with_uniforms = test_file_read(MODULES "uniforms-are-not-constants.spv");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_result_tells_what_was_done),
         cmocka_unit_test(what_was_not_done_is_a_warning),
@@ -210,6 +259,8 @@ int main(void) {
         cmocka_unit_test(values_count_only_when_they_are_final),
         cmocka_unit_test(an_entry_point_is_chosen_by_name_and_stage),
         cmocka_unit_test(a_module_and_its_results_own_their_memory),
+        cmocka_unit_test(values_are_frozen_or_assumed),
+        cmocka_unit_test(faulty_values_are_named),
         cmocka_unit_test(every_pass_that_is_listed_can_be_named),
         cmocka_unit_test(a_message_is_cut_to_fit),
     };

@@ -8,7 +8,8 @@
  * -e enables every instance extension that is offered, and -n names the layer and enables and prints its own.
  * A path with a `pipeline_count` first prints how its batch went. One with `callbacks` goes on to print
  * 1 if they were used, and the number of blocks that were never freed.
- * Exits 77 if the driver lacks the path.
+ * One with `uniforms` pushes SCALE too. Its binding 1 has a range of one word, 2, and so has 2 unless it is
+ * unbound. Exits 77 if the driver lacks the path.
  */
 #include "core/support/api.h"
 
@@ -48,6 +49,8 @@ enum {
      "VK_KHR_pipeline_library"},                                                                             \
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR
 
+#define PARTIAL_BINDING                                                                                      \
+    {"VK_EXT_descriptor_indexing"}, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES
 #define NO_COMPILING VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT
 #define EARLY_RETURN VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT
 
@@ -55,7 +58,7 @@ static const struct path {
     const char *name;
     const char *extensions[MAX_DEVICE_EXTENSIONS];
     VkStructureType features;
-    bool graphics, rays, chained, library, object, unknown_struct, callbacks;
+    bool graphics, rays, chained, library, object, unknown_struct, callbacks, uniforms, unbound;
     uint32_t pipeline_count;
     VkPipelineCreateFlags flags[BATCH_SIZE];
 } paths[] = {
@@ -71,6 +74,8 @@ static const struct path {
     {"early-return", CACHE_CONTROL, .pipeline_count = BATCH_SIZE, .flags = {0, NO_COMPILING | EARLY_RETURN}},
     {.name = "unknown-struct", .unknown_struct = true},
     {.name = "callbacks", .callbacks = true},
+    {.name = "uniforms", .uniforms = true},
+    {"unbound", PARTIAL_BINDING, .uniforms = true, .unbound = true},
 };
 
 static const struct path *path;
@@ -158,6 +163,8 @@ static void create_device(uint32_t version, const VkLayerSettingEXT *settings, u
         const void *pNext;
         VkBool32 flags[MAX_FEATURES];
     } features = {path->features, path->rays ? &addresses : NULL, {VK_TRUE}};
+    const VkPhysicalDeviceDescriptorIndexingFeatures partial = {path->features,
+                                                                .descriptorBindingPartiallyBound = VK_TRUE};
     uint32_t extension_count = 0;
     while (extension_count < MAX_DEVICE_EXTENSIONS && path->extensions[extension_count])
         extension_count++;
@@ -165,7 +172,9 @@ static void create_device(uint32_t version, const VkLayerSettingEXT *settings, u
                                            .pQueuePriorities = &(float){1}};
     const VkDeviceCreateInfo info = {
         TYPE(DEVICE_CREATE_INFO),
-        .pNext = extension_count ? &features : NULL,
+        .pNext = path->unbound     ? (const void *)&partial
+                 : extension_count ? &features
+                                   : NULL,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
         .enabledExtensionCount = extension_count,
@@ -376,6 +385,8 @@ static void run(uint32_t scale) {
     else
         pipeline = bind_pipeline(commands, point, &values);
     vkCmdBindDescriptorSets(commands, point, layout, 0, 1, &set, 0, NULL);
+    if (path->uniforms)
+        vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_ALL, 0, sizeof scale, &scale);
     if (path->graphics) {
         const VkRenderPassBeginInfo begin = {TYPE(RENDER_PASS_BEGIN_INFO), .renderPass = render_pass,
                                              .framebuffer = framebuffer, .renderArea.extent = {1, 1}};
@@ -401,37 +412,55 @@ static void run(uint32_t scale) {
     }
 }
 
+static void create_layouts(void) {
+    const VkDescriptorSetLayoutBinding bindings[] = {
+        {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_ALL, NULL},
+        {1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, VK_SHADER_STAGE_ALL, NULL},
+        {2, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, VK_SHADER_STAGE_ALL, NULL},
+    };
+    const VkDescriptorSetLayoutBindingFlagsCreateInfo flags = {
+        TYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO), .bindingCount = 3,
+        .pBindingFlags = (VkDescriptorBindingFlags[]){0, 0, VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT}};
+    const VkDescriptorSetLayoutCreateInfo set_info = {
+        TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .pNext = path->unbound ? &flags : NULL,
+        .bindingCount = path->uniforms ? 3 : 1, .pBindings = bindings};
+    CHECK(vkCreateDescriptorSetLayout(device, &set_info, NULL, &set_layout));
+    const VkPipelineLayoutCreateInfo info = {
+        TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1, .pSetLayouts = &set_layout,
+        .pushConstantRangeCount = path->uniforms,
+        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_ALL, 0, sizeof(uint32_t)}};
+    CHECK(vkCreatePipelineLayout(device, &info, NULL, &layout));
+}
+
+static uint32_t *bind_word(uint32_t binding, VkDescriptorType type, VkBufferUsageFlags usage) {
+    uint32_t *word = NULL;
+    const VkDescriptorBufferInfo buffer = {create_buffer(sizeof *word, usage, (void **)&word), 0,
+                                           VK_WHOLE_SIZE};
+    const VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set,
+                                        .dstBinding = binding,      .descriptorCount = 1,
+                                        .descriptorType = type,     .pBufferInfo = &buffer};
+    vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
+    return word;
+}
+
 static void create_surroundings(void) {
-    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-    const VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_ALL, NULL};
-    CHECK(vkCreateDescriptorSetLayout(
-        device,
-        &(VkDescriptorSetLayoutCreateInfo){TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .bindingCount = 1,
-                                           .pBindings = &binding},
-        NULL, &set_layout));
-    CHECK(
-        vkCreatePipelineLayout(device,
-                               &(VkPipelineLayoutCreateInfo){TYPE(PIPELINE_LAYOUT_CREATE_INFO),
-                                                             .setLayoutCount = 1, .pSetLayouts = &set_layout},
-                               NULL, &layout));
+    create_layouts();
     VkDescriptorPool pool = VK_NULL_HANDLE;
-    const VkDescriptorPoolSize size = {type, 1};
+    const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1},
+                                          {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 2}};
     CHECK(
         vkCreateDescriptorPool(device,
                                &(VkDescriptorPoolCreateInfo){TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 1,
-                                                             .poolSizeCount = 1, .pPoolSizes = &size},
+                                                             .poolSizeCount = 2, .pPoolSizes = sizes},
                                NULL, &pool));
     CHECK(vkAllocateDescriptorSets(
         device,
         &(VkDescriptorSetAllocateInfo){TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = pool,
                                        .descriptorSetCount = 1, .pSetLayouts = &set_layout},
         &set));
-    const VkDescriptorBufferInfo buffer = {
-        create_buffer(sizeof *result_word, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, (void **)&result_word), 0,
-        VK_WHOLE_SIZE};
-    const VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set, .descriptorCount = 1,
-                                        .descriptorType = type, .pBufferInfo = &buffer};
-    vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
+    result_word = bind_word(0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    for (uint32_t binding = 1; path->uniforms && binding <= (path->unbound ? 1 : 2); binding++)
+        *bind_word(binding, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT) = 2;
 
     const VkSubpassDescription subpass = {0};
     CHECK(vkCreateRenderPass(

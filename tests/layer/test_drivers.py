@@ -6,9 +6,13 @@ import unittest
 from layer.launching import LAYER, LayerTest, shader
 from support import drivers
 from support.harness import BUILD, NEW_TOOLS, Skip
+from support.spirv import disassemble
 
 VALIDATION = "VK_LAYER_KHRONOS_validation"
 COMPILE_REQUIRED, MADE, NULL = 1, 1, 0
+
+# The commonest variant comes last, so that a guard has to pass by the others.
+FREEZING = "[a]\nfreeze = push+0=8, 0.1+0=2, 0.1+16=1 | push+0=9, 0.2+0=2 | push+0=5, 0.1+0=2\n"
 
 
 class OnLavapipe(LayerTest):
@@ -80,6 +84,21 @@ class OnLavapipe(LayerTest):
             self.launch("-e", "module", shader("plain.comp"), **variables)
             self.assertEqual(self.field("result"), ["optimized"])
 
+    def frozen(self, *arguments, **variables):
+        (self.folder / "a.rules").write_text(FREEZING)
+        result = self.validated(*arguments, **variables, VK_HONE_RULES="a.rules", VK_HONE_DUMP_DIR="dump")
+        self.assertEqual(
+            {(r["result"], *r["rules"], *r.get("warnings", [])) for r in self.records()}, {("optimized", "a")}
+        )
+        (module,) = self.folder.glob("dump/*.out.spv")
+        self.assertTrue(
+            any(re.search(r"OpConstant .* 10$", line) for line in disassemble(module)), "5 * 2 is not folded"
+        )
+        return result
+
+    def test_frozen_values_that_match_and_miss(self):
+        self.assertEqual(self.frozen("uniforms", shader("optional.comp"), 5, 4, 9), ([10, 8, 20], set()))
+
     def test_features_for_workarounds(self):
         for version in ([], ["-1"]):
             passes = "discard-to-demote,force-nonuniform"
@@ -101,6 +120,15 @@ class OnNewLavapipe(OnLavapipe):
 
     def test_object(self):
         self.check_path("object", "comp")
+
+    def test_a_guard_reads_no_unbound_descriptor_and_nothing_past_a_range(self):
+        def faults(*modes):
+            checks = {"VK_KHRONOS_VALIDATION_GPUAV_ENABLE": "true"}
+            numbers, said = self.frozen("unbound", shader("optional.comp"), *modes, **checks)
+            return numbers, {name for name in said if name.startswith("VUID")}
+
+        self.assertEqual(faults(5, 4), ([10, 8], set()))
+        self.assertEqual(len(faults(8, 9)[1]), 2, "validation does not see the reads that are at fault")
 
     def test_deferred_ray_tracing(self):
         # With wrapped handles, validation crashes on this program even without our layer.

@@ -45,8 +45,21 @@ class RuleFiles(CommandTest):
             with self.subTest(name):
                 self.assertEqual(self.listed(self.write("a.rules", contents)), CLEAN)
 
+    def test_a_line_holds_the_most_values_that_can_be_frozen(self):
+        variant = ", ".join(f"0.1+{4 * i}=0x{i:08x}" for i in range(1024))
+        rule = f"[long]\nspec = 0=64, 3=1\nfreeze = {' | '.join([variant] * 64)}\n"
+        self.assertTrue(self.listed(self.write("a.rules", rule)) == rule)
+
     def test_a_fault_drops_its_rule_and_no_other(self):
         faults = {
+            "freeze = push+2=1": "multiple of 4",
+            "freeze = push+0=one": "bad value",
+            "freeze = push+0=1 |": "not WORD=VALUE",
+            "freeze = push+0=1, push+0=2": "given twice",
+            "freeze = " + "|".join(f"push+0={i}" for i in range(65)): "limit of 64 variants",
+            "spec = 64": "not ID=VALUE",
+            "spec = 0=1x": "not ID=VALUE",
+            "spec = 0=1, 0=2": "constant 0 twice",
             "drivr = MESA_RADV": "nearest is 'driver'",
             "driver = nvidia": "nearest is 'NVIDIA_PROPRIETARY'",
             "driver = MESA_RADW": "nearest is 'MESA_RADV'",

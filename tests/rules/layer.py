@@ -1,5 +1,6 @@
 """Rules at work in a real program on lavapipe, and what `vkhone run` says of them."""
 
+import json
 import re
 
 from ab.playing import scene
@@ -71,6 +72,24 @@ class RulesInTheLayer(CommandTest):
         word, said = self.dispatch("[fix]\nreplace = wide.comp.spv\n")
         self.assertEqual(word, 0x11)
         self.assertIn("is refused: it adds the descriptor at set 0, binding 1", said)
+
+    def test_frozen_values_serve_one_side_of_ab_and_both_twins(self):
+        self.write("a.rules", "[first]\nfreeze = push+4=640, push+8=2, push+12=0x417, push+16=0x1650\n")
+        program = ("--json", "ab.json", "--", WORKLOAD, "--groups", 1, "--repeats", 4, "combiner")
+
+        def sizes(*options):
+            """Of what the driver got: without the rule, and with it."""
+            (self.folder / "report").unlink(missing_ok=True)
+            self.vkhone("ab", "--report", "report", *options, *program)
+            records = shader_records(self.folder / "report")
+            self.assertEqual([record for record in records if "warnings" in record], [])
+            return [[r["bytes_out"] for r in records if r["rules"] == rules] for rules in ([], ["first"])]
+
+        once = ("--runs", 2, "--warm-up", 0, "--check-stdout")
+        plain, frozen = sizes("--a", "default", "--b-rules", "a.rules", *once)
+        self.assertGreater(min(frozen), max(plain))
+        self.assertEqual(json.loads((self.folder / "ab.json").read_text())["output"], "same")
+        self.assertEqual(sizes("--live", "--rules", "a.rules"), [[], frozen[:1] * 2])
 
     def test_many_rules_make_a_short_summary(self):
         _, said = self.dispatch("".join(f"[{i}]\nshader = {i:032x}\npasses = none\n" for i in range(10000)))
