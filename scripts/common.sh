@@ -111,6 +111,39 @@ install_real_programs() {
     conda_prefix VKHONE_LLAMA llama 'llama.cpp=9222' || say "no micromamba and no VKHONE_LLAMA: skipping llama.cpp"
 }
 
+# download_gpu_compilers FOLDER: apt works in FOLDER alone, with the mirror that this machine uses for Debian.
+download_gpu_compilers() {
+    local work=$1 mirror package
+    # shellcheck disable=SC2016
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    [[ -n $mirror ]] && mkdir -p "$work"/{lists,archives}/partial && touch "$work/status" || return 1
+    printf "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s main\n" \
+        "$mirror" trixie "$mirror" trixie-backports >"$work/sources.list"
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$work/lists" -o "Dir::State::status=$work/status" -o "Dir::Cache=$work")
+    "${apt[@]}" update && "${apt[@]}" install -y --download-only --no-install-recommends -t trixie-backports \
+        mesa-vulkan-drivers mesa-drm-shim || return 1
+    for package in "$work"/archives/*.deb; do
+        dpkg-deb -x "$package" "$work/root" || return 1
+    done
+}
+
+# Mesa's GPU compilers and its stand-ins for their kernel drivers, unpacked from Debian 13's backports.
+install_gpu_compilers() {
+    local home=$tools_home/gpu-compilers work
+    [[ -z ${VKHONE_GPU_COMPILERS:-} && ! -d $home ]] || return 0
+    mkdir -p "$tools_home"
+    work=$(mktemp -d "$home-XXXXXX")
+    chmod 755 "$work" # apt downloads as another user
+    say "unpacking Mesa's GPU compilers into $home"
+    if command -v apt-get >/dev/null && download_gpu_compilers "$work" >&2; then
+        mv -T "$work/root" "$home"
+    else
+        say "apt-get could not fetch them from Debian: skipping what needs the GPU compilers"
+    fi
+    rm -rf "$work"
+}
+
 # run_python SCRIPT [ARGUMENT...]: a script below tests/, set up as CTest would.
 run_python() {
     VKHONE_BUILD=$build PYTHONPATH=$root/tests PYTHONDONTWRITEBYTECODE=1 python3 "$root/tests/$1" "${@:2}"

@@ -56,6 +56,7 @@ static void remember(struct rewriter *rewriter, VkShaderModule handle, struct sh
         return;
     }
     module->hash = shader->hash;
+    module->dumps_uses = dump_wants_uses(rewriter->device, shader);
     module->builds = build_create(handle, shader, needs_code);
     if (!module->builds || !handle_map_add(&rewriter->modules, (uint64_t)handle, module))
         module_free(module);
@@ -145,7 +146,8 @@ VKAPI_ATTR VkResult VKAPI_CALL rewrite_CreateShaderModule(VkDevice device,
     shader_open(&shader, &rewriter->configuration, info->pCode, info->codeSize);
     bool needs_code = false;
     VkResult result = create_below(&shader, info, allocator, handle, &needs_code);
-    if (result == VK_SUCCESS && (needs_code || rewriter->keeps_all_modules))
+    if (result == VK_SUCCESS &&
+        (needs_code || rewriter->keeps_all_modules || dump_wants_uses(rewriter->device, &shader)))
         remember(rewriter, *handle, &shader, needs_code);
     else
         shader_close(&shader);

@@ -1,7 +1,7 @@
 /*
  * Shader modules: the layer's one record of each. It has one only for a module that is or may be rewritten,
- * unless the rewriter is told to keep them all. Vulkan forbids destroying a module during a call that uses
- * it.
+ * or whose uses are dumped, unless the rewriter is told to keep them all. Vulkan forbids destroying a module
+ * during a call that uses it.
  */
 #pragma once
 
@@ -19,6 +19,7 @@ struct module_build {
 struct module {
     struct hash hash; /* of the application's code */
     char *name;       /* its debug name, which track/names.c keeps */
+    bool dumps_uses;
     _Atomic(struct module_build *) builds;
 };
 

@@ -78,11 +78,25 @@ static const struct shader *take_shader(struct pipeline_batch *batch, size_t ind
     return build ? build->shader : NULL;
 }
 
+/* `shader` is NULL for a module that is not rewritten. */
+static void dump_stage_use(const struct pipeline_batch *batch, const VkPipelineShaderStageCreateInfo *given,
+                           const struct shader *shader) {
+    const struct device *device = device_for(batch);
+    if (!device->instance->settings.values[SETTING_DUMP_DIR])
+        return;
+    const struct shader_use use = {given->pName, given->stage, given->pSpecializationInfo, false};
+    const struct module *module = shader ? NULL : module_find(batch->configuration->rewriter, given->module);
+    if (shader ? dump_wants_uses(device, shader) : module && module->dumps_uses)
+        dump_use(device, shader ? shader->hash : module->hash, &use);
+}
+
 static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch_purpose purpose) {
     const struct device *device = device_for(batch);
     struct batch_stage *stage = &batch->stages[index];
     const VkPipelineShaderStageCreateInfo *given = &batch->copied_stages[index];
     const struct shader *shader = stage->shader = take_shader(batch, index);
+    if (purpose == BATCH_TO_CREATE)
+        dump_stage_use(batch, given, shader);
     if (!shader)
         return;
     bool grouped = shader_groups(batch, stage->pipeline);

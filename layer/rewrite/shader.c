@@ -50,6 +50,10 @@ static bool has_choices(struct source source) {
     return false;
 }
 
+bool shader_has_choices(const struct shader *shader) {
+    return has_choices((struct source){shader->code, shader->size});
+}
+
 static void read_passes(struct shader *shader) {
     shader->passes = (struct pass_set){0};
     shader->specializable = false;
@@ -179,6 +183,21 @@ static bool read_values(const VkSpecializationInfo *info, vkhone_spec_value *val
     return true;
 }
 
+vkhone_spec_value *shader_use_values(const struct shader_use *use, uint32_t *count) {
+    *count = use->values ? use->values->mapEntryCount : 0;
+    vkhone_spec_value *values = calloc((size_t)*count + 1, sizeof *values);
+    if (values && read_values(use->values, values, *count))
+        return values;
+    free(values);
+    return NULL;
+}
+
+struct hash shader_use_variant(const struct shader_use *use, struct spec_values values) {
+    struct hash variant = hash_bytes(values.items, values.count * sizeof *values.items);
+    variant = hash_extend_string(variant, use->entry_point);
+    return hash_extend(variant, &use->stage, sizeof use->stage);
+}
+
 static bool specialize(const struct shader *shader, const struct shader_use *use, struct spec_values values,
                        struct rewrite *rewrite) {
     vkhone_options options = VKHONE_OPTIONS_INIT;
@@ -231,9 +250,7 @@ static bool rewrite_for_values(const struct shader *shader, const struct shader_
     }
     rewrite->narrowed = narrowed;
     rewrite->entry_point = use->entry_point;
-    rewrite->variant = hash_bytes(values.items, values.count * sizeof *values.items);
-    rewrite->variant = hash_extend_string(rewrite->variant, use->entry_point);
-    rewrite->variant = hash_extend(rewrite->variant, &use->stage, sizeof use->stage);
+    rewrite->variant = shader_use_variant(use, values);
     return true;
 }
 
@@ -241,10 +258,9 @@ static bool rewrite_for_use(const struct shader *shader, const struct shader_use
                             struct rewrite *rewrite) {
     if (!use->entry_point || !(shader->specializable || shader_awaits_values(shader)))
         return false;
-    uint32_t count = use->values ? use->values->mapEntryCount : 0;
-    vkhone_spec_value *values = calloc((size_t)count + 1, sizeof *values);
-    bool is_done = values && read_values(use->values, values, count) &&
-                   rewrite_for_values(shader, use, (struct spec_values){values, count}, rewrite);
+    uint32_t count;
+    vkhone_spec_value *values = shader_use_values(use, &count);
+    bool is_done = values && rewrite_for_values(shader, use, (struct spec_values){values, count}, rewrite);
     free(values);
     return is_done;
 }

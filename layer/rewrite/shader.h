@@ -33,6 +33,13 @@ struct shader_use {
     bool prefers_module; /* it is specialized only if a rule names its values */
 };
 
+/* Whether the application's code has a specialization constant or a second entry point. */
+bool shader_has_choices(const struct shader *shader);
+
+/* For the caller to free. NULL if the values are faulty, or there is no memory. */
+vkhone_spec_value *shader_use_values(const struct shader_use *use, uint32_t *count);
+struct hash shader_use_variant(const struct shader_use *use, struct spec_values values);
+
 /* Fails on an entry that no constant could take. The value then has its id, and no bits. */
 bool specialization_read(const VkSpecializationInfo *info, uint32_t index, vkhone_spec_value *value);
 

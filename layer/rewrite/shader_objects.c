@@ -62,6 +62,8 @@ static void rewrite_object(const struct configuration *configuration, VkShaderCr
         shader_open(&object->shader, configuration, info->pCode, info->codeSize);
         object->rewrite = shader_rewrite(&object->shader, &use);
         dump_rewrite(device, &object->rewrite);
+        if (dump_wants_uses(device, &object->shader))
+            dump_use(device, object->shader.hash, &use);
         report_rewrite(device, &object->rewrite);
         info->pCode = object->rewrite.code;
         info->codeSize = object->rewrite.size;

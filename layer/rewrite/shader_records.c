@@ -4,6 +4,7 @@
 #include "os/folder.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,12 @@ void report_rejection(const struct device *device, const struct shader *shader,
         rewriter->filter->rejected(rewriter->filter_context, rewrite, &rewrite->use, reason);
 }
 
+static void warn_of_dump(const struct settings *settings, int error) {
+    if (error)
+        log_warn(&settings->log, "cannot write to the dump folder %s: %s", settings->values[SETTING_DUMP_DIR],
+                 error_text(error));
+}
+
 static int dump(const char *folder, const char *name, const char *ending, const void *code, size_t size) {
     char *path = string_printf("%s/%s%s", folder, name, ending);
     int error = path ? file_replace(path, code, size, FILE_SHARED) : ENOMEM;
@@ -93,6 +100,45 @@ void dump_rewrite(const struct device *device, const struct rewrite *rewrite) {
     int error = dump(folder, name.digits, ".spv", shader->code, shader->size);
     if (!error)
         error = dump(folder, name.digits, ending, rewrite->code, rewrite->size);
-    if (error)
-        log_warn(&settings->log, "cannot write to the dump folder %s: %s", folder, error_text(error));
+    warn_of_dump(settings, error);
+}
+
+bool dump_wants_uses(const struct device *device, const struct shader *shader) {
+    return device->instance->settings.values[SETTING_DUMP_DIR] && shader_has_choices(shader);
+}
+
+static struct buffer use_record(const struct shader_use *use, struct spec_values values) {
+    struct buffer record = record_begin("use");
+    record_string(&record, "entry_point", use->entry_point);
+    record_number(&record, "stage", use->stage);
+    record_begin_array(&record, "specialization");
+    for (size_t i = 0; i < values.count; i++) {
+        char bits[sizeof "0x" + 2 * sizeof values.items->bits];
+        (void)snprintf(bits, sizeof bits, "0x%" PRIx64, values.items[i].bits);
+        record_begin_object(&record, NULL);
+        record_number(&record, "id", values.items[i].id);
+        record_number(&record, "size", values.items[i].size);
+        record_string(&record, "bits", bits);
+        record_end_object(&record);
+    }
+    record_end_array(&record);
+    record_end(&record);
+    return record;
+}
+
+void dump_use(const struct device *device, struct hash shader, const struct shader_use *use) {
+    const struct settings *settings = &device->instance->settings;
+    uint32_t count;
+    vkhone_spec_value *items = use->entry_point ? shader_use_values(use, &count) : NULL;
+    if (!items)
+        return;
+    const struct spec_values values = {items, count};
+    char ending[HASH_DIGITS];
+    (void)snprintf(ending, sizeof ending, "-%.12s.json", hash_text(shader_use_variant(use, values)).digits);
+    struct buffer record = use_record(use, values);
+    warn_of_dump(settings, record.failed ? ENOMEM
+                                         : dump(settings->values[SETTING_DUMP_DIR], hash_text(shader).digits,
+                                                ending, record.text, record.length));
+    buffer_free(&record);
+    free(items);
 }

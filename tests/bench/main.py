@@ -1,14 +1,16 @@
 """Measures vkhone beside spirv-opt, in the same run, and with the layer beside without it."""
 
 import argparse
+import os
 import re
 import sys
 from functools import cache
 from pathlib import Path
 
-from bench import layer, optimizer, programs, workload
+from bench import compilers, layer, optimizer, programs, workload
 from bundle.pack import pack
 from support.drivers import DRIVERS
+from support.gpu_compilers import GPUS
 from support.harness import BUILD, Failure, Skip, scratch
 from support.spirv import module_sets
 
@@ -19,6 +21,7 @@ TABLES = {
     "passes": "how often each pass fires",
     "scaling": "time and memory for ten times the input",
     "cache": "a cache hit beside optimizing",
+    "compilers": "statistics and compile time on Mesa's GPU compilers, with no GPU; DIR defaults to VKHONE_CORPUS",
     "kernels": "run time and pipeline creation, with the layer and without",
     "specialization": "the same for an ubershader under several specialization values",
     "learned": "the same for a kernel under rules from vkhone learn",
@@ -47,7 +50,15 @@ def parse_arguments():
     parser.add_argument(
         "--driver", choices=DRIVERS, help="for the kernels (default: the GPU, or else lavapipe)"
     )
-    parser.add_argument("--out-dir", type=Path, metavar="DIR", help="keeps both optimizers' outputs")
+    parser.add_argument(
+        "--gpu",
+        action="append",
+        choices=GPUS,
+        help="for --compilers; may be repeated (default: radv and nvk)",
+    )
+    parser.add_argument(
+        "--out-dir", type=Path, metavar="DIR", help="keeps both optimizers' outputs, and the statistics"
+    )
     parser.add_argument("--only", default="", metavar="PATTERN", help="chooses among the real programs")
     parser.add_argument(
         "--bundle", type=Path, metavar="DIR", help="only makes a folder that measures another machine"
@@ -64,6 +75,13 @@ def find_sets(folders, work):
         layer.capture(work / "captured")
         folders = [BUILD / "kernels", BUILD / "cases", work / "captured"]
     return module_sets(folders, work / "assembled") or sys.exit("scripts/bench: found no module")
+
+
+def compiler_tables(arguments, sets, work):
+    corpus = [Path(name) for name in os.environ.get("VKHONE_CORPUS", "").split(":") if name]
+    chosen = find_sets(corpus, work) if corpus and not arguments.folders else sets()
+    for gpu in arguments.gpu or ("radv", "nvk"):
+        compilers.compare(gpu, chosen, arguments.rounds, arguments.out_dir or work)
 
 
 def main():
@@ -84,6 +102,7 @@ def main():
             "passes": lambda: optimizer.passes(optimizers()),
             "scaling": lambda: optimizer.scaling(optimizer.Optimizers({}, work), arguments.rounds),
             "cache": lambda: layer.cache(sets(), arguments.rounds),
+            "compilers": lambda: compiler_tables(arguments, sets, work),
             "kernels": lambda: workload.kernels(arguments.driver, arguments.rounds),
             "specialization": lambda: workload.specialization(arguments.driver, arguments.rounds),
             "learned": lambda: workload.learned(arguments.driver, arguments.rounds),
@@ -91,7 +110,7 @@ def main():
             "tuned": lambda: programs.tuned(arguments.only, arguments.rounds),
             "startup": lambda: layer.startup(arguments.rounds),
         }
-        for name in arguments.tables or USUAL:
+        for name in arguments.tables or (["compilers"] if arguments.gpu else USUAL):
             printers[name]()
 
 
