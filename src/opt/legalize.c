@@ -6,6 +6,12 @@
  *     block { loop { if (c) exit block; }  A; }    =>    block { loop { if (c) { f = true; break; } }
  *                                                                if (f) exit block;  A; }
  *
+ * A block that stays is written as a switch of one case, which Mesa compiles as a loop. So an exit also takes
+ * a flag to get past a guard whose arms join again, after which both blocks can dissolve:
+ *
+ *     block { if (a) { if (b) exit;  A; }  B; }
+ *         =>    block { block { if (a) { if (b) { f = true; exit; }  A; } }  if (f) exit;  B; }
+ *
  * The flag and the values bound for the label are slots, so the builder makes the phis that carry them.
  */
 #include "opt/legalize.h"
@@ -16,7 +22,8 @@ static uint32_t first_obstacle(const struct optimizer *opt, uint32_t target) {
     uint32_t target_op = walk->insts[walk->constructs.items[target].opener].op;
     uint32_t index = walk->constructs.count - 1;
     for (; index > target; index--) {
-        uint32_t op = walk->insts[walk->constructs.items[index].opener].op;
+        const struct construct *construct = &walk->constructs.items[index];
+        uint32_t op = construct->is_wrapped ? IR_BLOCK : walk->insts[construct->opener].op;
         if (op == IR_LOOP || (op != IR_IF && target_op != IR_LOOP))
             break;
     }
@@ -53,7 +60,10 @@ void legalize_exit(struct optimizer *opt, uint32_t target, enum ir_exit_kind kin
         ir_set(opt->builder, flag_of(opt, &constructs[target], kind), ir_bool(opt->module, !arrives));
     if (!arrives)
         add_detour(opt, &constructs[obstacle], target, kind);
-    ir_exit(opt->builder, constructs[obstacle].scope, arrives ? kind : IR_TO_END);
+    if (arrives)
+        ir_exit(opt->builder, constructs[target].scope, kind);
+    else
+        ir_exit(opt->builder, constructs[obstacle].scope - constructs[obstacle].is_wrapped, IR_TO_END);
 }
 
 void legalize_resume(struct optimizer *opt, const struct construct *left, uint32_t end) {

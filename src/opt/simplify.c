@@ -6,6 +6,7 @@
 #include "opt/simplify.h"
 
 #include "opt/dce.h"
+#include "opt/fold/fold_loops.h"
 #include "opt/forward/forward.h"
 #include "opt/locals/constant_tables.h"
 #include "opt/locals/index_to_select.h"
@@ -14,13 +15,16 @@
 #include "opt/walk/inspect.h"
 
 enum {
-    MAX_ROUNDS = 6 /* promote counters, unroll, promote arrays, and once more for what those arrays held */
+    MAX_ROUNDS = 6, /* promote counters, unroll, promote arrays, and once more for what those arrays held */
+    MAX_LEGALIZATIONS =
+        3, /* the test of a flag may make a guard of the `if` around it, which needs another */
 };
 
 struct round {
     bool is_first;
     bool has_new_indices; /* the round before may have given `forward-copies` indices that it can use */
     bool unrolls;
+    bool undoes_loops; /* of one round */
     enum promotion promotion;
 };
 
@@ -57,7 +61,7 @@ static void plan(struct optimizer *opt, const struct ir_body *body, struct round
     round->unrolls = runs(opt, PASS_UNROLL) && unroll_plan(opt, body);
 
     /* Selects are the last resort: promoting or unrolling may yet make an index constant. */
-    bool may_select = !round->is_first && !round->unrolls;
+    bool may_select = !round->is_first && !round->unrolls && !round->undoes_loops;
     round->promotion = promote_plan(opt, body, may_select);
 }
 
@@ -83,7 +87,7 @@ void simplify(struct optimizer *opt, struct ir_body *body) {
             return;
 
         /* An unrolled loop is left from each of its rounds, so what is used after it needs a slot. */
-        if (round.unrolls)
+        if (round.unrolls || round.undoes_loops)
             shape_find_escapes(&opt->shape, body);
         uint32_t postponed = forward_postponed(opt);
         walk_and_sweep(opt, body, WALK_SIMPLIFY);
@@ -91,13 +95,15 @@ void simplify(struct optimizer *opt, struct ir_body *body) {
         /* The next round, or the legalizer, starts from the new stream's shape. */
         shape_body(&opt->shape, body);
         bool awaits_counters = round.is_first && forward_postponed(opt) > postponed;
-        round = (struct round){.has_new_indices = round.unrolls || awaits_counters};
+        round = (struct round){.has_new_indices = round.unrolls || round.undoes_loops || awaits_counters};
+        round.undoes_loops = opt->shape.folds && i + 1 < MAX_ROUNDS && fold_loops(opt, body);
     }
 }
 
 /* Needs the body's shape. Returns whether there was anything to do. */
-static bool legalize(struct optimizer *opt, struct ir_body *body) {
-    if (!opt->shape.has_far_exits)
+static bool legalize(struct optimizer *opt, struct ir_body *body, bool may_wrap) {
+    bool wraps = may_wrap && shape_mark_joining(&opt->shape, body);
+    if (!wraps && !opt->shape.has_far_exits)
         return false;
     shape_mark_crossed(&opt->shape, body);
     shape_find_escapes(&opt->shape, body);
@@ -109,10 +115,12 @@ static bool legalize(struct optimizer *opt, struct ir_body *body) {
 void simplify_and_legalize(struct optimizer *opt, struct ir_body *body) {
     index_to_select_reset(opt);
     simplify(opt, body);
-    if (legalize(opt, body)) {
+    for (uint32_t i = 0; i < MAX_LEGALIZATIONS; i++) {
+        if (!legalize(opt, body, true))
+            return;
         shape_body(&opt->shape, body);
         if (opt->shape.can_simplify)
             simplify(opt, body);
-        legalize(opt, body);
     }
+    legalize(opt, body, false);
 }

@@ -240,6 +240,22 @@ FAULTS = {
         "if (!next && !goes_on) {",
         "if (!next) {",
     ),
+    "an exit from a guard whose arms join raises no flag": (
+        "opt/legalize.c",
+        "ir_bool(opt->module, !arrives)",
+        "ir_bool(opt->module, !arrives && !constructs[obstacle].is_wrapped)",
+    ),
+    "a store writes back what was loaded, whatever came between": (
+        "opt/walk/memory.c",
+        "memory_may_reload(opt, value);",
+        "true;",
+    ),
+    "a loop's last round never reaches its other exits": (
+        "opt/analysis/range.c",
+        "loop->passes - (has_passed && loop->passes)",
+        "loop->passes - (has_passed && loop->passes) - (loop->passes > 1)",
+    ),
+    "a loop of two rounds has one": ("opt/fold/fold_loops.c", "loop->passes != 1", "loop->passes - 1 > 1"),
     "a far exit may cross a switch": ("opt/legalize.c", " || (op != IR_IF && target_op != IR_LOOP)", ""),
     "a specialization value is cut to 32 bits": (
         "opt/specialize.c",

@@ -109,7 +109,20 @@ def check(make, outcomes, memory=256 * MIB):
         caps = ()
     with scratch() as folder:
         given, output, report = make(folder), folder / "output.spv", folder / "report.jsonl"
-        run(*caps, VKHONE, "opt", "-j1", given, "-o", output, "--report", report, env={})
+        run(
+            *caps,
+            VKHONE,
+            "opt",
+            "-j1",
+            "-O",
+            "--loop-unroll",
+            given,
+            "-o",
+            output,
+            "--report",
+            report,
+            env={},
+        )
         (record,) = shader_records(report)
         outcome = record.get("reason", record["result"])
         require(any(words in outcome for words in outcomes), f"the outcome is: {outcome}")

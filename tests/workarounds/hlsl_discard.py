@@ -72,7 +72,7 @@ def check(body, difference):
         vertex = compile_shader(Path(__file__).with_name("cover.vert"), folder / "cover.spv")
         given = compile_body(body, folder)
         once = optimize(given, folder / "once.spv")
-        twice = optimize(once, folder / "twice.spv")
+        twice = optimize(once, folder / "twice.spv", "--passes", "default,unroll=1")
         not_inlined = optimize(given, folder / "not-inlined.spv", "--passes", "promote,fold,dce")
         for module in given, once, twice, not_inlined:
             validate(module)

@@ -46,16 +46,25 @@ static void note_block_exit(struct shape *shape, const struct ir_body *body, uin
     }
 }
 
+static const struct ir_inst *after_end(const struct ir_body *body, uint32_t end) {
+    return &body->insts.items[ir_skip_nops(body->insts.items, ir_phis_end(body, end))];
+}
+
 /* What follows a guard can move into the one arm that reaches it. A mere exit can be copied into both. */
+static bool joins(const struct shape *shape, const struct ir_body *body, uint32_t end) {
+    return shape->details.items[end].edges > 1 && after_end(body, end)->op != IR_EXIT;
+}
+
 static void end_guard(struct shape *shape, const struct ir_body *body, uint32_t end) {
     const struct ir_inst *insts = body->insts.items;
     uint32_t block = shape->details.items[insts[end].scope].block;
     uint32_t edges = shape->details.items[end].edges;
-    const struct ir_inst *next = &insts[ir_skip_nops(insts, ir_phis_end(body, end))];
-    if (edges > 1 && next->op == IR_EXIT)
-        shape->details.items[next->link].edges += edges - 1;
-    else if (edges > 1)
+    if (joins(shape, body, end)) {
         shape->notes.items[block] |= NOTE_STAYS;
+        shape->has_joining_guards = true;
+    } else if (edges > 1) {
+        shape->details.items[after_end(body, end)->link].edges += edges - 1;
+    }
     if (++shape->details.items[block].guards > MAX_GUARDS)
         shape->notes.items[block] |= NOTE_STAYS;
 }
@@ -89,7 +98,8 @@ static void end_scope(struct shape *shape, const struct ir_body *body, uint32_t 
 
 void shape_body(struct shape *shape, const struct ir_body *body) {
     const struct ir_inst *insts = body->insts.items;
-    shape->can_simplify = shape->has_far_exits = shape->has_unroll_hints = false;
+    shape->can_simplify = shape->has_far_exits = shape->has_joining_guards = false;
+    shape->nests.count = 0;
     VECTOR_RESET_ZERO(shape->module->job, shape->notes, body->insts.count);
     if (!(body->contents & (IR_HAS_LOOPS | IR_HAS_BLOCKS)))
         return;
@@ -99,8 +109,8 @@ void shape_body(struct shape *shape, const struct ir_body *body) {
         const struct ir_inst *inst = &insts[i];
         if (inst->op == IR_END)
             end_scope(shape, body, i);
-        shape->has_unroll_hints |=
-            inst->op == IR_LOOP && inst->operands[IR_LOOP_CONTROL] & SpvLoopControlUnrollMask;
+        if (inst->op == IR_LOOP && !VECTOR_LAST(shape->scopes).loop)
+            VECTOR_PUSH(shape->module->job, shape->nests, i);
         if (inst->op == IR_REPEAT && inst->operands[IR_CONDITION])
             shape->details.items[inst->link].edges++;
         if (!track_scopes(shape, inst, i))
@@ -123,6 +133,21 @@ void shape_mark_crossed(struct shape *shape, const struct ir_body *body) {
             if (insts[shape->scopes.items[depth].opener].op != IR_IF)
                 shape->notes.items[shape->scopes.items[depth].opener] |= NOTE_GAINS_EDGES;
     }
+}
+
+bool shape_mark_joining(struct shape *shape, const struct ir_body *body) {
+    bool found = false;
+    /* Wrapping may double the depth, and the new blocks must have room to dissolve too. */
+    if (!shape->has_joining_guards || !shape_has_room_for_guards(body, 3 * body->depth))
+        return false;
+    for (uint32_t i = 1; i < body->insts.count; i++) {
+        if (shape->notes.items[i] & NOTE_GUARD && joins(shape, body, ir_scope_end(body->insts.items, i)) &&
+            shape->details.items[shape->details.items[i].block].guards <= MAX_GUARDS) {
+            shape->notes.items[i] |= NOTE_WRAPPED | NOTE_GAINS_EDGES;
+            found = true;
+        }
+    }
+    return found;
 }
 
 bool shape_mark_discarding(struct shape *shape, const struct ir_body *body) {

@@ -20,6 +20,10 @@ enum note {
     NOTE_ESCAPES = 1 << 4,
     /* A switch that stands between an exit and its block, and becomes guard clauses. */
     NOTE_SPLIT = 1 << 5,
+    /* A guard whose arms join again. The legalizer puts a block around it, and a flag's test after that. */
+    NOTE_WRAPPED = 1 << 6,
+    /* A replayed loop, and its test that the second round fails. */
+    NOTE_ONE_ROUND = 1 << 7,
 };
 
 union shape_detail {
@@ -28,6 +32,7 @@ union shape_detail {
     uint32_t last_use; /* NOTE_ESCAPES */
     uint32_t edges;    /* a label */
     uint32_t guards;   /* a block */
+    bool leaves; /* the IR_ELSE of a NOTE_ONE_ROUND test: whether this is the arm that leaves the loop */
 };
 
 struct shape_scope {
@@ -43,11 +48,12 @@ struct shape {
     VECTOR(uint8_t) notes;              /* by position */
     VECTOR(union shape_detail) details; /* likewise */
     VECTOR(struct shape_scope) scopes;
+    u32_vector nests; /* the openers of the outermost loops */
     u32_vector last_uses;
     u32_vector ends; /* of the open scopes that gain edges */
     bool can_simplify;
     bool has_escapes;
-    bool has_unroll_hints;
+    bool has_joining_guards;
     bool has_far_exits; /* which SPIR-V does not allow */
 };
 
@@ -61,7 +67,11 @@ void shape_body(struct shape *shape, const struct ir_body *body);
 /* Marks the scopes that far exits cross as NOTE_GAINS_EDGES. */
 void shape_mark_crossed(struct shape *shape, const struct ir_body *body);
 
-/* Likewise the scopes that a helper leaves right after its discard. Returns whether there are any. */
+/* Marks the guards that keep their block from dissolving as NOTE_WRAPPED. Returns whether there are any. */
+bool shape_mark_joining(struct shape *shape, const struct ir_body *body);
+
+/* Marks as NOTE_GAINS_EDGES the scopes that a helper leaves right after its discard. Returns whether there
+ * are any. */
 bool shape_mark_discarding(struct shape *shape, const struct ir_body *body);
 
 /* Once every NOTE_GAINS_EDGES is in place. */

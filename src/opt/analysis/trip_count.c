@@ -116,15 +116,10 @@ static bool has_exit_to(const struct simulation *simulation, uint32_t start, uin
     return false;
 }
 
-static bool reaches_end(const struct ir_inst *insts, uint32_t marker) {
-    const struct ir_inst *last = &insts[insts[marker].link - 1];
-    return last->op == IR_EXIT && last->scope == insts[marker].scope;
-}
-
 /* For an `if` at the top of a loop's body: whether an arm leaves the loop, itself or right after its end. */
 static bool arm_leaves(const struct simulation *simulation, uint32_t marker, uint32_t continuing) {
     const struct ir_inst *insts = simulation->body->insts.items;
-    if (reaches_end(insts, marker)) {
+    if (arm_reaches_end(insts, marker)) {
         const struct ir_inst *next =
             &insts[ir_skip_nops(insts, ir_phis_end(simulation->body, ir_scope_end(insts, marker)))];
         if (next->op != IR_EXIT || next->link == continuing)
@@ -133,7 +128,7 @@ static bool arm_leaves(const struct simulation *simulation, uint32_t marker, uin
     return !has_exit_to(simulation, marker, insts[marker].link, continuing);
 }
 
-static void find_tests(const struct simulation *simulation, uint32_t opener, struct loop_run *run) {
+void simulation_find_tests(const struct simulation *simulation, uint32_t opener, struct loop_run *run) {
     const struct ir_inst *insts = simulation->body->insts.items;
     uint32_t continuing = insts[opener].link;
     uint32_t last = insts[continuing].link - 1;
@@ -167,7 +162,7 @@ static void start_counters(struct simulation *simulation, uint32_t phi) {
 
 void simulation_start(struct simulation *simulation, uint32_t opener, struct loop_run *run) {
     *run = (struct loop_run){.first_counter = simulation->counter_count};
-    find_tests(simulation, opener, run);
+    simulation_find_tests(simulation, opener, run);
     for (uint32_t phi = opener + 1, end = ir_phis_end(simulation->body, opener); phi < end; phi++)
         if (!ir_is_removed(&simulation->body->insts.items[phi]))
             start_counters(simulation, phi);
@@ -236,7 +231,7 @@ bool loop_counts_from_zero(struct ir_module *module, const struct ir_body *body,
     const struct ir_inst *insts = body->insts.items;
     struct simulation simulation = {.module = module, .body = body};
     struct loop_run run = {0};
-    find_tests(&simulation, opener, &run);
+    simulation_find_tests(&simulation, opener, &run);
     struct exit_test test = run.tests[0];
     if (run.test_count != 1 || !test.arm || !counts_up(&simulation, opener, test))
         return false;
@@ -247,7 +242,8 @@ bool loop_counts_from_zero(struct ir_module *module, const struct ir_body *body,
         .opener = opener,
         .end = ir_scope_end(insts, opener),
         .body = staying,
-        .gap = {insts[staying].link, reaches_end(insts, staying) ? ir_scope_end(insts, staying) : continuing},
+        .gap = {insts[staying].link,
+                arm_reaches_end(insts, staying) ? ir_scope_end(insts, staying) : continuing},
         .counter = compare->operands[0],
         .limit = compare->operands[1],
         .is_signed = compare->op == SpvOpSLessThan || compare->op == SpvOpSGreaterThanEqual};
@@ -259,6 +255,19 @@ bool loop_counts_from_zero(struct ir_module *module, const struct ir_body *body,
     }
     uint64_t first;
     return ir_scalar_bits(module, insts[loop->counter].operands[IR_EDGE_ENTRY], &first) && first == 0;
+}
+
+ir_value loop_open_counter(struct ir_module *module, const struct ir_body *body, uint32_t opener) {
+    const struct ir_inst *insts = body->insts.items;
+    struct simulation simulation = {.module = module, .body = body};
+    struct loop_run run = {0};
+    simulation_find_tests(&simulation, opener, &run);
+    if (run.test_count != 1 || !counts_up(&simulation, opener, run.tests[0]))
+        return 0;
+    const uint32_t *compared = insts[insts[run.tests[0].position].operands[IR_CONDITION]].operands;
+    bool is_open =
+        ir_is_constant(module, insts[compared[0]].operands[IR_EDGE_ENTRY]) && !ir_is_global(compared[1]);
+    return is_open ? compared[0] : 0;
 }
 
 bool loop_is_finite(struct ir_module *module, const struct ir_body *body, uint32_t opener) {

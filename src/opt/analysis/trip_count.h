@@ -40,6 +40,15 @@ struct loop_run {
 /* Where a scalar, or one lane of a vector, is computed. Its value is 0 if a simulation could not run that. */
 struct ir_lane simulation_origin(const struct simulation *simulation, ir_value value, uint32_t index);
 
+/* Whether the arm that a marker starts goes on after its own scope. */
+static inline bool arm_reaches_end(const struct ir_inst *insts, uint32_t marker) {
+    const struct ir_inst *last = &insts[insts[marker].link - 1];
+    return last->op == IR_EXIT && last->scope == insts[marker].scope;
+}
+
+/* Adds a loop's tests to a run that has none. */
+void simulation_find_tests(const struct simulation *simulation, uint32_t opener, struct loop_run *run);
+
 /* Enters the first round of a loop. It must be ended with simulation_stop. */
 void simulation_start(struct simulation *simulation, uint32_t opener, struct loop_run *run);
 void simulation_stop(struct simulation *simulation, const struct loop_run *run);
@@ -69,5 +78,8 @@ static inline bool loop_always_runs(const struct counted_loop *loop, uint32_t po
 
 bool loop_counts_from_zero(struct ir_module *module, const struct ir_body *body, uint32_t opener,
                            struct counted_loop *loop);
+
+/* The `i` of `for (i = constant; i < n; i++)` where n is unknown and nothing else ends the loop, or 0. */
+ir_value loop_open_counter(struct ir_module *module, const struct ir_body *body, uint32_t opener);
 
 bool loop_is_finite(struct ir_module *module, const struct ir_body *body, uint32_t opener);

@@ -9,6 +9,8 @@
  */
 #include "opt/locals/index_to_select.h"
 
+#include "opt/analysis/trip_count.h"
+
 enum {
     MAX_ARRAY_LEAVES = 64,
     MAX_RANGE = 32,
@@ -66,28 +68,79 @@ bool index_to_select_is_faster(const struct optimizer *opt, const struct local *
            has_selectable_leaves(opt, local->type);
 }
 
-bool index_to_select_pays(const struct optimizer *opt, const struct local *local) {
-    uint32_t extra = opt->select_allowance ? opt->select_allowance->extra : 0;
-    return (uint64_t)local->dynamic_count * local->widest_dynamic <= MAX_SELECTS + extra &&
-           index_to_select_is_faster(opt, local, local->frequency);
+/* Mesa unrolls `for (i = 0; i < n; i++) a[i]` as far as the array goes, and so keeps it in registers. */
+bool index_bounds_loop(const struct optimizer *opt, const struct ir_body *body, const struct access *access) {
+    const struct ir_inst *insts = body->insts.items;
+    const struct loop *loop = &opt->scan.loops.items[access->loop];
+    if (!access->loop || loop->end_loop != access->loop + 1)
+        return false;
+    ir_value counter = loop_open_counter(opt->module, body, loop->opener);
+    for (ir_value pointer = insts[access->position].operands[SPV_POINTER];
+         !ir_is_global(pointer) && ir_is_chain(insts[pointer].op);
+         pointer = insts[pointer].operands[SPV_POINTER])
+        for (uint32_t i = SPV_CHAIN_INDICES; i < insts[pointer].count; i++)
+            if (insts[pointer].operands[i] == counter)
+                return true;
+    return false;
 }
 
-static ir_value index_is(struct optimizer *opt, ir_value index, uint32_t number) {
+static bool bounds_a_loop(const struct optimizer *opt, const struct ir_body *body,
+                          const struct local *local) {
+    const struct scan *scan = &opt->scan;
+    for (uint32_t i = 0; i < scan->accesses.count; i++) {
+        const struct access *access = &scan->accesses.items[i];
+        if (scan_local(scan, access->place) == local && index_bounds_loop(opt, body, access))
+            return true;
+    }
+    job_spend(opt->job, scan->accesses.count / 16);
+    return false;
+}
+
+bool index_to_select_pays(const struct optimizer *opt, const struct ir_body *body,
+                          const struct local *local) {
+    uint32_t extra = opt->select_allowance ? opt->select_allowance->extra : 0;
+    return (uint64_t)local->dynamic_count * local->widest_dynamic <= MAX_SELECTS + extra &&
+           index_to_select_is_faster(opt, local, local->frequency) && !bounds_a_loop(opt, body, local);
+}
+
+/* Older Adreno compilers are reported to crash on a test of the vertex index for equality. */
+static bool avoids_equality(const struct optimizer *opt) {
+    const struct ir_module *module = opt->module;
+    job_spend(opt->job, module->entry_points.count);
+    for (uint32_t i = 0; i < module->entry_points.count; i++) {
+        struct spv_inst entry_point =
+            spv_inst_at(opt->job, &module->input, module->entry_points.items[i].offset);
+        if (entry_point.operands[SPV_ENTRY_MODEL] == SpvExecutionModelVertex)
+            return true;
+    }
+    return false;
+}
+
+static ir_value compare_index(struct optimizer *opt, uint32_t op, ir_value index, uint32_t number) {
     ir_value type = type_of(opt, index);
     if (ir_op_of(opt->module, type) != SpvOpTypeInt)
         job_fail(opt->job, VKHONE_MALFORMED, "an index is not an integer");
     ir_value constant = ir_scalar(opt->module, type, number);
-    return emit_binary(opt, SpvOpIEqual, ir_bool_type(opt->module), index, constant);
+    return emit_binary(opt, op, ir_bool_type(opt->module), index, constant);
 }
 
-/* An index that is out of range reads the first element, and writes nothing. */
+static ir_value index_is(struct optimizer *opt, ir_value index, uint32_t number) {
+    if (!avoids_equality(opt))
+        return compare_index(opt, SpvOpIEqual, index, number);
+    ir_value is_reached = compare_index(opt, SpvOpUGreaterThanEqual, index, number);
+    return emit_binary(opt, SpvOpLogicalAnd, ir_bool_type(opt->module), is_reached,
+                       compare_index(opt, SpvOpULessThan, index, number + 1));
+}
+
+/* An index that is out of range reads the first element or the last, and writes nothing. */
 ir_value index_to_select_read(struct optimizer *opt, struct part array, struct indices indices,
                               ir_value type) {
+    uint32_t op = avoids_equality(opt) ? SpvOpUGreaterThanEqual : SpvOpIEqual;
     ir_value result = 0;
     for (uint32_t i = 0, count = ir_part_count(opt->module, array.type); i < count; i++) {
         ir_value element =
             promote_read(opt, promote_subpart(opt, array, i), indices_after_first(indices), type);
-        result = i ? choose(opt, index_is(opt, indices.values[0], i), element, result) : element;
+        result = i ? choose(opt, compare_index(opt, op, indices.values[0], i), element, result) : element;
     }
     opt->rewrites[PASS_INDEX_TO_SELECT]++;
     return result;

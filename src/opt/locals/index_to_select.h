@@ -6,8 +6,11 @@
 bool index_to_select_is_faster(const struct optimizer *opt, const struct local *local,
                                struct frequency frequency);
 
-/* Whether it does so as it was scanned, and takes little enough code. */
-bool index_to_select_pays(const struct optimizer *opt, const struct local *local);
+/* Whether an access to memory tells a driver how many rounds a loop can have, which selects would not. */
+bool index_bounds_loop(const struct optimizer *opt, const struct ir_body *body, const struct access *access);
+
+/* Whether a local runs faster as it was scanned, takes little enough code, and bounds no loop. */
+bool index_to_select_pays(const struct optimizer *opt, const struct ir_body *body, const struct local *local);
 
 /* Lets each array take this many selects more than usual, until the reset before the next function. */
 void index_to_select_allow(struct optimizer *opt, uint32_t selects);

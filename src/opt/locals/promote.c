@@ -20,7 +20,8 @@ enum {
     MAX_SPLIT_LEAVES = 65000, /* so that one instruction can put them together */
 };
 
-static enum treatment choose(const struct optimizer *opt, const struct local *local, bool may_select) {
+static enum treatment choose(const struct optimizer *opt, const struct ir_body *body,
+                             const struct local *local, bool may_select) {
     const struct ir_module *module = opt->module;
     /* A handle must never reach a phi. */
     if (local->escapes || ir_global(module, local->type)->nesting > MAX_INDICES ||
@@ -31,7 +32,7 @@ static enum treatment choose(const struct optimizer *opt, const struct local *lo
         return runs(opt, PASS_PROMOTE) ? PROMOTED : KEPT;
     if (!local->store_count)
         return KEPT;
-    if (may_select && index_to_select_pays(opt, local))
+    if (may_select && index_to_select_pays(opt, body, local))
         return SELECTED;
     bool may_forward = runs(opt, PASS_FORWARD_COPIES) || runs(opt, PASS_CONSTANT_TABLES);
     return may_forward && !local->has_dynamic_store ? SHADOWED : KEPT;
@@ -91,7 +92,7 @@ enum promotion promote_plan(struct optimizer *opt, const struct ir_body *body, b
         uint32_t leaves = ir_global(opt->module, local->type)->leaves;
         uint64_t cost = local->is_split ? (uint64_t)leaves + local->traffic : 0;
         bool fits = !local->is_split || (cost <= budget && leaves <= MAX_SPLIT_LEAVES);
-        local->treatment = fits ? choose(opt, local, may_select) : KEPT;
+        local->treatment = fits ? choose(opt, body, local, may_select) : KEPT;
         if (local->treatment == KEPT)
             continue;
         budget -= cost;

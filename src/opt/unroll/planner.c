@@ -312,7 +312,8 @@ bool planner_finish(struct planner *planner) {
     for (uint32_t loop = 1; loop < opt->scan.loops.count; loop++) {
         const struct candidate *candidate = &planner->candidates[loop];
         uint32_t opener = planner->loops[loop].opener;
-        if (!candidate->is_chosen || !candidate->most_rounds)
+        if (!candidate->is_chosen || !candidate->most_rounds ||
+            opt->shape.notes.items[opener] & NOTE_ONE_ROUND)
             continue;
         opt->shape.notes.items[opener] |= NOTE_UNROLLED | NOTE_GAINS_EDGES;
         opt->shape.details.items[opener].rounds = candidate->most_rounds;

@@ -22,7 +22,8 @@ void unroll_start(struct optimizer *opt, uint32_t opener) {
     ir_open_block(opt->builder);
     struct construct *loop = walk_push(opt, CONSTRUCT_UNROLLED, opener);
     loop->rounds_left = opt->shape.details.items[opener].rounds;
-    opt->rewrites[loop->rounds_left > 1 ? PASS_UNROLL : PASS_FOLD]++;
+    bool repeats = loop->rounds_left > 1 && !(opt->shape.notes.items[opener] & NOTE_ONE_ROUND);
+    opt->rewrites[repeats ? PASS_UNROLL : PASS_FOLD]++;
     start_round(opt, loop, IR_EDGE_ENTRY);
 }
 

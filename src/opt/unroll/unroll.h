@@ -5,8 +5,7 @@
 /* What unrolling may spend on a module of this size. unroll_plan draws on the one in `opt`. */
 struct unroll_budget *unroll_budget_new(const struct optimizer *opt, uint32_t instruction_count);
 
-/* Whether a hint in the shaped body, the pass list or `freeze` asks for unrolling that no local array calls
- * for. */
+/* Whether the pass list or `freeze` asks for unrolling that no local array calls for. */
 bool unroll_is_requested(const struct optimizer *opt);
 
 /* Marks the loops that are worth unrolling in a scanned and shaped body. Returns whether there are any. */

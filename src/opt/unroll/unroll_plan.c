@@ -5,7 +5,7 @@
  *   - Its counter indexes a local array, which `promote` can take out of memory once all such loops are gone.
  *   - It fills an array with copies or constants, for `forward-copies` or `constant-tables` to see through.
  *   - Its counter indexes an array of frozen words.
- *   - It has the Unroll hint, or it fits the size that `unroll=N` allows.
+ *   - `unroll=N` asks for it: it fits that size, or has the Unroll hint. A hint alone is left to the driver.
  */
 #include "opt/forward/forward.h"
 #include "opt/freeze/variant.h"
@@ -27,6 +27,7 @@ enum {
     FREE_SIZE = 256,
     SIZE_PER_SELECT = 2,
     SIZE_PER_ACCESS = 48, /* what taking one access out of memory is worth */
+    SIZE_PER_LOOKUP = 8,  /* less where the loops only read the array, since no load waits for a store */
 };
 
 struct unroll_budget *unroll_budget_new(const struct optimizer *opt, uint32_t instruction_count) {
@@ -123,8 +124,9 @@ static void add_indexing_loops(struct planner *planner, const struct local *loca
 
 /* What becomes of a local's accesses once the set is unrolled. */
 struct outcome {
-    uint32_t resolved; /* the accesses that become constant */
-    uint32_t selects;  /* what it takes to do without the others */
+    int64_t worth;    /* of the accesses that become constant */
+    uint32_t selects; /* what it takes to do without the others */
+    bool bounds_loop; /* one of which must stay, so the array will */
     struct frequency frequency;
 };
 
@@ -136,6 +138,22 @@ static uint32_t loops_left_around(const struct planner *planner, const struct ac
     return depth;
 }
 
+/* Whether the set's outermost loop around an access stores to the local too. */
+static bool is_among_stores(const struct planner *planner, const struct local *local,
+                            const struct access *access) {
+    const struct scan *scan = &planner->opt->scan;
+    uint32_t start = start_around(planner, access);
+    if (start == access->position)
+        return false;
+    const struct loop *loop = &planner->loops[scan_loop_at(scan, start)];
+    job_spend(planner->opt->job, (loop->end_access - loop->first_access) / 4);
+    for (uint32_t i = loop->first_access; i < loop->end_access; i++)
+        if (scan_local(scan, scan->accesses.items[i].place) == local &&
+            planner->body->insts.items[scan->accesses.items[i].position].op == SpvOpStore)
+            return true;
+    return false;
+}
+
 static struct outcome outcome_of(const struct planner *planner, const struct local *local,
                                  const struct array_use *uses) {
     struct outcome outcome = {.frequency.constant = local->frequency.constant};
@@ -143,10 +161,14 @@ static struct outcome outcome_of(const struct planner *planner, const struct loc
         uint32_t copies = copies_of(planner, uses[i].access);
         uint64_t times = copies * loop_weight(loops_left_around(planner, uses[i].access));
         if (uses[i].is_resolved) {
-            outcome.resolved += copies;
+            outcome.worth +=
+                (int64_t)copies *
+                (is_among_stores(planner, local, uses[i].access) ? SIZE_PER_ACCESS : SIZE_PER_LOOKUP);
             outcome.frequency.constant += times / 2; /* `cse` takes some before they are counted again */
         } else {
             outcome.selects += copies * local->widest_dynamic;
+            outcome.bounds_loop |= !planner->candidates[uses[i].access->loop].is_chosen &&
+                                   index_bounds_loop(planner->opt, planner->body, uses[i].access);
             outcome.frequency.dynamic += times;
             outcome.frequency.selects += times * local->widest_dynamic;
         }
@@ -163,16 +185,17 @@ static void try_array(struct planner *planner, const struct local *local, struct
         add_indexing_loops(planner, local, uses);
 
     struct trial trial;
-    bool is_tiny = local->widest_dynamic <= MAX_TINY_LEAVES && index_to_select_pays(opt, local);
+    bool is_tiny =
+        local->widest_dynamic <= MAX_TINY_LEAVES && index_to_select_pays(opt, planner->body, local);
     if (!planner->set_count || !planner_add_bounds(planner) ||
         !planner_try(planner, is_tiny ? FREE_SIZE : MAX_SET_SIZE, &trial))
         return;
     struct outcome outcome = outcome_of(planner, local, uses);
     uint32_t selects = is_copy ? 0 : outcome.selects;
     trial.size += (int64_t)selects * SIZE_PER_SELECT;
-    if ((selects && !index_to_select_is_faster(opt, local, outcome.frequency)) || trial.size > MAX_SET_SIZE ||
-        trial.size > opt->unroll_budget->room ||
-        trial.size > FREE_SIZE + (int64_t)outcome.resolved * SIZE_PER_ACCESS) {
+    if ((selects && (outcome.bounds_loop || !index_to_select_is_faster(opt, local, outcome.frequency))) ||
+        trial.size > MAX_SET_SIZE || trial.size > opt->unroll_budget->room ||
+        trial.size > FREE_SIZE + outcome.worth) {
         planner_refuse(planner, &trial);
         return;
     }
@@ -246,14 +269,14 @@ static void try_each_loop(struct planner *planner) {
         uint32_t limit = is_hinted && allowance < MAX_HINTED_SIZE ? MAX_HINTED_SIZE : allowance;
         struct trial trial;
         planner->set_count = 0;
-        if (limit && !planner->candidates[loop].is_chosen && planner_add_loop(planner, loop) &&
+        if (!planner->candidates[loop].is_chosen && planner_add_loop(planner, loop) &&
             planner_add_bounds(planner) && needs_only_chosen(planner) && planner_try(planner, limit, &trial))
             planner_accept(planner, &trial);
     }
 }
 
 bool unroll_is_requested(const struct optimizer *opt) {
-    return opt->shape.has_unroll_hints || opt->variant || opt->passes->arguments[PASS_UNROLL].number;
+    return opt->variant || opt->passes->arguments[PASS_UNROLL].number;
 }
 
 static bool has_reason(const struct optimizer *opt) {
@@ -272,6 +295,7 @@ bool unroll_plan(struct optimizer *opt, const struct ir_body *body) {
         try_arrays(&planner);
     if (opt->variant)
         try_frozen_loads(&planner);
-    try_each_loop(&planner);
+    if (opt->passes->arguments[PASS_UNROLL].number)
+        try_each_loop(&planner);
     return planner_finish(&planner);
 }

@@ -4,6 +4,7 @@
  *     x = *p;  y = *p;     =>    x = *p;  y = x;
  *     *p = x;  y = *p;     =>    *p = x;  y = x;
  *     *p = x;  *p = y;     =>    *p = y;
+ *     x = *p;  *p = x;     =>    x = *p;
  *
  * Each holds while nothing in between may touch the region. Positions in the stream serve as the clock: a
  * write in an earlier arm counts too, which is safe, and a loop's writes are noted at its head.
@@ -162,6 +163,38 @@ static void drop_overwritten(struct optimizer *opt, ir_value pointer, regions wr
     }
 }
 
+/* Front ends and `forward-copies` differ in the types of their constant indices. */
+static bool is_same_place(const struct optimizer *opt, ir_value a, ir_value b) {
+    struct ir_inst first = def_of(opt, a);
+    struct ir_inst second = def_of(opt, b);
+    if (a == b || !ir_is_chain(first.op) || first.op != second.op || first.count != second.count)
+        return a == b;
+    for (uint32_t i = 0; i < first.count; i++) {
+        uint32_t indices[2];
+        if (first.operands[i] != second.operands[i] &&
+            !(ir_constant_index(opt->module, first.operands[i], &indices[0]) &&
+              ir_constant_index(opt->module, second.operands[i], &indices[1]) && indices[0] == indices[1]))
+            return false;
+    }
+    return true;
+}
+
+/*
+ * Barriers and atomics count as writes, so another invocation could tell that the store is gone only by
+ * racing with it. An output must stay written, and a NonPrivate store may be there to publish the value.
+ */
+static bool writes_back(const struct optimizer *opt, const struct ir_inst *store, regions written) {
+    const struct ir_inst *insts = opt->builder->body.insts.items;
+    ir_value value = store->operands[SPV_STORE_OBJECT];
+    while (!ir_is_global(value) && insts[value].op == SpvOpCopyLogical)
+        value = insts[value].operands[0];
+    return !ir_is_global(value) && insts[value].op == SpvOpLoad &&
+           !(written & (OUTPUT_REGIONS | REGION(REGION_OTHER))) &&
+           !(ir_access_mask(store) & SpvMemoryAccessNonPrivatePointerMask) &&
+           is_same_place(opt, insts[value].operands[SPV_POINTER], store->operands[SPV_POINTER]) &&
+           memory_may_reload(opt, value);
+}
+
 ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store) {
     if (!opt->walk.scanned)
         return ir_adopt(opt->builder, store);
@@ -173,6 +206,10 @@ ir_value memory_emit_store(struct optimizer *opt, struct ir_inst *store) {
 
     /* An untyped pointer takes stores of any size. */
     bool is_typed = ir_pointee(opt->module, type_of(opt, pointer));
+    if (opt->drops_stores && is_typed && writes_back(opt, store, written)) {
+        opt->rewrites[PASS_DCE]++;
+        return 0;
+    }
     if (opt->drops_stores && is_typed)
         drop_overwritten(opt, pointer, written);
     memory_note_write(opt, written);

@@ -18,6 +18,7 @@ struct construct {
     uint32_t opener, marker;      /* in the old stream; `marker` starts the part in progress */
     uint32_t scope;               /* the builder's, where exits to its end go */
     bool dissolves;               /* a block that is left only by reaching its end, or a guard within one */
+    bool is_wrapped;              /* legalize: an `if` with a block around it */
     struct memory_mark first_arm; /* an `if` */
     uint32_t rounds_left;         /* CONSTRUCT_UNROLLED */
     ir_value selector;            /* CONSTRUCT_SPLIT */

@@ -110,6 +110,13 @@ static void open_if(struct optimizer *opt, uint32_t opener) {
     const struct ir_inst *inst = &walk->insts[opener];
     bool negated;
     ir_value condition = walk_condition(opt, inst, &negated);
+    if (notes_at(opt, opener) & NOTE_ONE_ROUND && !VECTOR_LAST(walk->constructs).rounds_left) {
+        condition = 0;
+        negated = opt->shape.details.items[inst->link].leaves;
+    }
+    bool is_wrapped = walk->mode == WALK_LEGALIZE && opt->shape.notes.items[opener] & NOTE_WRAPPED;
+    if (is_wrapped)
+        ir_open_block(opt->builder);
     if (condition)
         ir_open_if(opt->builder, condition, negated, inst->operands[IR_IF_CONTROL]);
     else
@@ -117,6 +124,7 @@ static void open_if(struct optimizer *opt, uint32_t opener) {
     struct construct *construct = walk_push(opt, condition ? CONSTRUCT_COPIED : CONSTRUCT_FOLDED, opener);
     construct->dissolves = notes_at(opt, opener) & NOTE_GUARD &&
                            construct_at(walk, opt->shape.details.items[opener].block)->dissolves;
+    construct->is_wrapped = is_wrapped;
     construct->first_arm = memory_mark_arm(opt);
     if (!condition && negated)
         walk->position = inst->link + 1;
@@ -254,6 +262,11 @@ static void close_construct(struct optimizer *opt, uint32_t end) {
     bool is_if = ir_scope_op(builder, construct.scope) == IR_IF;
     if (!is_if || !opt->folds || !flatten_if(opt))
         ir_end(builder);
+    if (construct.is_wrapped) {
+        if (builder->reachable)
+            ir_exit(builder, ir_innermost(builder), IR_TO_END);
+        ir_end(builder);
+    }
     if (construct.dissolves && walk->insts[construct.opener].op == IR_IF) {
         /* Its arms took in the rest of the block, so whatever reaches its end is leaving the block. */
         if (builder->reachable)

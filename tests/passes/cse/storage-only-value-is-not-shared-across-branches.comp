@@ -1,5 +1,6 @@
 // A 16-bit float without its arithmetic capability cannot pass through a phi, which the return would need.
 // MUST: n("OpFunctionCall") == 0 and n("OpLoopMerge") == 0
+// PASSES: default,unroll=1
 #version 460
 #extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_control_flow_attributes : require

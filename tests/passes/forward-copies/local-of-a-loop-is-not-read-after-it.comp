@@ -1,5 +1,6 @@
 // Each unrolled round has its own `made`, and the loop may be left in any round.
 // MUST: n("OpLoopMerge") == 0
+// PASSES: default,unroll=1
 #version 450
 #extension GL_EXT_control_flow_attributes : require
 layout(local_size_x = 1) in;

@@ -1,4 +1,5 @@
 // MUST: n("OpLoopMerge .* DontUnroll") == 1 and n("OpLoopMerge .* Unroll") == 1 and code("OpIMul") == 3
+// PASSES: default,unroll=1
 // The first hint is followed, the second beats the array, and the third is over the budget.
 #version 450
 #extension GL_EXT_control_flow_attributes : require

@@ -1,6 +1,6 @@
 // MUST: n("OpFunctionCall") == 0
-// PASSES: inline,promote,unroll
-// PASSES: default
+// PASSES: inline,promote,unroll=1
+// PASSES: default,unroll=1
 // Unfolded, a last round ends in OpUnreachable, which a continue construct may not hold.
 #version 450
 #extension GL_EXT_control_flow_attributes : require

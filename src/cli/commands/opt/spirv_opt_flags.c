@@ -39,7 +39,7 @@ const struct spirv_opt_flag spirv_opt_flags[] = {
     {"--inline-entry-points-exhaustive", .passes = "inline"},
     {"--inline-entry-points-opaque", .passes = "inline"},
     {"--local-redundancy-elimination", .passes = "cse"},
-    {"--loop-unroll", .passes = "unroll"},
+    {"--loop-unroll", .passes = "unroll=1"},
     {"--merge-blocks", .passes = "fold"},
     {"--private-to-local", .passes = "promote"},
     {"--reduce-load-size", .passes = "forward-copies"},
