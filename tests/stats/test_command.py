@@ -74,6 +74,15 @@ class Command(StatsTest):
             shader = self.stats(*arguments, module)["dead"]
             self.assertEqual([shader[side]["statistics"]["Instructions"] for side in "ab"], expected)
 
+    def test_rules_that_name_an_application(self):
+        module = self.kernel("dead", "uint unused = 0x0be70063u;")
+        rules = self.write("game.rules", "[tidy]\napplication = Game\nengine = Motor\npasses = default\n")
+        arguments = ("--b", "none", "--b-rules", rules, module)
+        self.assertEqual(self.stats(*arguments)["dead"]["effect"], "identical")
+        self.assertIn("needs --application", self.text)
+        shader = self.stats("--application", "Game", "--engine", "Motor", *arguments)["dead"]
+        self.assertEqual((shader["effect"], shader["b"]["rules"]), ("helped", ["tidy"]))
+
     def test_a_driver_that_fails(self):
         reasons = {"crash": "crashed.*last words", "hang": "more than 3 s", "exit": "ended"}
         fine = [(self.ordering(f"fine{i}", size=i), self.ordering(f"b/fine{i}", size=9)) for i in range(3)]

@@ -59,6 +59,8 @@ static double now(void) {
 static bool write_batch(const struct study *study, const struct worker *worker) {
     cJSON *batch = cJSON_CreateObject();
     cJSON_AddStringToObject(batch, "device", study->device_wanted);
+    cJSON_AddStringToObject(batch, "application", study->application);
+    cJSON_AddStringToObject(batch, "engine", study->engine);
     cJSON *shaders = cJSON_AddArrayToObject(batch, "shaders");
     for (uint32_t i = 0; i < worker->batch.count; i++) {
         const struct subject *subject = &study->subjects.items[worker->batch.items[i]];

@@ -22,6 +22,8 @@ enum {
     PASSES_B,
     RULES_A,
     RULES_B,
+    APPLICATION,
+    ENGINE,
     JSON,
     DEVICE,
     JOBS,
@@ -33,6 +35,8 @@ static const struct command_option options[] = {
     [PASSES_B] = {"--b", NULL, "LIST", "The pass list of B (default: default)"},
     [RULES_A] = {"--a-rules", NULL, "FILE", "Further rules for A alone"},
     [RULES_B] = {"--b-rules", NULL, "FILE", "Further rules for B alone"},
+    [APPLICATION] = {"--application", NULL, "NAME", "Pose as this application, for rules that name one"},
+    [ENGINE] = {"--engine", NULL, "NAME", "The same for its engine"},
     [JSON] = {"--json", NULL, "FILE",
               "Also write every figure as JSON; - prints that in place of the tables"},
     [DEVICE] = {"--device", NULL, "NAME", "Use a device whose name contains this"},
@@ -67,10 +71,16 @@ static bool choose_side(const struct invocation *invocation, enum side side, str
     return true;
 }
 
+static const char *text_of(const struct invocation *invocation, size_t option, const char *usual) {
+    const char *given = option_value(invocation, option);
+    return given ? given : usual;
+}
+
 static bool plan(const struct invocation *invocation, struct study *study) {
-    const char *device = option_value(invocation, DEVICE);
     *study = (struct study){.job = invocation->job,
-                            .device_wanted = device ? device : "",
+                            .device_wanted = text_of(invocation, DEVICE, ""),
+                            .application = text_of(invocation, APPLICATION, "vkhone stats"),
+                            .engine = text_of(invocation, ENGINE, ""),
                             .timeout_seconds = USUAL_TIMEOUT_SECONDS};
     if (!invocation->operand_count) {
         usage_error(invocation, "name the modules, or folders of them");

@@ -33,7 +33,7 @@ struct subject {
 struct study {
     struct job *job;
     struct launch sides[SIDE_COUNT];
-    const char *device_wanted;
+    const char *device_wanted, *application, *engine;
     unsigned worker_count, timeout_seconds;
     const char *scratch;
 

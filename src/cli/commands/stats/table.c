@@ -141,6 +141,8 @@ static void print_side(const struct study *study, enum side side) {
     printf("%s: %s", side_name(side), study->sides[side].settings[SETTING_PASSES]);
     if (matched || study->sides[side].settings[SETTING_RULES])
         printf(", with rules that fired on %u shader%s", matched, plural(matched));
+    if (!matched && study->sides[side].settings[SETTING_RULES])
+        printf("; a rule that names an application needs --application");
     putchar('\n');
 }
 

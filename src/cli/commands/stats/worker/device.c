@@ -76,14 +76,15 @@ void require_success(struct job *job, VkResult result, const char *otherwise) {
         job_fail(job, VKHONE_UNSUPPORTED, "%s (VkResult %d)", otherwise, result);
 }
 
-static void create_instance(struct job *job, struct compiler *compiler) {
+static void create_instance(struct job *job, struct compiler *compiler,
+                            const struct compiler_request *request) {
     const char *trouble = "it lacks vkGetInstanceProcAddr";
     struct library *loader = library_load(vulkan_loader_name, &trouble);
     compiler->find = loader ? (PFN_vkGetInstanceProcAddr)library_find(loader, "vkGetInstanceProcAddr") : NULL;
     if (!compiler->find)
         job_fail(job, VKHONE_UNSUPPORTED, "cannot open the Vulkan loader: %s", trouble);
-    VkApplicationInfo application = {STRUCTURE(APPLICATION_INFO), .pApplicationName = "vkhone stats",
-                                     .apiVersion = VK_API_VERSION_1_3};
+    VkApplicationInfo application = {STRUCTURE(APPLICATION_INFO), .pApplicationName = request->application,
+                                     .pEngineName = request->engine, .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo info = {STRUCTURE(INSTANCE_CREATE_INFO), .pApplicationInfo = &application};
     VkInstance instance;
     require_success(job, VULKAN(compiler, vkCreateInstance)(&info, NULL, &instance),
@@ -180,9 +181,9 @@ static void create_device(struct job *job, struct compiler *compiler) {
                     "the driver refused to make a device");
 }
 
-void compiler_open(struct job *job, struct compiler *compiler, const char *device_name) {
-    create_instance(job, compiler);
-    choose_device(job, compiler, device_name);
+void compiler_open(struct job *job, struct compiler *compiler, const struct compiler_request *request) {
+    create_instance(job, compiler, request);
+    choose_device(job, compiler, request->device);
     VkPhysicalDeviceDriverProperties driver = {STRUCTURE(PHYSICAL_DEVICE_DRIVER_PROPERTIES)};
     VkPhysicalDeviceProperties2 properties = {STRUCTURE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &driver};
     if (compiler->properties.apiVersion >= VK_API_VERSION_1_2)

@@ -17,8 +17,12 @@ struct compiler {
 #define VULKAN(compiler, name) ((PFN_##name)(compiler)->find((compiler)->instance, #name))
 #define STRUCTURE(name) .sType = VK_STRUCTURE_TYPE_##name
 
-/* Takes the first device whose name contains `device_name`, but prefers one that gives statistics. */
-void compiler_open(struct job *job, struct compiler *compiler, const char *device_name);
+struct compiler_request {
+    const char *device; /* part of its name. Of those that match, the first with statistics is taken */
+    const char *application, *engine; /* as rules and drivers will see them */
+};
+
+void compiler_open(struct job *job, struct compiler *compiler, const struct compiler_request *request);
 void compiler_close(struct compiler *compiler);
 
 void require_success(struct job *job, VkResult result, const char *otherwise);

@@ -152,12 +152,12 @@ static void run_task(const struct compiler *compiler, const cJSON *request) {
 
 struct opening {
     struct compiler compiler;
-    const char *device_name;
+    struct compiler_request request;
 };
 
 static void open_compiler(struct job *job, void *context) {
     struct opening *opening = context;
-    compiler_open(job, &opening->compiler, opening->device_name);
+    compiler_open(job, &opening->compiler, &opening->request);
 }
 
 void worker_run(struct job *job, const char *batch_path) {
@@ -165,7 +165,8 @@ void worker_run(struct job *job, const char *batch_path) {
     (void)file_read(batch_path, SPV_MAX_BYTES, &text);
     cJSON *batch = cJSON_Parse(text.bytes);
     free(text.bytes);
-    struct opening opening = {.device_name = field_text(batch, "device")};
+    struct opening opening = {.request = {field_text(batch, "device"), field_text(batch, "application"),
+                                          field_text(batch, "engine")}};
     struct buffer record = record_begin("compiler");
     bool is_open = job_try(job, open_compiler, &opening);
     if (!is_open)

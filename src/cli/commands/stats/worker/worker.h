@@ -2,7 +2,8 @@
  * A worker is this program again, under the layer, and compiles a batch of shaders. The batch is a JSON
  * object:
  *
- *     {"device": NAME, "shaders": [{"file": PATH, "entry_point": NAME, "stage": BIT, "specialization":
+ *     {"device": NAME, "application": NAME, "engine": NAME,
+ *      "shaders": [{"file": PATH, "entry_point": NAME, "stage": BIT, "specialization":
  * [...]}]}
  *
  * It appends these records to the layer's report, where they stand in order among the layer's own:
