@@ -153,6 +153,18 @@ static void loop_body(struct printer *printer, uint32_t trips, uint32_t budget) 
     model->repeats = outer_repeats;
 }
 
+/* Another test of a loop's counter, which fails in about its last round or just never. */
+static void print_second_test(struct printer *printer, uint32_t id, const struct type *type,
+                              struct counter counter) {
+    struct model *model = printer->model;
+    counter.limit =
+        (counter.limit + counter.step * below(model, 3) - counter.step) & UINT64_MAX >> (64 - type->width);
+    counter.comparison = chance(model, 50) ? SpvOpINotEqual : counter.comparison;
+    append(printer, " if (");
+    print_counter_test(printer, id, type, &counter);
+    append(printer, ")");
+}
+
 static void loop(struct printer *printer, uint32_t trips, uint32_t budget) {
     static const char *const hints[] = {"", "", "", "[[unroll]] ", "[[unroll]] ", "[[dont_unroll]] "};
     struct model *model = printer->model;
@@ -186,7 +198,12 @@ static void loop(struct printer *printer, uint32_t trips, uint32_t budget) {
                                    .type = type,
                                    .storage_class = SpvStorageClassFunction,
                                    .bound = is_dependent ? trips : counter.bound});
+    bool is_guarded = !is_dependent && chance(model, 30);
+    if (is_guarded)
+        print_second_test(printer, id, type, counter);
     loop_body(printer, trips, budget);
+    if (is_guarded)
+        append(printer, " else break;");
     if (!tests_first) {
         append(printer, " while (");
         print_counter_step(printer, id, type, &counter);
