@@ -213,6 +213,17 @@ static ir_value compare_choice(struct optimizer *opt, const struct ir_inst *inst
     return emit_new(opt, SpvOpSelect, inst->type, 0, operands, 3, 3);
 }
 
+/* No unsigned number is below 0, which is what a bounds test comes to when a count is specialized to that. */
+static ir_value compare_with_zero(struct optimizer *opt, const struct ir_inst *inst, const struct binary *b) {
+    struct binary left;
+    bool asks_below_zero = (inst->op == SpvOpULessThan || inst->op == SpvOpUGreaterThanEqual)
+                               ? is(b, 0)
+                               : (inst->op == SpvOpUGreaterThan || inst->op == SpvOpULessThanEqual) &&
+                                     splat_of(opt, b->left, &left) && !left.bits;
+    bool is_negated = inst->op == SpvOpUGreaterThanEqual || inst->op == SpvOpULessThanEqual;
+    return asks_below_zero ? fold_splat(opt->module, inst->type, is_negated) : 0;
+}
+
 static ir_value fold_comparison(struct optimizer *opt, const struct ir_inst *inst) {
     struct binary b;
     read_binary(opt, inst, &b);
@@ -224,7 +235,8 @@ static ir_value fold_comparison(struct optimizer *opt, const struct ir_inst *ins
                               op == SpvOpSGreaterThanEqual);
     if (b.is_constant && (op == SpvOpLogicalEqual || op == SpvOpLogicalNotEqual))
         return b.bits == (op == SpvOpLogicalEqual) ? b.left : replace(opt, inst, SpvOpLogicalNot, b.left, 0);
-    return compare_choice(opt, inst, &b);
+    ir_value known = compare_with_zero(opt, inst, &b);
+    return known ? known : compare_choice(opt, inst, &b);
 }
 
 static ir_value fold_select(struct optimizer *opt, const struct ir_inst *inst) {
