@@ -16,6 +16,7 @@ from support.spirv import module_sets
 
 TABLES = {
     "speed": "time beside spirv-opt -O, in process and with its validator off",
+    "executed": "instructions that the optimizer executes, by callgrind",
     "size": "instructions beside spirv-opt -O",
     "small": "bytes with -Os",
     "passes": "how often each pass fires",
@@ -59,6 +60,7 @@ def parse_arguments():
     parser.add_argument(
         "--out-dir", type=Path, metavar="DIR", help="keeps both optimizers' outputs, and the statistics"
     )
+    parser.add_argument("--baseline", type=Path, metavar="VKHONE", help="another build, for --executed")
     parser.add_argument("--only", default="", metavar="PATTERN", help="chooses among the real programs")
     parser.add_argument(
         "--bundle", type=Path, metavar="DIR", help="only makes a folder that measures another machine"
@@ -97,6 +99,7 @@ def main():
         optimizers = cache(lambda: optimizer.Optimizers(sets(), arguments.out_dir or work))
         printers = {
             "speed": lambda: optimizer.speed(optimizers(), arguments.rounds),
+            "executed": lambda: optimizer.executed(sets(), arguments.baseline, work),
             "size": lambda: optimizer.size(optimizers()),
             "small": lambda: optimizer.small(optimizers()),
             "passes": lambda: optimizer.passes(optimizers()),

@@ -2,6 +2,7 @@
 
 import array
 import json
+import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,7 @@ from statistics import median
 
 from bench.table import median_ratio, print_table, ratio
 from support.growth import SHAPES, grow
-from support.harness import BUILD, run
+from support.harness import BUILD, VKHONE, run, tool
 
 MEASURE = BUILD / "tests/bench/vkhone_measure"
 MAGIC, HEADER_WORDS, OP_FUNCTION = 0x07230203, 5, 54
@@ -129,6 +130,33 @@ def speed(optimizers, rounds):
     )
     title = "Speed of `default` and of `spirv-opt -O`, on each module's first run; median and range"
     print_table(title, header, rows)
+
+
+def count_executed(program, modules, folder):
+    """The instructions that the processor executes inside vkhone_optimize, by callgrind."""
+    profile = folder / "callgrind.out"
+    counting = ("--tool=callgrind", "--toggle-collect=vkhone_optimize", f"--callgrind-out-file={profile}")
+    optimizing = ("opt", "--jobs=1", "--out-dir", folder / "counted", *modules)
+    run(tool("valgrind"), *counting, program, *optimizing, timeout=None)
+    return int(re.search(r"^summary: (\d+)", profile.read_text(), re.MULTILINE)[1])
+
+
+def executed(sets, baseline, folder):
+    """`baseline` is another build of the command line, or None."""
+    rows, ratios = [], []
+    for name, modules in sets.items():
+        count = count_executed(VKHONE, modules, folder)
+        row = (name, count, ratio(count, total_instructions(modules)[1], 0))
+        if baseline:
+            before = count_executed(baseline, modules, folder)
+            ratios.append(count / before)
+            row += (before, ratio(count, before, 3))
+        rows.append(row)
+    header = ("Set", "Executed", "For each SPIR-V instruction")
+    if baseline:
+        header += ("Baseline", "Ratio")
+        rows.append(("median", "", "", "", f"{median(ratios):.3f}"))
+    print_table("Instructions executed by `default`", header, rows)
 
 
 def size(optimizers):
