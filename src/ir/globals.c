@@ -102,7 +102,7 @@ ir_value ir_add_global(struct ir_module *module, const struct ir_inst *inst) {
 }
 
 /* The entry that holds a twin of `inst`, or the empty one where it belongs. */
-static uint32_t *find(struct ir_module *module, const struct ir_inst *inst) {
+static ALWAYS_INLINE uint32_t *find(struct ir_module *module, const struct ir_inst *inst) {
     for (uint32_t i = ir_hash(inst);; i++) {
         uint32_t *entry = &module->interned[i & module->interned_mask];
         if (!*entry || ir_equal(ir_global(module, *entry), inst))

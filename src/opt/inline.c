@@ -53,8 +53,10 @@ static void survey(struct optimizer *opt, uint32_t index) {
     struct callee *callee = &plan->callees[index];
     uint32_t returns = 0;
     callee->first_call = plan->calls.count;
-    for (uint32_t i = 1; i < function->body.insts.count; i++) {
-        const struct ir_inst *inst = &function->body.insts.items[i];
+    const ir_stream *insts = &function->body.insts;
+    for (const struct ir_inst *inst = insts->items, *end = inst + insts->count; inst < end; inst++) {
+        if (inst->flags & SPV_REMOVABLE)
+            continue;
         if (inst->op == SpvOpFunctionCall) {
             uint32_t called = ir_global(opt->module, inst->operands[SPV_CALL_FUNCTION])->function;
             VECTOR_PUSH(opt->job, plan->calls, called);

@@ -83,9 +83,10 @@ static inline struct spv_inst spv_inst_at(struct job *job, const struct spv_modu
     if (UNLIKELY(length < first + info->required || length > module->word_count - offset))
         spv_reject(job, module, offset);
     uint32_t type = info->has_type ? words[1] : 0;
+    if (info->has_type && UNLIKELY(type - 1 >= module->bound - 1))
+        spv_reject(job, module, offset);
     uint32_t result = info->has_result ? words[first - 1] : 0;
-    if (UNLIKELY((info->has_type & (type - 1 >= module->bound - 1)) |
-                 (info->has_result & (result - 1 >= module->bound - 1))))
+    if (info->has_result && UNLIKELY(result - 1 >= module->bound - 1))
         spv_reject(job, module, offset);
     return (struct spv_inst){info, words + first, length - first, opcode,
                              type, result,        offset,         offset + length};

@@ -78,20 +78,22 @@ static ALWAYS_INLINE void write_ready(struct writer *writer, const struct ir_ins
 
 static void bring_operands(struct writer *writer, const struct ir_inst *inst, uint32_t depth);
 
-/* Writes a handle in this block, if the value is one that has to be. */
-static void bring(struct writer *writer, ir_value value, uint32_t depth) {
-    if (ir_is_global(value) || writer->written.items[value].block == writer->block)
-        return;
+static NEVER_INLINE void write_handle(struct writer *writer, ir_value value, uint32_t depth) {
     const struct ir_inst *inst = &writer->body->insts.items[value];
-    if (!ir_is_block_local(writer->module, writer->body, inst))
-        return;
     if (depth == MAX_HANDLE_DEPTH)
         job_fail(writer->job, VKHONE_OVER_LIMIT, "a handle exceeds the limit of %d steps", MAX_HANDLE_DEPTH);
     bring_operands(writer, inst, depth + 1);
     write_ready(writer, inst, value);
 }
 
-static void bring_operands(struct writer *writer, const struct ir_inst *inst, uint32_t depth) {
+/* Writes a handle in this block, if the value is one that has to be. */
+static inline void bring(struct writer *writer, ir_value value, uint32_t depth) {
+    if (!ir_is_global(value) && writer->written.items[value].block != writer->block &&
+        ir_is_block_local(writer->module, writer->body, &writer->body->insts.items[value]))
+        write_handle(writer, value, depth);
+}
+
+static inline void bring_operands(struct writer *writer, const struct ir_inst *inst, uint32_t depth) {
     IR_FOR_VALUES (i, inst)
         bring(writer, inst->operands[i], depth);
 }

@@ -6,6 +6,7 @@ struct scanner {
     const struct ir_body *body;
     struct scan *scan;
     uint32_t loop;
+    uint64_t weight; /* of code in that loop */
 };
 
 static uint32_t add_saturating(uint32_t a, uint32_t b) {
@@ -83,16 +84,17 @@ static bool is_copied_back(const struct scanner *scanner, const struct ir_inst *
 /* DXC guards the store of a `static const` array by a flag. No other value can be read, whatever that is. */
 static void note_stored(const struct scanner *scanner, struct local *local, const struct place *place,
                         ir_value value) {
-    bool is_table = !place->depth && ir_is_constant(scanner->module, value) &&
-                    ir_has(scanner->module, local->type, IR_HAS_ARRAY);
-    bool is_first = !local->store_count++ && ir_def(scanner->module, scanner->body, local->variable)->count <=
-                                                 SPV_VARIABLE_INITIALIZER;
+    bool is_table = ir_has(scanner->module, local->type, IR_HAS_ARRAY) && !place->depth &&
+                    ir_is_constant(scanner->module, value);
+    bool is_first =
+        !local->store_count++ && is_table &&
+        ir_def(scanner->module, scanner->body, local->variable)->count <= SPV_VARIABLE_INITIALIZER;
     local->table = is_table && (is_first || value == local->table) ? value : 0;
 }
 
-static void scan_access(struct scanner *scanner, uint32_t position, uint32_t place_index) {
+static void scan_access(struct scanner *scanner, const struct ir_inst *inst, uint32_t position,
+                        uint32_t place_index) {
     struct scan *scan = scanner->scan;
-    const struct ir_inst *inst = &scanner->body->insts.items[position];
     const struct place *place = &scan->places.items[place_index];
     struct local *local = &scan->locals.items[place->local];
     bool is_store = inst->op == SpvOpStore;
@@ -101,8 +103,8 @@ static void scan_access(struct scanner *scanner, uint32_t position, uint32_t pla
     /* Some compilers store a struct of a type that only looks like the variable's. */
     const struct ir_inst *object =
         is_store ? ir_def(scanner->module, scanner->body, inst->operands[SPV_STORE_OBJECT]) : inst;
-    local->escapes |= object->type != place->pointee;
-    if (UNLIKELY(ir_access_mask(inst)) && alias_is_volatile(scanner->module, scanner->body, inst))
+    if (UNLIKELY(object->type != place->pointee) ||
+        (UNLIKELY(ir_access_mask(inst)) && alias_is_volatile(scanner->module, scanner->body, inst)))
         local->escapes = true;
     if (!local->first_access) {
         local->first_access = position;
@@ -120,7 +122,7 @@ static void scan_access(struct scanner *scanner, uint32_t position, uint32_t pla
         local->last_load = position;
         local->last_load_loop = scanner->loop;
     }
-    uint64_t weight = loop_weight(scan->loops.items[scanner->loop].depth);
+    uint64_t weight = scanner->weight;
     if (place->is_dynamic) {
         local->frequency.dynamic += weight;
         local->frequency.selects += weight * leaves;
@@ -149,6 +151,7 @@ static void scan_control(struct scanner *scanner, uint32_t position) {
                             .depth = scan->loops.items[scanner->loop].depth + 1,
                             .first_access = scan->accesses.count};
         scanner->loop = scan->loops.count;
+        scanner->weight = loop_weight(loop.depth);
         VECTOR_PUSH(scanner->job, scan->loops, loop);
     } else if (inst->op == IR_END && inst->scope == scan->loops.items[scanner->loop].opener) {
         struct loop *loop = &scan->loops.items[scanner->loop];
@@ -157,6 +160,7 @@ static void scan_control(struct scanner *scanner, uint32_t position) {
         loop->end_access = scan->accesses.count;
 
         scanner->loop = loop->parent;
+        scanner->weight = loop_weight(loop->depth - 1);
     }
 }
 
@@ -177,7 +181,7 @@ static void scan_inst(struct scanner *scanner, const struct ir_inst *inst, uint3
     if (inst->op == SpvOpLoad || inst->op == SpvOpStore) {
         uint32_t place = place_of(scanner, inst->operands[SPV_POINTER]);
         if (place)
-            scan_access(scanner, position, place);
+            scan_access(scanner, inst, position, place);
         else
             note_writes(scanner, inst);
         if (inst->op == SpvOpStore)
@@ -223,14 +227,15 @@ void scan_body(struct scan *scan, const struct ir_body *body) {
     if (!(body->contents & (IR_HAS_VARIABLES | IR_HAS_LOOPS)) && !scan->owns_globals)
         return;
 
-    struct scanner scanner = {.job = job, .module = scan->module, .body = body, .scan = scan};
+    struct scanner scanner = {
+        .job = job, .module = scan->module, .body = body, .scan = scan, .weight = loop_weight(0)};
     job_spend(job, body->insts.count);
     VECTOR_RESET_ZERO(job, scan->place_of, body->insts.count);
     VECTOR_PUSH(job, scan->arm_ends, body->insts.count);
-    const struct ir_inst *insts = body->insts.items;
-    for (uint32_t i = 1, count = body->insts.count; i < count; i++)
-        if (!(insts[i].flags & SPV_NUMERIC))
-            scan_inst(&scanner, &insts[i], i);
+    const struct ir_inst *inst = &body->insts.items[1];
+    for (uint32_t i = 1, count = body->insts.count; i < count; i++, inst++)
+        if (!(inst->flags & SPV_NUMERIC))
+            scan_inst(&scanner, inst, i);
     for (uint32_t i = 1; i < scan->locals.count; i++)
         settle_lifetime(&scanner, &scan->locals.items[i]);
 }

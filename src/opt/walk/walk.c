@@ -192,9 +192,9 @@ static ALWAYS_INLINE bool copy_inst(struct optimizer *opt, const struct ir_inst 
     if (inst->op == SpvOpNop)
         return true;
     opt->line = inst->line;
+    bool terminates = inst->flags & SPV_TERMINATES;
     if (inst->op == SpvOpFunctionCall && inlines && inline_call(opt, position))
         return false;
-    bool terminates = inst->flags & SPV_TERMINATES;
     if (terminates && inlines && inline_return(opt, position))
         return false;
     walk_bind(opt, position, ir_adopt_with(opt->builder, inst, map_operands(opt, inst)));
@@ -202,21 +202,21 @@ static ALWAYS_INLINE bool copy_inst(struct optimizer *opt, const struct ir_inst 
 }
 
 /* Each of these goes on until it is at control flow, or cannot. */
-static void simplify_run(struct optimizer *opt) {
-    const struct ir_inst *insts = opt->walk.insts;
+static NEVER_INLINE void simplify_run(struct optimizer *opt) {
     uint32_t position = opt->walk.position;
-    for (; !ir_is_control(insts[position].op); position++)
-        if (!simplify_inst(opt, &insts[position], position))
+    for (const struct ir_inst *inst = &opt->walk.insts[position]; !ir_is_control(inst->op);
+         inst++, position++)
+        if (!simplify_inst(opt, inst, position))
             return;
     opt->walk.position = position;
 }
 
-static void copy_run(struct optimizer *opt) {
-    const struct ir_inst *insts = opt->walk.insts;
+static NEVER_INLINE void copy_run(struct optimizer *opt) {
     uint32_t position = opt->walk.position;
     bool inlines = opt->walk.mode == WALK_INLINE;
-    for (; !ir_is_control(insts[position].op); position++)
-        if (!copy_inst(opt, &insts[position], position, inlines))
+    for (const struct ir_inst *inst = &opt->walk.insts[position]; !ir_is_control(inst->op);
+         inst++, position++)
+        if (!copy_inst(opt, inst, position, inlines))
             return;
     opt->walk.position = position;
 }
