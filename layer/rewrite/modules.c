@@ -6,50 +6,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A build, with room for its shader and the original code. */
-struct rewritten_build {
-    struct module_build build;
-    struct shader shader;
-    uint32_t code[];
+/* Why a module's pipelines may need its original code. */
+enum code_need {
+    CODE_NOT_NEEDED,
+    CODE_AS_SPARE,   /* to stand in for a rewrite that the driver rejects */
+    CODE_TO_REWRITE, /* to get code of their own */
 };
 
-static void build_free(struct module_build *build) {
-    if (build && build->shader)
-        shader_close(&((struct rewritten_build *)build)->shader);
-    free(build);
-}
-
-/* Takes the shader over, with a copy of its code if that is needed. Returns NULL without memory. */
-static struct module_build *build_create(VkShaderModule handle, struct shader *shader, bool needs_code) {
-    struct module_build *build =
-        malloc(needs_code ? sizeof(struct rewritten_build) + shader->size : sizeof *build);
-    if (build)
-        *build = (struct module_build){.configuration = shader->configuration, .handle = handle};
-    if (!build || !needs_code) {
+/* Takes the shader over. */
+static void build_init(struct module_build *build, VkShaderModule handle, struct shader *shader,
+                       enum code_need need) {
+    *build = (struct module_build){
+        .configuration = shader->configuration, .handle = handle, .needs_original = need != CODE_NOT_NEEDED};
+    if (build->needs_original)
+        originals_keep(&build->configuration->rewriter->originals, &build->original, shader,
+                       need == CODE_AS_SPARE);
+    else
         shader_close(shader);
-        return build;
-    }
-    struct rewritten_build *kept = (struct rewritten_build *)build;
-    kept->shader = *shader;
-    kept->shader.code = memcpy(kept->code, shader->code, shader->size);
-    kept->shader.opening_nanoseconds = 0; /* the module's own record has accounted for them */
-    build->shader = &kept->shader;
-    return build;
 }
 
 static void module_free(void *value) {
     struct module *module = value;
     if (!module)
         return;
-    for (struct module_build *build; (build = module->builds); build_free(build))
+    for (struct module_build *build; (build = module->builds);) {
         module->builds = build->next;
+        originals_drop(&build->configuration->rewriter->originals, &build->original);
+        if (build != &module->first_build)
+            free(build);
+    }
     free(module->name);
     free(module);
 }
 
 /* Takes the shader over. Without memory, the module is not remembered. */
 static void remember(struct rewriter *rewriter, VkShaderModule handle, struct shader *shader,
-                     bool needs_code) {
+                     enum code_need need) {
     struct module *module = calloc(1, sizeof *module);
     if (!module) {
         shader_close(shader);
@@ -57,8 +49,9 @@ static void remember(struct rewriter *rewriter, VkShaderModule handle, struct sh
     }
     module->hash = shader->hash;
     module->dumps_uses = dump_wants_uses(rewriter->device, shader);
-    module->builds = build_create(handle, shader, needs_code);
-    if (!module->builds || !handle_map_add(&rewriter->modules, (uint64_t)handle, module))
+    build_init(&module->first_build, handle, shader, need);
+    module->builds = &module->first_build;
+    if (!handle_map_add(&rewriter->modules, (uint64_t)handle, module))
         module_free(module);
 }
 
@@ -73,6 +66,10 @@ const struct module_build *module_find_build(const struct configuration *configu
     while (build && build->configuration != configuration)
         build = build->next;
     return build;
+}
+
+const struct shader *module_borrow_original(const struct module_build *build) {
+    return originals_borrow(&build->configuration->rewriter->originals, &build->original);
 }
 
 void modules_finish(struct rewriter *rewriter) {
@@ -90,7 +87,7 @@ static VkShaderModuleCreateInfo with_code(const VkShaderModuleCreateInfo *info,
 /* Offers the driver the rewritten code, and then the original. Pipelines may need the original's code. */
 static VkResult create_below(const struct shader *shader, const VkShaderModuleCreateInfo *info,
                              const VkAllocationCallbacks *allocator, VkShaderModule *handle,
-                             bool *needs_code) {
+                             enum code_need *need) {
     const struct rewriter *rewriter = shader->configuration->rewriter;
     const struct device *device = rewriter->device;
     struct rewrite rewrite = shader_rewrite(shader, NULL);
@@ -107,7 +104,12 @@ static VkResult create_below(const struct shader *shader, const VkShaderModuleCr
     else
         report_rewrite(device, &rewrite);
     rewrite_release(&rewrite);
-    *needs_code = (changed || shader_awaits_values(shader) || rewriter->filter) && !rejected;
+    if (rejected)
+        *need = CODE_NOT_NEEDED;
+    else if ((changed && shader->specializable) || shader_awaits_values(shader) || rewriter->filter)
+        *need = CODE_TO_REWRITE;
+    else
+        *need = changed ? CODE_AS_SPARE : CODE_NOT_NEEDED;
     return result;
 }
 
@@ -120,16 +122,14 @@ void module_add_build(const struct configuration *configuration, VkShaderModule 
     struct shader shader;
     shader_open(&shader, configuration, info->pCode, info->codeSize);
     VkShaderModule built = VK_NULL_HANDLE;
-    bool needs_code = false;
-    if (create_below(&shader, info, allocator, &built, &needs_code) != VK_SUCCESS) {
+    enum code_need need = CODE_NOT_NEEDED;
+    struct module_build *build = malloc(sizeof *build);
+    if (!build || create_below(&shader, info, allocator, &built, &need) != VK_SUCCESS) {
         shader_close(&shader);
+        free(build);
         return;
     }
-    struct module_build *build = build_create(built, &shader, needs_code);
-    if (!build) {
-        rewriter->next.DestroyShaderModule(rewriter->device->handle, built, allocator);
-        return;
-    }
+    build_init(build, built, &shader, need);
     /* A driver may give equal modules one handle, so other threads may be using this record already. */
     while (!atomic_compare_exchange_weak(&module->builds, &build->next, build))
         continue;
@@ -144,11 +144,11 @@ VKAPI_ATTR VkResult VKAPI_CALL rewrite_CreateShaderModule(VkDevice device,
         return rewriter->next.CreateShaderModule(device, info, allocator, handle);
     struct shader shader;
     shader_open(&shader, &rewriter->configuration, info->pCode, info->codeSize);
-    bool needs_code = false;
-    VkResult result = create_below(&shader, info, allocator, handle, &needs_code);
-    if (result == VK_SUCCESS &&
-        (needs_code || rewriter->keeps_all_modules || dump_wants_uses(rewriter->device, &shader)))
-        remember(rewriter, *handle, &shader, needs_code);
+    enum code_need need = CODE_NOT_NEEDED;
+    VkResult result = create_below(&shader, info, allocator, handle, &need);
+    if (result == VK_SUCCESS && (need != CODE_NOT_NEEDED || rewriter->keeps_all_modules ||
+                                 dump_wants_uses(rewriter->device, &shader)))
+        remember(rewriter, *handle, &shader, need);
     else
         shader_close(&shader);
     return result;

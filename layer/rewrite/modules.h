@@ -11,8 +11,8 @@
 struct module_build {
     const struct configuration *configuration;
     VkShaderModule handle;
-    /* The original, to be specialized or to stand in for a rejected rewrite; NULL if no use needs it. */
-    const struct shader *shader;
+    bool needs_original;       /* to be specialized, or to stand in for a rejected rewrite */
+    struct original *original; /* belongs to originals.c */
     struct module_build *next;
 };
 
@@ -21,12 +21,16 @@ struct module {
     char *name;       /* its debug name, which track/names.c keeps */
     bool dumps_uses;
     _Atomic(struct module_build *) builds;
+    struct module_build first_build;
 };
 
 /* Each takes the application's handle, and may return NULL. */
 struct module *module_find(struct rewriter *rewriter, VkShaderModule handle);
 const struct module_build *module_find_build(const struct configuration *configuration,
                                              VkShaderModule handle);
+
+/* For the caller to pass to original_give_back. NULL if no use needs it, or it is no longer kept. */
+const struct shader *module_borrow_original(const struct module_build *build);
 
 /* Builds the module under one more configuration, if it can. That build is destroyed with the module. */
 void module_add_build(const struct configuration *configuration, VkShaderModule handle,

@@ -75,7 +75,11 @@ static const struct shader *take_shader(struct pipeline_batch *batch, size_t ind
     const struct module_build *build = module_find_build(batch->configuration, given->module);
     if (build && build->handle != given->module)
         send_module(batch, index, build->handle);
-    return build ? build->shader : NULL;
+    if (!build || !build->needs_original)
+        return NULL;
+    const struct shader *original = module_borrow_original(build);
+    batch->stages[index].lacks_original = !original;
+    return original;
 }
 
 /* `shader` is NULL for a module that is not rewritten. */
@@ -191,6 +195,8 @@ void pipeline_batch_end(struct pipeline_batch *batch) {
         rewrite_release(&stage->rewrite);
         if (stage->shader == &stage->chained)
             shader_close(&stage->chained);
+        else
+            original_give_back(stage->shader);
     }
     free(batch->stages);
     free(batch->copied_stages);
@@ -227,11 +233,16 @@ bool pipeline_batch_revert_failures(struct pipeline_batch *batch, VkResult resul
     for (size_t i = 0; i < batch->stage_count && batch->stages[i].pipeline < tried; i++) {
         struct batch_stage *stage = &batch->stages[i];
         bool is_rewritten = stage->temporary || (stage->shader && stage->shader != &stage->chained);
-        if (!is_rewritten || stage->reverted || pipelines[stage->pipeline] ||
+        if (!(is_rewritten || stage->lacks_original) || stage->reverted || pipelines[stage->pipeline] ||
             shader_groups(batch, stage->pipeline) ||
             (has_other_cause && may_not_compile(batch, stage->pipeline)))
             continue;
-        stage->reverted = substitute(batch, i, stage->shader->code, stage->shader->size);
+        if (stage->lacks_original)
+            log_warn(&device_for(batch)->instance->settings.log,
+                     "a pipeline failed, and the original of one of its shaders is no longer kept for a "
+                     "second try; see whether it also fails with passes=none");
+        else
+            stage->reverted = substitute(batch, i, stage->shader->code, stage->shader->size);
         changed |= stage->reverted;
     }
     return changed;

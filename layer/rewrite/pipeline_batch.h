@@ -15,6 +15,7 @@ struct batch_stage {
     struct shader chained;
     struct rewrite rewrite; /* zero if the application's module is used as it is */
     VkShaderModule temporary;
+    bool lacks_original; /* its module is rewritten, and the original is no longer kept */
     bool reverted;
 };
 

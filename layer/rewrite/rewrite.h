@@ -3,6 +3,7 @@
 
 #include "core/device.h"
 #include "core/support/handle_map.h"
+#include "rewrite/originals.h"
 
 extern const struct feature rewrite_feature;
 
@@ -26,6 +27,7 @@ struct rewriter {
     /* Pipelines may be asked for by a module's identifier, so they must be built from that very module. */
     bool uses_module_identifiers;
     struct handle_map modules; /* see modules.h */
+    struct originals originals;
     bool keeps_all_modules;
     struct hash salt; /* of the device's binaries: the instance's, unless a feature changes it */
     const struct code_filter *filter; /* see shader.h; may be NULL */

@@ -19,5 +19,8 @@ char *self_path(void);
  */
 int self_command(struct string_list *words);
 
+/* Asks the C library to give the pages of freed memory back to the system. */
+void self_return_freed_memory(void);
+
 /* Has `handler` called in each copy that is made of this process, on systems that make any. */
 void self_on_fork(void (*handler)(void));

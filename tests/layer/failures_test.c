@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include "host/buffer.h"
+#include "rewrite/originals.h"
 
 #define REJECTION "the driver rejected"
 
@@ -106,6 +107,32 @@ static void only_the_rejected_pipeline_loses_its_rewrite(void **state) {
         assert_code(trio.pipelines[2], 0, trio.outer_rewritten);
         assert_int_equal(count_lines("report", REJECTION), i + 1);
     }
+    trio_close(&trio);
+}
+
+static void create_many(const struct trio *trio, VkShaderModule *modules, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        modules[i] = create_module(trio->gpu.device, trio->middle);
+}
+
+static void only_recently_used_originals_are_kept_for_a_second_try(void **state) {
+    unsetenv("VK_HONE_REPORT");
+    struct trio trio = trio_open();
+    const size_t half = SPARE_ORIGINALS_SIZE / 2 / trio.middle.size;
+    VkShaderModule *others = calloc(5 * half, sizeof *others);
+    for (size_t i = 0; i < 3; i++) {
+        create_many(&trio, others + i * half, half);
+        assert_int_equal(trio_create(&trio), VK_SUCCESS);
+        assert_code(trio.pipelines[1], 0, trio.middle);
+    }
+    create_many(&trio, others + 3 * half, 2 * half);
+    assert_int_equal(trio_create(&trio), VK_ERROR_UNKNOWN);
+    assert_int_equal(count_lines("log", "no longer kept"), 1);
+    assert_code(trio.pipelines[0], 0, trio.outer_rewritten); /* what can be specialized stays */
+
+    for (size_t i = 0; i < 5 * half; i++)
+        vkDestroyShaderModule(trio.gpu.device, others[i], NULL);
+    free(others);
     trio_close(&trio);
 }
 
@@ -243,6 +270,7 @@ int main(void) {
         LAYER_TEST(a_rejected_module_is_sent_again_as_it_was),
         LAYER_TEST(a_rejected_temporary_module_gives_way_to_the_original),
         LAYER_TEST(only_the_rejected_pipeline_loses_its_rewrite),
+        LAYER_TEST(only_recently_used_originals_are_kept_for_a_second_try),
         LAYER_TEST(a_batch_may_fail_in_part),
         LAYER_TEST(compile_required_is_no_rejection),
         LAYER_TEST(compile_required_hides_no_rejection),

@@ -3,6 +3,7 @@
 #include "os/file.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,12 @@ int self_command(struct string_list *words) {
     if (error)
         string_list_free(words);
     return error;
+}
+
+void self_return_freed_memory(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 void self_on_fork(void (*handler)(void)) {
