@@ -5,11 +5,13 @@ import re
 import unittest
 
 from ab.playing import HERE, SceneTest, read_records, replacements, scene, shader_hash
+from support.harness import BUILD
 
 # Asks the layer which rules the shader gets, and slows it down unless their pass lists match $WINNER.
 RIGGED = r"""
-passes=$(sed -n 's/^passes = //p' "${VK_HONE_RULES##*:}" | tail -n 1)
+passes=$(sed -n 's/^passes = //p; s/^freeze = .*/freeze/p' "${VK_HONE_RULES##*:}" | tail -n 1)
 echo >>"runs-$passes"
+if [ -n "$VK_HONE_SAMPLES_DIR" ]; then exec "$@"; fi
 if [ "$passes" = "$BROKEN" ]; then exit 3; fi
 if [ "$passes" != "$WINNER" ] || [ "$(wc -l <"runs-$passes")" -gt "$LUCKY_RUNS" ]; then
     export VK_HONE_REPLACE_DIR=slow
@@ -17,12 +19,17 @@ fi
 exec "$@"
 """
 
+# Its push constants are worth freezing. The constant is what the clock charges for a dispatch.
+COMBINER = (BUILD / "bin/vkhone-workload", "--cpu", "--groups", 1, "--repeats", 3, "--spec", "0=1", "combiner")
+
 
 class Tuning(SceneTest):
-    def tune(self, winner, *options, broken="", lucky_runs=1000):
+    def tune(self, winner, *options, broken="", lucky_runs=1000, program=None):
         """Returns the rules. Runs are slow unless the last pass list in their rule file is the winner."""
-        replacements(self.folder / "slow", "much-slower")
-        command = ("sh", "-c", RIGGED, "sh", *scene("compute", 2))
+        slow = replacements(self.folder / "slow", "much-slower")
+        combiner = shader_hash(BUILD / "tests/workload/combiner.spv")
+        (slow / f"{combiner}.spv").write_bytes((HERE / "much-slower/work.comp.spv").read_bytes())
+        command = ("sh", "-c", RIGGED, "sh", *(program or scene("compute", 2)))
         rigging = {"WINNER": winner, "BROKEN": broken, "LUCKY_RUNS": lucky_runs}
         self.done = self.vkhone("tune", "-o", "out.rules", "--runs", 8, *options, "--", *command, **rigging)
         self.vkhone("rules", "check", "out.rules")
@@ -42,6 +49,18 @@ class Tuning(SceneTest):
         self.vkhone("run", "--rules", "out.rules", "--report", "report", "--", *scene("light-only", 1))
         shaders = [record for record in read_records(self.folder / "report") if record["event"] == "shader"]
         self.assertEqual({tuple(record["rules"]) for record in shaders}, {(rule.name,)})
+
+    def test_learned_values_are_kept_where_they_win(self):
+        plain, frozen = self.tune("freeze", "--runs", 4, "--time-limit", 0, program=COMBINER)
+        self.assertEqual(frozen["shader"], plain["shader"])
+        self.assertEqual(frozen["freeze"].count("push+8="), 3)
+        self.assertLessEqual({"device", "driver", "driver_version"}, set(frozen))
+        self.assertIn("freeze is faster than default", self.done.stderr)
+
+    def test_learned_values_are_dropped_where_fresh_runs_show_no_gain(self):
+        rules = self.tune("freeze", "--runs", 4, "--time-limit", 0, program=COMBINER, lucky_runs=4)
+        self.assertEqual(rules, [])
+        self.assertIn("confirming", self.done.stderr)
 
     def test_a_shader_that_the_default_slows_down_is_left_alone(self):
         (rule,) = self.tune("none")

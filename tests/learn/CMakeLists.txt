@@ -19,3 +19,15 @@ add_custom_command(OUTPUT observed.spv
 vkhone_unit_test(observe observe_test.c observed.spv LIBRARIES layer_fixture vkhone_observe)
 target_include_directories(test_learn_observe PRIVATE ${PROJECT_SOURCE_DIR}/layer)
 target_compile_definitions(test_learn_observe PRIVATE OBSERVED_MODULE="${CMAKE_CURRENT_BINARY_DIR}/observed.spv")
+
+# Choosing what to freeze: from made-up samples, by the optimizer's appraisal, and as `vkhone learn`.
+add_custom_command(OUTPUT appraised.spv
+    COMMAND ${GLSLANG_VALIDATOR} --quiet --target-env vulkan1.2 ${CMAKE_CURRENT_SOURCE_DIR}/shaders/appraised.vert
+            -o appraised.spv
+    DEPENDS shaders/appraised.vert
+    VERBATIM)
+
+vkhone_unit_test(choose choose_test.c LIBRARIES vkhone_choose)
+vkhone_unit_test(oracle oracle_test.c appraised.spv LIBRARIES vkhone_choose)
+target_compile_definitions(test_learn_oracle PRIVATE APPRAISED_MODULE="${CMAKE_CURRENT_BINARY_DIR}/appraised.spv")
+vkhone_python_test(command test_command.py)
