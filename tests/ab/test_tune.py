@@ -27,7 +27,7 @@ class Tuning(SceneTest):
     def tune(self, winner, *options, broken="", lucky_runs=1000, program=None):
         """Returns the rules. Runs are slow unless the last pass list in their rule file is the winner."""
         slow = replacements(self.folder / "slow", "much-slower")
-        combiner = shader_hash(BUILD / "tests/workload/combiner.spv")
+        combiner = shader_hash(BUILD / "kernels/combiner.spv")
         (slow / f"{combiner}.spv").write_bytes((HERE / "much-slower/work.comp.spv").read_bytes())
         command = ("sh", "-c", RIGGED, "sh", *(program or scene("compute", 2)))
         rigging = {"WINNER": winner, "BROKEN": broken, "LUCKY_RUNS": lucky_runs}
