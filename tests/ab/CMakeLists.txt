@@ -23,6 +23,7 @@ endforeach()
 add_scene_shader(slower work.comp 110)
 add_scene_shader(much-slower work.comp 2000)
 add_scene_shader(much-slower work.frag 2000)
+add_scene_shader(. slow-combiner.comp 2000)
 
 add_executable(ab_scenes scenes.c stage.c)
 set_target_properties(ab_scenes PROPERTIES OUTPUT_NAME scenes)

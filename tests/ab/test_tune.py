@@ -20,7 +20,17 @@ exec "$@"
 """
 
 # Its push constants are worth freezing. The constant is what the clock charges for a dispatch.
-COMBINER = (BUILD / "bin/vkhone-workload", "--cpu", "--groups", 1, "--repeats", 3, "--spec", "0=1", "combiner")
+COMBINER = (
+    BUILD / "bin/vkhone-workload",
+    "--cpu",
+    "--groups",
+    1,
+    "--repeats",
+    3,
+    "--spec",
+    "0=1",
+    "combiner",
+)
 
 
 class Tuning(SceneTest):
@@ -28,7 +38,7 @@ class Tuning(SceneTest):
         """Returns the rules. Runs are slow unless the last pass list in their rule file is the winner."""
         slow = replacements(self.folder / "slow", "much-slower")
         combiner = shader_hash(BUILD / "kernels/combiner.spv")
-        (slow / f"{combiner}.spv").write_bytes((HERE / "much-slower/work.comp.spv").read_bytes())
+        (slow / f"{combiner}.spv").write_bytes((HERE / "slow-combiner.comp.spv").read_bytes())
         command = ("sh", "-c", RIGGED, "sh", *(program or scene("compute", 2)))
         rigging = {"WINNER": winner, "BROKEN": broken, "LUCKY_RUNS": lucky_runs}
         self.done = self.vkhone("tune", "-o", "out.rules", "--runs", 8, *options, "--", *command, **rigging)

@@ -1,4 +1,5 @@
-/* The choice of variants, from made-up samples and a made-up shader in which each word saves a fixed amount. */
+/* The choice of variants, from made-up samples and a made-up shader in which each word saves a fixed amount.
+ */
 #include "learn/choose/choose.h"
 
 #include <setjmp.h>
@@ -33,7 +34,7 @@ static struct shader shader;
 
 static struct appraisal appraise(void *user, word_values *values) {
     struct shader *made_up = user;
-    struct appraisal appraisal = {GENERAL_COST, GENERAL_COST, made_up->variant_size, GENERAL_SIZE};
+    struct appraisal appraisal = {GENERAL_COST, GENERAL_COST, made_up->variant_size, GENERAL_SIZE, 0};
     uint32_t kept = 0;
     for (uint32_t i = 0; i < values->count; i++) {
         uint32_t word = values->items[i].word.offset / FREEZE_WORD_BYTES;

@@ -282,7 +282,8 @@ static void spec_sees_given_values_and_defaults(void **state) {
 
 static void a_glob_made_for_a_text_matches_it(void **state) {
     (void)state;
-    static const char *const names[] = {"Game #2; [beta]", " \"quoted\" ", "Batman™\\x*", "two\nlines", "原神", "“Sky”\u3000II", "caf\xe9"};
+    static const char *const names[] = {
+        "Game #2; [beta]", " \"quoted\" ", "Batman™\\x*", "two\nlines", "原神", "“Sky”\u3000II", "caf\xe9"};
     struct job job;
     job_init(&job, NULL);
     for (size_t i = 0; i < COUNT_OF(names); i++) {

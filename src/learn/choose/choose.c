@@ -15,7 +15,6 @@
 enum {
     MAX_SEEDS = 64,
     MAX_CANDIDATES = 256,
-    TEST_COST = 2, /* a comparison and an `and`: the load takes the place of the code's own */
     FLOAT_ONE = 0x3f800000,
 };
 
@@ -103,7 +102,7 @@ static void drop_worthless(struct chooser *chooser, struct candidate *candidate,
         return;
     struct candidate trial = appraised(chooser, rest);
     uint32_t half = suspects.count / 2;
-    if (cost_saved(candidate) - cost_saved(&trial) <= TEST_COST) {
+    if (cost_saved(candidate) - cost_saved(&trial) <= CHOICE_TEST_COST) {
         *candidate = trial;
     } else if (half) {
         drop_worthless(chooser, candidate, (u32_vector){suspects.items, half, 0});
@@ -147,8 +146,11 @@ static void weigh(const struct chooser *chooser, struct candidate *candidate) {
     candidate->chances = JOB_NEW(chooser->job, float, chooser->evidence.rows.count);
     candidate->coverage =
         evidence_match(chooser->job, &chooser->evidence, &candidate->values, candidate->chances);
-    double saved = cost_saved(candidate) - (double)TEST_COST * candidate->values.count;
+    double saved = cost_saved(candidate) - (double)CHOICE_TEST_COST * candidate->values.count;
     candidate->saving = saved > 0 ? saved / candidate->appraisal.general_cost : 0;
+    /* How long loops run is a guess, which must not hide a saving in the code around them. */
+    if (saved > 0 && candidate->appraisal.straight_saving > candidate->saving)
+        candidate->saving = candidate->appraisal.straight_saving;
 }
 
 static void add_candidate(struct chooser *chooser, struct candidate candidate) {

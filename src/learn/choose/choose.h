@@ -9,6 +9,7 @@ typedef VECTOR(struct sampled_word) word_values; /* by set, binding and offset *
 struct appraisal {
     double cost, general_cost; /* without the guard */
     uint32_t size, general_size;
+    double straight_saving; /* the part of the general cost that it saves if no loop repeats */
 };
 
 /* Knows a shader's code. */
@@ -21,6 +22,7 @@ struct appraiser {
 };
 
 enum {
+    CHOICE_TEST_COST = 2, /* a comparison and an `and`: the load takes the place of the code's own */
     CHOICE_MAX_VARIANTS = 24,
     /* All variants together may be this many times the general code, and some instructions more. */
     CHOICE_GROWTH = 6,

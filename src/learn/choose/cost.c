@@ -121,16 +121,17 @@ static uint32_t cost_of(const struct ir_module *module, const struct ir_body *bo
     }
 }
 
-double cost_of_body(struct ir_module *module, const struct ir_body *body) {
+struct cost cost_of_body(struct ir_module *module, const struct ir_body *body) {
     const struct ir_inst *insts = body->insts.items;
     double weights[MAX_WEIGHED_DEPTH + 1] = {1};
-    double cost = 0;
+    struct cost cost = {0};
     for (uint32_t i = 1, depth = 0; i < body->insts.count; i++) {
         if (insts[i].op == IR_LOOP && ++depth <= MAX_WEIGHED_DEPTH)
             weights[depth] = weights[depth - 1] * rounds_of(module, body, i);
         depth -= insts[i].op == IR_END && insts[insts[i].scope].op == IR_LOOP;
-        cost +=
-            weights[depth < MAX_WEIGHED_DEPTH ? depth : MAX_WEIGHED_DEPTH] * cost_of(module, body, &insts[i]);
+        uint32_t once = cost_of(module, body, &insts[i]);
+        cost.straight += once;
+        cost.expected += once * weights[depth < MAX_WEIGHED_DEPTH ? depth : MAX_WEIGHED_DEPTH];
     }
     return cost;
 }

@@ -4,4 +4,9 @@
 #include "ir/ir.h"
 
 /* In simple instructions, as often as they are expected to run. */
-double cost_of_body(struct ir_module *module, const struct ir_body *body);
+struct cost {
+    double expected;
+    double straight; /* if no loop repeats */
+};
+
+struct cost cost_of_body(struct ir_module *module, const struct ir_body *body);

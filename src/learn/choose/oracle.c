@@ -209,8 +209,13 @@ static void review(void *user, const struct copies *copies) {
             trial->is_tested[j] |= lies_in(fields, &fields->list.items[variant->tests.items[i].field],
                                            trial->values->items[j].word);
     find_addresses(trial, fields, &copies->general);
-    trial->appraisal = (struct appraisal){.cost = cost_of_body(fields->module, &variant->body),
-                                          .general_cost = cost_of_body(fields->module, &copies->general),
+    struct cost cost = cost_of_body(fields->module, &variant->body);
+    struct cost general = cost_of_body(fields->module, &copies->general);
+    double guard_cost = (double)CHOICE_TEST_COST * variant->tests.count;
+    trial->appraisal = (struct appraisal){.cost = cost.expected,
+                                          .general_cost = general.expected,
+                                          .straight_saving = (general.straight - cost.straight - guard_cost) /
+                                                             (general.straight + 1),
                                           .size = copy_size(&variant->body),
                                           .general_size = copy_size(&copies->general)};
 }
