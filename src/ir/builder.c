@@ -82,13 +82,10 @@ ir_slot ir_new_slots(struct ir_builder *builder, uint32_t count, ir_value type, 
     return first;
 }
 
-void ir_set(struct ir_builder *builder, ir_slot slot, ir_value value) {
+void ir_log_slot(struct ir_builder *builder, ir_slot slot) {
     struct ir_slot_state *state = &builder->slots.items[slot];
-    if (builder->scopes.count && state->logged <= VECTOR_LAST(builder->scopes).log_base) {
-        VECTOR_PUSH(builder->job, builder->log, (struct ir_undo){slot, state->value, state->logged});
-        state->logged = builder->log.count;
-    }
-    state->value = value;
+    VECTOR_PUSH(builder->job, builder->log, (struct ir_undo){slot, state->value, state->logged});
+    state->logged = builder->log.count;
 }
 
 static void undo(struct ir_builder *builder, uint32_t log_base) {

@@ -179,7 +179,15 @@ void ir_erase_if(struct ir_builder *builder);
 ir_slot ir_new_slots(struct ir_builder *builder, uint32_t count, ir_value type, uint32_t expires,
                      uint16_t attrs);
 
-void ir_set(struct ir_builder *builder, ir_slot slot, ir_value value);
+/* The slow half of ir_set: saves the value that a slot had when the innermost scope opened. */
+void ir_log_slot(struct ir_builder *builder, ir_slot slot);
+
+static inline void ir_set(struct ir_builder *builder, ir_slot slot, ir_value value) {
+    struct ir_slot_state *state = &builder->slots.items[slot];
+    if (builder->scopes.count && state->logged <= VECTOR_LAST(builder->scopes).log_base)
+        ir_log_slot(builder, slot);
+    state->value = value;
+}
 
 static inline ir_value ir_get(struct ir_builder *builder, ir_slot slot) {
     const struct ir_slot_state *state = &builder->slots.items[slot];

@@ -113,7 +113,7 @@ static inline void mark_needs(struct liveness *liveness, const struct ir_inst *i
     }
 }
 
-/* Nothing depends on a pure instruction, and all that it needs precedes it, so the sweep will get there. */
+/* For an instruction whose needs all precede it, so that the sweep has yet to get there. */
 static inline void mark_earlier(bool *live, const struct ir_inst *inst, uint32_t parent) {
     live[parent] = true;
     IR_FOR_VALUES (i, inst)
@@ -133,12 +133,13 @@ static void mark_all(struct optimizer *opt, const struct ir_body *body) {
     const struct ir_inst *insts = body->insts.items;
     const struct node *nodes = liveness->nodes.items;
     bool *live = liveness->live.items;
-    uint32_t plain = liveness->stored_privates.count ? SPV_NUMERIC : SPV_PURE; /* it leads to no store */
+    bool has_private_stores = liveness->stored_privates.count;
     live[0] = true;
     for (uint32_t i = body->insts.count - 1; i; i--) {
         if (!live[i])
             continue;
-        if (insts[i].flags & plain) {
+        if (insts[i].flags & SPV_NUMERIC ||
+            (!has_private_stores && !nodes[i].dependents && insts[i].op != SpvOpPhi)) {
             mark_earlier(live, &insts[i], nodes[i].parent);
             continue;
         }

@@ -69,8 +69,18 @@ static void apply_group(struct reader *reader, const struct spv_inst *inst) {
     }
 }
 
+/* Most decorations have no parameter or one number, which is all that there is to check. */
+static bool is_plain(const struct spv_inst *inst) {
+    const struct spv_kind_info *kind = &spv_kinds[SpvKindDecoration];
+    uint32_t index = inst->info->outline.fixed;
+    uint32_t parameter_count = inst->operand_count - index - 1;
+    return (inst->opcode == SpvOpDecorate || inst->opcode == SpvOpMemberDecorate) && parameter_count <= 1 &&
+           spv_is_among(parameter_count ? kind->numbered : kind->bare, inst->operands[index]);
+}
+
 void read_decoration(struct reader *reader, const struct spv_inst *inst) {
-    spv_check_operands(reader->job, inst);
+    if (!is_plain(inst))
+        spv_check_operands(reader->job, inst);
     if (inst->opcode == SpvOpGroupDecorate || inst->opcode == SpvOpGroupMemberDecorate) {
         reader->has_groups = true;
         apply_group(reader, inst);

@@ -1,5 +1,9 @@
 #include "opt/analysis/scan.h"
 
+enum {
+    INSTRUCTIONS_PER_LOCAL = 8 /* in unoptimized code, seldom fewer */
+};
+
 struct scanner {
     struct job *job;
     struct ir_module *module;
@@ -231,6 +235,8 @@ void scan_body(struct scan *scan, const struct ir_body *body) {
         .job = job, .module = scan->module, .body = body, .scan = scan, .weight = loop_weight(0)};
     job_spend(job, body->insts.count);
     VECTOR_RESET_ZERO(job, scan->place_of, body->insts.count);
+    if (body->contents & IR_HAS_VARIABLES)
+        VECTOR_RESERVE(job, scan->locals, body->insts.count / INSTRUCTIONS_PER_LOCAL);
     VECTOR_PUSH(job, scan->arm_ends, body->insts.count);
     const struct ir_inst *inst = &body->insts.items[1];
     for (uint32_t i = 1, count = body->insts.count; i < count; i++, inst++)

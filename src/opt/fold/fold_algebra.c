@@ -327,6 +327,8 @@ ir_value fold_algebra(struct optimizer *opt, const struct ir_inst *inst) {
     case SPV_GLSL(SMax):
         return inst->operands[0] == inst->operands[1] ? inst->operands[0] : 0;
     default:
-        return opposite(inst->op) ? fold_comparison(opt, inst) : 0;
+        return inst->op >= SpvOpLogicalEqual && inst->op <= SpvOpSLessThanEqual && opposite(inst->op)
+                   ? fold_comparison(opt, inst)
+                   : 0;
     }
 }

@@ -265,8 +265,10 @@ static ir_value read_whole(struct optimizer *opt, const struct local *local) {
 }
 
 /* Returns 0 if the variable's memory must be read after all. */
-static ir_value read_local(struct optimizer *opt, const struct local *local, struct indices indices,
-                           ir_value type) {
+static NEVER_INLINE ir_value read_local(struct optimizer *opt, const struct local *local, ir_value pointer,
+                                        ir_value type) {
+    ir_value storage[MAX_INDICES];
+    struct indices indices = indices_of(opt, pointer, storage);
     struct part part = {.type = local->type, .slot = local->first_slot};
     if (!local->is_split)
         part.value = read_whole(opt, local);
@@ -280,10 +282,9 @@ static ir_value read_local(struct optimizer *opt, const struct local *local, str
 bool promote_load(struct optimizer *opt, uint32_t position, const struct local *local) {
     const struct ir_inst *load = &opt->walk.insts[position];
     ir_value pointer = load->operands[SPV_POINTER];
-    ir_value storage[MAX_INDICES];
     ir_value value = pointer == local->variable && !local->is_split
                          ? read_whole(opt, local)
-                         : read_local(opt, local, indices_of(opt, pointer, storage), load->type);
+                         : read_local(opt, local, pointer, load->type);
     if (!value)
         return false;
     walk_bind(opt, position, load->attrs ? keep_non_uniform(opt, value, load->attrs) : value);
