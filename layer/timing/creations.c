@@ -47,7 +47,7 @@ void announce_shader_set(void *context, const struct shader_set *set) {
 }
 
 void announce_name(void *context, const struct program *program, const char *name) {
-    const struct timing *timing = context;
+    struct timing *timing = context;
     struct buffer record = program_begin_record("name", program, VARIANT_MAIN);
     record_string(&record, "name", name);
     results_write_record(&timing->results, &record);

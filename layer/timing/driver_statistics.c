@@ -45,7 +45,7 @@ static void ask_to_capture(struct job *job, void *context) {
 }
 
 VkResult driver_statistics_create_pipelines(void *state, struct pipeline_call call) {
-    const struct timing *timing = state;
+    struct timing *timing = state;
     struct job job;
     job_init(&job, NULL);
     if (timing->has_statistics && call.count && track_follows(&call))
@@ -74,7 +74,7 @@ static void record_value(struct buffer *record, const VkPipelineExecutableStatis
 }
 
 /* Returns how many there are. */
-static uint32_t ask_statistics(const struct timing *timing, VkPipeline pipeline, uint32_t executable,
+static uint32_t ask_statistics(struct timing *timing, VkPipeline pipeline, uint32_t executable,
                                struct answers *answers) {
     const VkPipelineExecutableInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
                                               .pipeline = pipeline,
@@ -88,7 +88,7 @@ static uint32_t ask_statistics(const struct timing *timing, VkPipeline pipeline,
     return result < VK_SUCCESS ? 0 : count;
 }
 
-void driver_statistics_write(const struct timing *timing, const struct program *program, enum variant variant,
+void driver_statistics_write(struct timing *timing, const struct program *program, enum variant variant,
                              VkPipeline pipeline) {
     struct answers *answers = calloc(1, sizeof *answers);
     if (!answers)

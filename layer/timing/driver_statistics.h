@@ -12,5 +12,5 @@ bool driver_statistics_enable(struct device_request *request);
 VkResult driver_statistics_create_pipelines(void *state, struct pipeline_call call);
 
 /* Writes them for a pipeline that has captured them. */
-void driver_statistics_write(const struct timing *timing, const struct program *program, enum variant variant,
+void driver_statistics_write(struct timing *timing, const struct program *program, enum variant variant,
                              VkPipeline pipeline);

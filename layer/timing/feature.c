@@ -19,8 +19,10 @@ static const struct observer observer = {
     .pipeline_named = announce_name,
     .shaders_combined = announce_shader_set,
     .recording_begins = spans_begin_recording,
+    .recording_ends = spans_end_recording,
     .command_buffer_freed = spans_drop_recording,
-    .pass_begins = spans_reserve_for_pass,
+    .pass_begins = spans_begin_pass,
+    .pass_ended = spans_end_pass,
     .section_ends = span_end,
     .secondary_runs = spans_add_secondary,
     .generated_work_runs = spans_skip_generated,
@@ -57,6 +59,7 @@ static void prepare(void *state, struct device *device, struct device_request *r
     timing->device = device;
     const VkLayerDeviceCreateInfo *callback = chain_find_loader_info(&request->info, VK_LOADER_DATA_CALLBACK);
     timing->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
+    timing->is_software = device->physical.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     describe_queues(timing, &request->info);
     if (settings->values[SETTING_LIVE_PASSES])
         timing->variants = variants_build_twins(device, request, settings->values[SETTING_LIVE_PASSES],
@@ -69,7 +72,7 @@ static void prepare(void *state, struct device *device, struct device_request *r
 }
 
 static void start(void *state) {
-    const struct timing *timing = state;
+    struct timing *timing = state;
     struct rule_facts facts = physical_device_facts(&timing->device->physical);
     struct buffer record = record_begin("device");
     rule_facts_record(&record, &facts);
@@ -88,7 +91,7 @@ static void flush(void *state) {
 static void finish(void *state) {
     struct timing *timing = state;
     submissions_finish(timing);
-    results_write(&timing->results);
+    results_finish(&timing->results);
     track_unsubscribe(timing->tracker, &timing->subscription);
     slabs_finish(timing);
 }

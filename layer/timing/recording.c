@@ -4,7 +4,7 @@
 
 enum {
     SLAB_CHUNKS = 64,
-    MAX_SLABS = 256, /* a million queries */
+    MAX_SLABS = 256, /* 1.5 million queries */
 };
 
 /* One query pool, which drivers may back with an allocation of its own, serves many command buffers. */
@@ -141,74 +141,31 @@ static void write_timestamp(const struct timing *timing, VkCommandBuffer command
                                    chunk->first_query + query);
 }
 
+/*
+ * A software renderer draws tile by tile, and stamps the time in each tile as part of the batch that follows.
+ * That is too late for all tiles but the last. A further timestamp sends the first off in a batch of its own.
+ */
 struct span *recording_open_span(struct timing *timing, struct recording *recording, VkCommandBuffer commands,
                                  struct span span, bool in_pass) {
-    uint32_t query_count = 2 * span.views;
+    bool ends_batch = timing->is_software && span.kind == SPAN_WORK;
+    uint32_t query_count = (ends_batch ? 3 : 2) * span.views;
     if (!in_pass)
         recording_reserve(timing, recording, commands, query_count);
     struct chunk *chunk = chunk_with_room(timing, recording, query_count);
     if (!chunk)
         return NULL;
+    span.chunk = chunk;
     span.first_query = chunk->used_queries;
+    span.earlier_secondaries = recording->secondary_count;
     chunk->used_queries += query_count;
     chunk->spans[chunk->span_count] = span;
     write_timestamp(timing, commands, chunk, span.first_query);
+    if (ends_batch)
+        write_timestamp(timing, commands, chunk, span.first_query + 2 * span.views);
     return &chunk->spans[chunk->span_count++];
 }
 
-void recording_close_span(const struct timing *timing, const struct recording *recording,
-                          VkCommandBuffer commands, const struct span *span) {
-    write_timestamp(timing, commands, recording->current, span->first_query + span->views);
-}
-
-struct query_result {
-    uint64_t ticks, available;
-};
-
-/*
- * Under multiview a driver fills either the first query of each timestamp or one for each view. The sum of
- * the differences is right for both.
- */
-static bool span_ticks(const struct span *span, const struct query_result *queries, uint64_t mask,
-                       uint64_t *ticks) {
-    const struct query_result *begin = &queries[span->first_query];
-    const struct query_result *end = begin + span->views;
-    *ticks = 0;
-    for (uint32_t view = 0; view < span->views; view++) {
-        uint64_t difference = (end[view].ticks - begin[view].ticks) & mask;
-        if (begin[view].available && end[view].available && difference <= mask / 2)
-            *ticks += difference;
-        else if (view == 0)
-            return false;
-    }
-    return true;
-}
-
-static void read_chunk(struct timing *timing, const struct chunk *chunk, uint64_t mask) {
-    struct query_result queries[CHUNK_QUERIES] = {0};
-    timing->next.GetQueryPoolResults(timing->device->handle, chunk->pool, chunk->first_query,
-                                     chunk->used_queries, sizeof queries, queries, sizeof *queries,
-                                     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
-    double period = timing->device->physical.properties.limits.timestampPeriod;
-    for (const struct span *span = chunk->spans; span < chunk->spans + chunk->span_count; span++) {
-        uint64_t ticks = 0;
-        if (span_ticks(span, queries, mask, &ticks))
-            results_add_time(&timing->results, span->program, span->variant,
-                             (struct time_sum){(uint64_t)((double)ticks * period), span->commands});
-        else
-            results_add_untimed(&timing->results, UNTIMED_NO_RESULT, span->commands);
-    }
-}
-
-void recording_read(struct timing *timing, struct recording *recording) {
-    for (const struct chunk *chunk = recording->chunks; chunk && chunk->span_count; chunk = chunk->next)
-        read_chunk(timing, chunk, timing->families[recording->family].timestamp_mask);
-    recording->unread_submission = 0;
-}
-
-void recording_abandon(struct timing *timing, struct recording *recording, enum untimed_reason reason) {
-    for (const struct chunk *chunk = recording->chunks; chunk; chunk = chunk->next)
-        for (uint32_t i = 0; i < chunk->span_count; i++)
-            results_add_untimed(&timing->results, reason, chunk->spans[i].commands);
-    recording->unread_submission = 0;
+void recording_close_span(const struct timing *timing, VkCommandBuffer commands, struct span *span) {
+    write_timestamp(timing, commands, span->chunk, span->first_query + span->views);
+    span->is_closed = true;
 }

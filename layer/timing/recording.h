@@ -10,14 +10,25 @@
 #include "timing/timing.h"
 
 enum {
-    CHUNK_QUERIES = 64 /* holds a span under multiview with all 32 views */
+    CHUNK_QUERIES = 96 /* holds a span under multiview with all 32 views */
 };
 
-/* Consecutive commands of one program, between two timestamps that take `views` queries each. */
+enum span_kind {
+    SPAN_WORK,   /* consecutive commands of one program */
+    SPAN_PASS,   /* a render pass of a primary command buffer */
+    SPAN_BUFFER, /* a primary command buffer, from its first pass or dispatch to its end */
+};
+
+/* What lies between two timestamps, which take `views` queries each. */
 struct span {
+    const struct chunk *chunk;
     struct program *program;
     uint32_t commands;
-    uint8_t first_query, views, variant;
+    uint32_t earlier_secondaries; /* how many of the recording's run before it begins */
+    uint8_t kind, first_query, views, variant;
+    bool is_draw;
+    bool is_in_primary_pass; /* rather than in one that a secondary began */
+    bool is_closed;
 };
 
 struct chunk {
@@ -59,12 +70,7 @@ void recording_reserve(struct timing *timing, struct recording *recording, VkCom
 /* Writes the first timestamp. Returns NULL if there are no queries to be had. */
 struct span *recording_open_span(struct timing *timing, struct recording *recording, VkCommandBuffer commands,
                                  struct span span, bool in_pass);
-void recording_close_span(const struct timing *timing, const struct recording *recording,
-                          VkCommandBuffer commands, const struct span *span);
-
-/* Each settles the unread results, and needs the timing's lock held. To read, the work must be done. */
-void recording_read(struct timing *timing, struct recording *recording);
-void recording_abandon(struct timing *timing, struct recording *recording, enum untimed_reason reason);
+void recording_close_span(const struct timing *timing, VkCommandBuffer commands, struct span *span);
 
 /* Destroys the query pools, once every recording has been released. */
 void slabs_finish(struct timing *timing);

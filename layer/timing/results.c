@@ -4,6 +4,7 @@
 #include "os/clock.h"
 #include "os/strings.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,16 @@ enum {
     /* A short run writes each result at once. A long one holds back at most this part of its time. */
     PROMPT_WRITES = 256,
     HELD_BACK_FRACTION = 128,
+
+    /*
+     * Past the free bytes, a write puts off the next by the part of the time so far that it took of this
+     * budget. So the file grows with the logarithm of the run's length, however many programs there are.
+     */
+    FREE_BYTES = 2 << 20,
+    BUDGET_BYTES = 8 << 20,
+
+    MAX_PASSES = 1024,
+    LISTED_MEMBERS = 32,
 };
 
 static const uint64_t longest_hold_nanoseconds = 2000000000;
@@ -32,16 +43,16 @@ static struct tally *tally_of(const struct results *results, struct program *pro
     return program_data(results->subscription, program);
 }
 
-static void write_records(const struct results *results, struct buffer *records) {
+static void write_records(struct results *results, struct buffer *records) {
     const struct settings *settings = results->settings;
     const char *path = settings->values[SETTING_TIMING];
     int error = records->failed ? 0 : records_append(path, records);
-    if (error)
+    if (error && !atomic_exchange(&results->has_failed_to_write, true))
         log_warn(&settings->log, "cannot write timings to %s: %s", path, error_text(error));
     buffer_free(records);
 }
 
-void results_write_record(const struct results *results, struct buffer *record) {
+void results_write_record(struct results *results, struct buffer *record) {
     record_end(record);
     write_records(results, record);
 }
@@ -63,7 +74,7 @@ static void record_specialization(struct buffer *record, const struct program_st
     }
 }
 
-void results_announce(const struct results *results, const struct program *program,
+void results_announce(struct results *results, const struct program *program,
                       const struct program_stage *stages, enum variant variant, uint64_t nanoseconds) {
     const struct program_stage *end = stages + program->stage_count;
     struct buffer record = program_begin_record("pipeline", program, variant);
@@ -92,19 +103,87 @@ void results_expect_first_use(struct results *results, struct program *program, 
     tally_of(results, program)->unused[variant]++;
 }
 
-void results_add_time(struct results *results, struct program *program, enum variant variant,
-                      struct time_sum time) {
-    struct tally *tally = tally_of(results, program);
-    bool is_first = tally->unused[variant] > 0;
-    tally->unused[variant] -= is_first;
-    struct time_sum *sum = is_first ? &tally->first_uses[variant] : &tally->later_uses[variant];
-    sum->nanoseconds += time.nanoseconds;
-    sum->commands += time.commands;
+bool results_take_first_use(struct results *results, struct program *program, enum variant variant) {
+    uint32_t *unused = &tally_of(results, program)->unused[variant];
+    bool is_first = *unused > 0;
+    *unused -= is_first;
+    return is_first;
+}
+
+static void add_to_tally(struct results *results, struct tally *tally, const struct measurement *time) {
+    struct time_sum *sum = &(time->is_first_use ? tally->first_uses : tally->later_uses)[time->variant];
+    sum->nanoseconds += time->sum.nanoseconds;
+    sum->commands += time->sum.commands;
+    sum->draw_nanoseconds += time->sum.draw_nanoseconds;
+    sum->dispatch_nanoseconds += time->sum.dispatch_nanoseconds;
     if (!tally->has_news) {
         tally->next_with_news = results->with_news;
-        results->with_news = program;
+        results->with_news = tally;
     }
     results->has_news = tally->has_news = true;
+}
+
+void results_add_program(struct results *results, struct program *program, const struct measurement *time) {
+    struct tally *tally = tally_of(results, program);
+    tally->key = program->key;
+    add_to_tally(results, tally, time);
+}
+
+void results_add_submitted(struct results *results, const struct measurement *time) {
+    results->submitted.kind = TALLY_SUBMITTED;
+    add_to_tally(results, &results->submitted, time);
+}
+
+void pass_members_add(struct results *results, struct pass_members *members, struct program *program) {
+    struct tally *tally = tally_of(results, program);
+    if (tally->is_member)
+        return;
+    tally->is_member = true;
+    tally->next_member = members->first;
+    members->first = tally;
+    members->count++;
+    members->key_sum.low += program->key.low;
+    members->key_sum.high += program->key.high;
+}
+
+void pass_members_clear(struct pass_members *members) {
+    for (struct tally *member = members->first; member; member = member->next_member)
+        member->is_member = false;
+    *members = (struct pass_members){0};
+}
+
+static void announce_pass(struct results *results, struct hash key, const struct pass_members *members) {
+    struct buffer record = record_begin("pass");
+    record_string(&record, "pass", hash_text(key).digits);
+    record_number(&record, "pipeline_count", members->count);
+    record_begin_array(&record, "pipelines");
+    const struct tally *member = members->first;
+    for (uint32_t i = 0; member && i < LISTED_MEMBERS; i++, member = member->next_member)
+        record_string(&record, NULL, hash_text(member->key).digits);
+    record_end_array(&record);
+    results_write_record(results, &record);
+}
+
+static struct tally *tally_of_pass(struct results *results, const struct pass_members *members) {
+    struct hash key = hash_bytes(&members->key_sum, sizeof members->key_sum);
+    struct tally *tally = handle_map_find(&results->passes, key.low);
+    if (tally)
+        return tally;
+    tally = results->passes.count < MAX_PASSES ? calloc(1, sizeof *tally) : NULL;
+    if (!tally || !handle_map_add(&results->passes, key.low, tally)) {
+        free(tally);
+        return &results->other_passes;
+    }
+    tally->key = key;
+    announce_pass(results, key, members);
+    return tally;
+}
+
+void results_add_pass(struct results *results, const struct pass_members *members,
+                      const struct measurement *time) {
+    struct tally *tally = tally_of_pass(results, members);
+    tally->kind = TALLY_PASS;
+    add_to_tally(results, tally, time);
 }
 
 void results_add_untimed(struct results *results, enum untimed_reason reason, uint64_t commands) {
@@ -119,16 +198,28 @@ static void append_record(struct buffer *records, struct buffer *record) {
     buffer_free(record);
 }
 
-static void take_sum(const struct results *results, struct buffer *records, struct program *program,
+static void take_sum(const struct results *results, struct buffer *records, struct tally *tally,
                      enum variant variant, bool first_use) {
-    struct tally *tally = tally_of(results, program);
+    static const struct {
+        const char *event, *key_field;
+    } forms[] = {[TALLY_PROGRAM] = {"time", "pipeline"},
+                 [TALLY_PASS] = {"pass_time", "pass"},
+                 [TALLY_SUBMITTED] = {"submission_time", NULL}};
     struct time_sum *sum = first_use ? &tally->first_uses[variant] : &tally->later_uses[variant];
     if (!sum->commands)
         return;
-    struct buffer record = program_begin_record("time", program, variant);
+    struct buffer record = record_begin(forms[tally->kind].event);
+    if (forms[tally->kind].key_field)
+        record_string(&record, forms[tally->kind].key_field, hash_text(tally->key).digits);
+    if (variant == VARIANT_TWIN)
+        record_bool(&record, "twin", true);
     record_number(&record, "window_nanoseconds", results->last_write - results->start);
     record_number(&record, "commands", sum->commands);
     record_number(&record, "nanoseconds", sum->nanoseconds);
+    if (tally->kind != TALLY_PROGRAM)
+        record_number(&record, "draw_nanoseconds", sum->draw_nanoseconds);
+    if (tally->kind == TALLY_SUBMITTED)
+        record_number(&record, "dispatch_nanoseconds", sum->dispatch_nanoseconds);
     if (first_use)
         record_bool(&record, "first_use", true);
     append_record(records, &record);
@@ -143,13 +234,12 @@ void results_write(struct results *results) {
     results->write_count++;
 
     struct buffer records = {0};
-    for (struct program *program; (program = results->with_news);) {
-        struct tally *tally = tally_of(results, program);
+    for (struct tally *tally; (tally = results->with_news);) {
         results->with_news = tally->next_with_news;
         tally->has_news = false;
         for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
-            take_sum(results, &records, program, variant, true);
-            take_sum(results, &records, program, variant, false);
+            take_sum(results, &records, tally, variant, true);
+            take_sum(results, &records, tally, variant, false);
         }
     }
     for (enum untimed_reason reason = 0; reason < UNTIMED_REASON_COUNT; reason++) {
@@ -161,7 +251,15 @@ void results_write(struct results *results) {
         append_record(&records, &record);
         results->untimed[reason] = 0;
     }
+    results->last_write_bytes = records.length;
+    results->written_bytes += records.length;
     write_records(results, &records);
+}
+
+static bool is_within_budget(const struct results *results, uint64_t held) {
+    uint64_t earlier = results->last_write - results->start;
+    return results->written_bytes < FREE_BYTES ||
+           (double)held >= (double)earlier * (double)results->last_write_bytes / BUDGET_BYTES;
 }
 
 void results_write_if_due(struct results *results) {
@@ -169,7 +267,13 @@ void results_write_if_due(struct results *results) {
         return;
     uint64_t now = clock_nanoseconds();
     uint64_t held = now - results->last_write;
-    if (results->write_count < PROMPT_WRITES || held >= (now - results->start) / HELD_BACK_FRACTION ||
-        held >= longest_hold_nanoseconds)
+    bool is_due = results->write_count < PROMPT_WRITES ||
+                  held >= (now - results->start) / HELD_BACK_FRACTION || held >= longest_hold_nanoseconds;
+    if (is_due && is_within_budget(results, held))
         results_write(results);
+}
+
+void results_finish(struct results *results) {
+    results_write(results);
+    handle_map_finish(&results->passes, free);
 }

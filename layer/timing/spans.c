@@ -41,15 +41,49 @@ void spans_begin_recording(void *context, struct command_buffer *buffer) {
     if (buffer->pool->family < MAX_QUEUE_FAMILIES)
         *timed_buffer_of(context, buffer) = (struct timed_buffer){
             .recording = recording_create(buffer->pool->family, buffer->state.simultaneous),
-            .obstacle = obstacle_to_timing(context, buffer)};
+            .obstacle = obstacle_to_timing(context, buffer),
+            .began_in_pass = buffer->state.in_pass};
 }
 
-/* Queries cannot be reset inside a render pass. */
-void spans_reserve_for_pass(void *context, struct command_buffer *buffer) {
-    const struct timed_buffer *timed = timed_buffer_of(context, buffer);
-    if (is_timed(timed))
-        recording_reserve(context, timed->recording, buffer->handle,
-                          buffer->state.simultaneous ? SIMULTANEOUS_PASS_QUERIES : PASS_QUERIES);
+static void close_span(const struct timing *timing, const struct command_buffer *buffer, struct span **span) {
+    if (*span)
+        recording_close_span(timing, buffer->handle, *span);
+    *span = NULL;
+}
+
+static struct span *open_enclosing_span(struct timing *timing, struct command_buffer *buffer,
+                                        enum span_kind kind) {
+    if (buffer->is_secondary)
+        return NULL;
+    return recording_open_span(timing, timed_buffer_of(timing, buffer)->recording, buffer->handle,
+                               (struct span){.kind = kind, .views = 1}, false);
+}
+
+/* Not at the very start of a command buffer, which may lie between a suspended pass and its resumption. */
+static void enclose_buffer(struct timing *timing, struct command_buffer *buffer) {
+    struct timed_buffer *timed = timed_buffer_of(timing, buffer);
+    if (!timed->buffer_span)
+        timed->buffer_span = open_enclosing_span(timing, buffer, SPAN_BUFFER);
+}
+
+void spans_end_recording(void *context, struct command_buffer *buffer) {
+    if (!buffer->state.suspends)
+        close_span(context, buffer, &timed_buffer_of(context, buffer)->buffer_span);
+}
+
+void spans_begin_pass(void *context, struct command_buffer *buffer) {
+    struct timed_buffer *timed = timed_buffer_of(context, buffer);
+    if (!is_timed(timed))
+        return;
+    enclose_buffer(context, buffer);
+    timed->pass_span = open_enclosing_span(context, buffer, SPAN_PASS);
+    /* Queries cannot be reset inside a render pass. */
+    recording_reserve(context, timed->recording, buffer->handle,
+                      buffer->state.simultaneous ? SIMULTANEOUS_PASS_QUERIES : PASS_QUERIES);
+}
+
+void spans_end_pass(void *context, struct command_buffer *buffer) {
+    close_span(context, buffer, &timed_buffer_of(context, buffer)->pass_span);
 }
 
 void spans_add_secondary(void *context, struct command_buffer *buffer, struct command_buffer *secondary) {
@@ -61,10 +95,7 @@ void spans_add_secondary(void *context, struct command_buffer *buffer, struct co
 }
 
 void span_end(void *context, struct command_buffer *buffer) {
-    struct timed_buffer *timed = timed_buffer_of(context, buffer);
-    if (timed->open_span)
-        recording_close_span(context, timed->recording, buffer->handle, timed->open_span);
-    timed->open_span = NULL;
+    close_span(context, buffer, &timed_buffer_of(context, buffer)->open_span);
 }
 
 /* Counts the command in a span, or else says why it cannot be. */
@@ -76,15 +107,20 @@ static enum untimed_reason add_to_span(struct timing *timing, struct command_buf
     if (buffer->state.per_tile)
         return UNTIMED_PER_TILE;
     struct binding binding = command_buffer_binding(buffer, point);
-    const struct span span = {.program = binding.program,
-                              .views = buffer->state.views,
-                              .variant = binding.has_stand_in ? VARIANT_TWIN : VARIANT_MAIN};
+    const struct span span = {
+        .program = binding.program,
+        .views = buffer->state.views,
+        .variant = binding.has_stand_in ? VARIANT_TWIN : VARIANT_MAIN,
+        .is_draw = buffer->state.in_pass,
+        .is_in_primary_pass = buffer->is_secondary ? timed->began_in_pass : buffer->state.in_pass};
     if (timed->open_span &&
         (timed->open_span->program != span.program || timed->open_span->variant != span.variant))
         span_end(timing, buffer);
     if (!span.program)
         return UNTIMED_UNKNOWN_SHADERS;
 
+    if (!buffer->state.in_pass)
+        enclose_buffer(timing, buffer);
     if (!timed->open_span)
         timed->open_span =
             recording_open_span(timing, timed->recording, buffer->handle, span, buffer->state.in_pass);

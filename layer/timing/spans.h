@@ -1,6 +1,7 @@
 /*
  * Puts timestamps around the commands that run shaders. Each dispatch has its own. Draws share a pair for as
- * long as their program stays the same, so a render pass of thousands costs few.
+ * long as their program stays the same, so a render pass of thousands costs few. Further pairs enclose each
+ * render pass and each command buffer, for checking that the parts add up.
  */
 #pragma once
 
@@ -11,7 +12,8 @@
 struct timed_buffer {
     struct recording *recording;  /* NULL before the first, and without memory */
     enum untimed_reason obstacle; /* to all timing here; UNTIMED_REASON_COUNT if there is none */
-    struct span *open_span;
+    bool began_in_pass;
+    struct span *open_span, *pass_span, *buffer_span;
 };
 
 static inline struct timed_buffer *timed_buffer_of(const struct timing *timing,
@@ -22,7 +24,9 @@ static inline struct timed_buffer *timed_buffer_of(const struct timing *timing,
 /* These are an observer's functions, with the timing as context. */
 void spans_begin_recording(void *context, struct command_buffer *buffer);
 void spans_drop_recording(void *context, struct command_buffer *buffer);
-void spans_reserve_for_pass(void *context, struct command_buffer *buffer);
+void spans_end_recording(void *context, struct command_buffer *buffer);
+void spans_begin_pass(void *context, struct command_buffer *buffer);
+void spans_end_pass(void *context, struct command_buffer *buffer);
 void spans_add_secondary(void *context, struct command_buffer *buffer, struct command_buffer *secondary);
 void spans_skip_generated(void *context, struct command_buffer *buffer);
 void spans_begin_work(void *context, struct command_buffer *buffer, enum bind_point point);

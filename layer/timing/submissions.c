@@ -1,6 +1,7 @@
 #include "timing/submissions.h"
 
 #include "os/clock.h"
+#include "timing/reading.h"
 #include "timing/spans.h"
 
 #include <stdlib.h>

@@ -28,6 +28,7 @@ struct timing {
     struct queue_family families[MAX_QUEUE_FAMILIES];
     bool has_statistics;
     bool is_device_group;
+    bool is_software;
 
     struct tracker *tracker;
     struct subscription subscription;

@@ -24,6 +24,7 @@ struct command_buffer {
 
     struct recording_state {
         bool simultaneous, per_tile, in_pass;
+        bool suspends; /* the latest pass may be resumed, and nothing can be recorded until it is */
         VkRenderPass render_pass;
         uint32_t subpass;
         uint32_t views;

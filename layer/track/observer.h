@@ -36,6 +36,7 @@ struct observer {
     void (*object_destroyed)(void *context, struct object *object, const VkAllocationCallbacks *allocator);
 
     void (*recording_begins)(void *context, struct command_buffer *buffer);
+    void (*recording_ends)(void *context, struct command_buffer *buffer); /* after section_ends */
     void (*command_buffer_freed)(void *context, struct command_buffer *buffer);
 
     /* A handle to bind in the object's place, or 0. The first answer counts. */
@@ -51,6 +52,8 @@ struct observer {
 
     /* After a draw, a dispatch or a trace is recorded. */
     void (*work_ends)(void *context, struct command_buffer *buffer);
+    /* After the end of a render pass is recorded, unless that only suspends it. */
+    void (*pass_ended)(void *context, struct command_buffer *buffer);
 };
 
 /* The subscriber fills in the first two members, and keeps it in place. */

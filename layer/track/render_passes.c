@@ -91,6 +91,7 @@ static void enter_subpass(struct command_buffer *buffer, VkRenderPass handle, ui
 
 void render_pass_begin(struct command_buffer *buffer, const VkRenderPassBeginInfo *info) {
     NOTIFY(buffer->tracker, pass_begins, buffer);
+    buffer->state.suspends = false;
     enter_subpass(buffer, info->renderPass, 0);
 }
 
@@ -98,6 +99,7 @@ void rendering_begin(struct command_buffer *buffer, const VkRenderingInfo *info)
     /* Nothing may come between a suspended pass and the one that resumes it. */
     if (!(info->flags & VK_RENDERING_RESUMING_BIT))
         NOTIFY(buffer->tracker, pass_begins, buffer);
+    buffer->state.suspends = info->flags & VK_RENDERING_SUSPENDING_BIT;
     enter(buffer, info->viewMask);
 }
 
@@ -120,4 +122,9 @@ void pass_end(struct command_buffer *buffer) {
     NOTIFY(buffer->tracker, section_ends, buffer);
     buffer->state.in_pass = false;
     buffer->state.views = 1;
+}
+
+void pass_ended(struct command_buffer *buffer) {
+    if (!buffer->state.suspends)
+        NOTIFY(buffer->tracker, pass_ended, buffer);
 }

@@ -8,3 +8,4 @@ void rendering_begin(struct command_buffer *buffer, const VkRenderingInfo *info)
 void pass_inherit(struct command_buffer *buffer, const VkCommandBufferInheritanceInfo *inheritance);
 void subpass_end(struct command_buffer *buffer);
 void pass_end(struct command_buffer *buffer);
+void pass_ended(struct command_buffer *buffer);

@@ -21,8 +21,10 @@ VKAPI_ATTR VkResult VKAPI_CALL track_BeginCommandBuffer(VkCommandBuffer handle,
 VKAPI_ATTR VkResult VKAPI_CALL track_EndCommandBuffer(VkCommandBuffer handle) {
     struct tracker *tracker = tracker_of(handle);
     struct command_buffer *buffer = command_buffer_of(tracker, handle);
-    if (buffer)
+    if (buffer) {
         NOTIFY(tracker, section_ends, buffer);
+        NOTIFY(tracker, recording_ends, buffer);
+    }
     return tracker->next.EndCommandBuffer(handle);
 }
 
@@ -34,8 +36,10 @@ VKAPI_ATTR void VKAPI_CALL track_CmdExecuteCommands(VkCommandBuffer handle, uint
         NOTIFY(tracker, section_ends, buffer);
     for (uint32_t i = 0; buffer && i < count; i++) {
         struct command_buffer *secondary = command_buffer_of(tracker, secondaries[i]);
-        if (secondary)
-            NOTIFY(tracker, secondary_runs, buffer, secondary);
+        if (!secondary)
+            continue;
+        NOTIFY(tracker, secondary_runs, buffer, secondary);
+        buffer->state.suspends |= secondary->state.suspends;
     }
     tracker->next.CmdExecuteCommands(handle, count, secondaries);
 }

@@ -2,6 +2,9 @@
  * Pairs measurements and draws conclusions from them. The samples of one run share its luck (clock
  * speeds, memory placement, other programs), so a run counts as one measurement, however many commands it
  * timed. In a live run, neighbouring frames are merged into blocks for the same reason.
+ *
+ * The whole is the submitted time. It is summed from the pipelines and the rest, each weighed by its own
+ * commands, because the two sides need not have run the same mix of them.
  */
 #include "ab/comparison.h"
 
@@ -23,6 +26,9 @@ static const double half_risk = 0.015;
 /* A pipeline with less of the time does not prolong the experiment. */
 static const double notable_share = 0.01;
 
+/* Clears and resolves take some of a pass's time, so its draws need not add up to all of it. */
+static const double least_coverage = 0.8;
+
 struct pipeline *comparison_pipeline(struct comparison *comparison, const char *key) {
     pipeline_vector *pipelines = &comparison->pipelines;
     uint32_t low = 0;
@@ -43,6 +49,32 @@ struct pipeline *comparison_pipeline(struct comparison *comparison, const char *
             (pipelines->count - 1 - low) * sizeof *pipelines->items);
     pipelines->items[low] = pipeline;
     return pipeline;
+}
+
+struct pipeline *comparison_rest(struct comparison *comparison, bool by_pass) {
+    struct pipeline *rest = comparison_pipeline(comparison, by_pass ? "all but dispatches" : "all but shaders");
+    rest->series = SERIES_REST;
+    return rest;
+}
+
+double comparison_coverage(const struct comparison *comparison) {
+    double covered = 1;
+    double longest = 0;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct coverage *of = &comparison->coverage[side];
+        if (of->passes.commands <= 0)
+            of = &comparison->first_use_coverage[side];
+        if (of->passes.commands > 0 && of->passes.nanoseconds / of->passes.commands > longest) {
+            longest = of->passes.nanoseconds / of->passes.commands;
+            covered = of->draw_nanoseconds / of->passes.nanoseconds;
+        }
+    }
+    return covered;
+}
+
+bool comparison_misses_draws(const struct comparison *comparison) {
+    double covered = comparison_coverage(comparison);
+    return covered < least_coverage || covered > 1 / least_coverage;
 }
 
 static void add_time(struct gpu_time *sum, struct gpu_time time) {
@@ -71,6 +103,7 @@ void comparison_add_time(struct comparison *comparison, struct pipeline *pipelin
         close_pair(comparison, pipeline);
     pipeline->window = window;
     pipeline->was_used = true;
+    add_time(first_use ? &pipeline->all_first_uses : &pipeline->all_later_uses, time);
     add_time(first_use ? &pipeline->first_use[side] : &pipeline->later_uses[side], time);
 }
 
@@ -132,15 +165,17 @@ static struct result result_of(const struct comparison *comparison, pair_vector 
     if (!result_has_estimate(&result))
         return result;
     double *values = JOB_NEW(comparison->job, double, pairs.count);
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        for (uint32_t i = 0; i < pairs.count; i++)
-            values[i] = pair_nanoseconds(&pairs.items[i], side);
-        result.nanoseconds[side] = median(values, pairs.count);
-    }
     for (uint32_t i = 0; i < pairs.count; i++)
         values[i] =
             log(pair_nanoseconds(&pairs.items[i], SIDE_A) / pair_nanoseconds(&pairs.items[i], SIDE_B));
     result.estimate = estimate_speedup(values, pairs.count, risk);
+
+    /* A median for each side would be a second estimate of the ratio, and could contradict the first. */
+    for (uint32_t i = 0; i < pairs.count; i++)
+        values[i] = sqrt(pair_nanoseconds(&pairs.items[i], SIDE_A) * pair_nanoseconds(&pairs.items[i], SIDE_B));
+    double middle = median(values, pairs.count);
+    result.nanoseconds[SIDE_A] = middle * sqrt(result.estimate.speedup);
+    result.nanoseconds[SIDE_B] = middle / sqrt(result.estimate.speedup);
     return result;
 }
 
@@ -201,25 +236,72 @@ static int by_falling_stake(const void *left, const void *right) {
     return strcmp(a->key, b->key);
 }
 
+static bool is_reported(const struct comparison *comparison, const struct pipeline *pipeline) {
+    if (pipeline->series == SERIES_PIPELINE)
+        return !comparison->is_by_pass || !pipeline_draws(pipeline);
+    return pipeline->series == SERIES_PASS && comparison->is_by_pass;
+}
+
+static void analyze_pipeline(const struct comparison *comparison, struct pipeline *pipeline, double risk) {
+    pipeline->result = result_of(comparison, independent_pairs(comparison, pipeline, LIVE_BLOCKS), risk);
+    pipeline->result.stake = stake_of(comparison, &pipeline->result);
+}
+
+/* Passes come and go as a scene changes, so the whole takes their time from the submissions. */
+static void analyze_whole(struct comparison *comparison) {
+    pipeline_vector parts = {0};
+    double explained = 0;
+    for (uint32_t i = 0; i < comparison->compared.count; i++) {
+        struct pipeline *pipeline = comparison->compared.items[i];
+        explained += pipeline->result.stake;
+        if (pipeline->series == SERIES_PIPELINE)
+            VECTOR_PUSH(comparison->job, parts, pipeline);
+    }
+    struct pipeline *rest = comparison_rest(comparison, comparison->is_by_pass);
+    if (comparison->compared.count && rest->pairs.count >= ESTIMATE_LEAST_PAIRS) {
+        analyze_pipeline(comparison, rest, half_risk);
+        VECTOR_PUSH(comparison->job, parts, rest);
+    }
+    comparison->whole = comparison_of_group(comparison, parts, 1);
+    comparison->whole.stake = fmax(comparison->whole.stake, explained);
+    comparison->unexplained_share = explained > 0 ? 1 - explained / comparison->whole.stake : 0;
+}
+
 void comparison_analyze(struct comparison *comparison) {
+    comparison->is_by_pass = comparison_misses_draws(comparison);
     pipeline_vector *compared = &comparison->compared;
     compared->count = comparison->unpaired.count = 0;
     for (uint32_t i = 0; i < comparison->pipelines.count; i++) {
         struct pipeline *pipeline = comparison->pipelines.items[i];
+        if (!is_reported(comparison, pipeline))
+            continue;
         if (pipeline->pairs.count >= ESTIMATE_LEAST_PAIRS)
             VECTOR_PUSH(comparison->job, *compared, pipeline);
         else if (pipeline->was_used)
             VECTOR_PUSH(comparison->job, comparison->unpaired, pipeline);
     }
-    for (uint32_t i = 0; i < compared->count; i++) {
-        struct pipeline *pipeline = compared->items[i];
-        pipeline->result = result_of(comparison, independent_pairs(comparison, pipeline, LIVE_BLOCKS),
-                                     half_risk / compared->count);
-        pipeline->result.stake = stake_of(comparison, &pipeline->result);
-    }
+    for (uint32_t i = 0; i < compared->count; i++)
+        analyze_pipeline(comparison, compared->items[i], half_risk / compared->count);
     if (compared->count)
         qsort(compared->items, compared->count, sizeof *compared->items, by_falling_stake);
-    comparison->whole = comparison_of_group(comparison, *compared, 1);
+    analyze_whole(comparison);
+}
+
+struct shortlist comparison_shortlist(const struct comparison *comparison, uint32_t length) {
+    struct shortlist list = {0};
+    uint32_t late_verdicts = 0;
+    for (uint32_t i = 0; i < comparison->compared.count; i++) {
+        struct pipeline *pipeline = comparison->compared.items[i];
+        enum verdict verdict = estimate_verdict(pipeline->result.estimate);
+        if (i < length || (verdict != VERDICT_INCONCLUSIVE && late_verdicts++ < length)) {
+            VECTOR_PUSH(comparison->job, list.shown, pipeline);
+        } else {
+            list.other_count++;
+            list.other_verdicts[verdict]++;
+            list.other_share += comparison_share(comparison, pipeline);
+        }
+    }
+    return list;
 }
 
 double comparison_share(const struct comparison *comparison, const struct pipeline *pipeline) {

@@ -9,6 +9,8 @@
 #include "ab/statistics.h"
 #include "host/job_text.h"
 
+#include <string.h>
+
 enum side {
     SIDE_A,
     SIDE_B,
@@ -31,7 +33,7 @@ typedef VECTOR(struct pair) pair_vector;
 struct result {
     pair_vector pairs;
     struct estimate estimate;
-    double nanoseconds[SIDE_COUNT]; /* the median for one command; of several pipelines, for one unit */
+    double nanoseconds[SIDE_COUNT]; /* typical of one command, or of a group's unit; in the estimate's ratio */
     double stake;                   /* the slower side's nanoseconds in a whole run */
 };
 
@@ -41,7 +43,15 @@ struct driver_statistic {
     const char *values[SIDE_COUNT]; /* NULL where a side lacks it */
 };
 
+/* What a series of times is of. */
+enum series_kind {
+    SERIES_PIPELINE,
+    SERIES_PASS, /* the render passes that one set of pipelines draws in */
+    SERIES_REST, /* what is left of the submitted time */
+};
+
 struct pipeline {
+    enum series_kind series;
     const char *key;  /* the same wherever the application's shaders and specialization values are */
     const char *name; /* the application's debug name, or NULL */
     const char *kind;
@@ -52,6 +62,10 @@ struct pipeline {
     pair_vector pairs;
     struct result result;
     bool was_used;
+    struct gpu_time all_first_uses, all_later_uses; /* of both sides, and in all runs */
+
+    VECTOR(struct pipeline *) members; /* of a pass; only some, if there are many */
+    uint32_t member_count;
 
     /* The pair being gathered. A pipeline's first use is kept apart, since drivers may compile in it. */
     struct gpu_time first_use[SIDE_COUNT], later_uses[SIDE_COUNT];
@@ -70,6 +84,12 @@ struct untimed_work {
     double commands;
 };
 
+/* The time of render passes, and what the timestamps inside them account for. */
+struct coverage {
+    struct gpu_time passes;
+    double draw_nanoseconds;
+};
+
 struct comparison {
     struct job *job;
     bool live;
@@ -79,10 +99,14 @@ struct comparison {
     pipeline_vector pipelines;        /* ordered by key */
     VECTOR(struct untimed_work) untimed;
     uint32_t pair_count;
+    struct coverage first_use_coverage[SIDE_COUNT], coverage[SIDE_COUNT];
+    bool was_cut_short; /* a file lacked part of a record, as after a write to a full disk */
 
     /* Set by comparison_analyze. */
+    bool is_by_pass;          /* passes then stand in for the pipelines that draw */
     pipeline_vector compared; /* those with an estimate, by falling stake */
     pipeline_vector unpaired; /* those that ran, but too seldom on both sides */
+    double unexplained_share; /* the part of the whole that is in none of `compared` */
     struct result whole;
 };
 
@@ -95,6 +119,15 @@ struct pipeline *comparison_pipeline(struct comparison *comparison, const char *
 /* `window` is the time into the run, in seconds, at which the layer wrote the measurement. */
 void comparison_add_time(struct comparison *comparison, struct pipeline *pipeline, enum side side,
                          struct gpu_time time, bool first_use, double window);
+
+/* The submitted time without that of the dispatches and, unless `by_pass`, of the draws. */
+struct pipeline *comparison_rest(struct comparison *comparison, bool by_pass);
+
+/* The draws' part of the render passes' time, on the side where that is longer. 1 if there were no passes. */
+double comparison_coverage(const struct comparison *comparison);
+
+/* Whether that is so far from 1 that the times of draws mean little. */
+bool comparison_misses_draws(const struct comparison *comparison);
 
 void comparison_end_pair(struct comparison *comparison);
 
@@ -111,12 +144,26 @@ struct result comparison_of_group(const struct comparison *comparison, pipeline_
 /* After comparison_analyze: whether more runs would add little for the pipelines that matter. */
 bool comparison_is_tight(const struct comparison *comparison, double precision);
 
+/* What a report has room for, and the sum of the other pipelines. */
+struct shortlist {
+    pipeline_vector shown;
+    uint32_t other_count, other_verdicts[VERDICT_SLOWER + 1];
+    double other_share;
+};
+
+/* The first `length` of `compared`, and up to as many later ones that have a verdict. */
+struct shortlist comparison_shortlist(const struct comparison *comparison, uint32_t length);
+
 /* The pipeline's part of all the time at stake, from 0 to 1. */
 double comparison_share(const struct comparison *comparison, const struct pipeline *pipeline);
 
 /* The fragment shader where there is one, as stages come in their order. */
 static inline const char *pipeline_main_shader(const struct pipeline *pipeline) {
     return pipeline->shaders.count ? VECTOR_LAST(pipeline->shaders) : "";
+}
+
+static inline bool pipeline_draws(const struct pipeline *pipeline) {
+    return pipeline->kind && strcmp(pipeline->kind, "graphics") == 0;
 }
 
 static inline bool result_has_estimate(const struct result *result) {

@@ -35,6 +35,7 @@ static const char head[] =
     "</style>\n";
 
 enum {
+    SHOWN_PIPELINES = 60,
     ROW_HEIGHT = 32,
     STRIP_HEIGHT = 28,
     JITTER_STEPS = 5, /* samples are staggered, so that equal ones stay visible */
@@ -62,11 +63,11 @@ static const char *escaped(struct job *job, const char *text) {
 }
 
 /* Symmetric about 1. One wild interval does not squeeze the rest: it runs off the edge. */
-static struct axis speedup_axis(const struct comparison *comparison) {
+static struct axis speedup_axis(pipeline_vector shown) {
     static const double reaches[] = {1.02, 1.05, 1.1, 1.2, 1.5, 2, 4, 10, 25, 100, 1000};
     double needed = 1;
-    for (uint32_t i = 0; i < comparison->compared.count; i++) {
-        struct estimate estimate = comparison->compared.items[i]->result.estimate;
+    for (uint32_t i = 0; i < shown.count; i++) {
+        struct estimate estimate = shown.items[i]->result.estimate;
         double effect = fmax(estimate.speedup, 1 / estimate.speedup);
         needed = fmax(needed, effect * fmin(estimate.high / estimate.speedup, 1.5));
     }
@@ -108,9 +109,9 @@ static void write_result_cells(struct job *job, FILE *stream, struct axis axis, 
     fprintf(stream, "<td class='%s'>%s\n", verdict, verdict);
 }
 
-static void write_speedups(const struct comparison *comparison, FILE *stream) {
+static void write_speedups(const struct comparison *comparison, const struct shortlist *list, FILE *stream) {
     struct job *job = comparison->job;
-    struct axis axis = speedup_axis(comparison);
+    struct axis axis = speedup_axis(list->shown);
     fputs("<h2>Speed-up of B over A</h2>\n<p class='note'>A pipeline's times are for one draw or dispatch. "
           "The intervals hold together, with 95% confidence.</p>\n<div class='scroll'><table id='speedups'>"
           "<thead><tr><th>Pipeline<th>Shader<th>Share<th>A<th>B<th>Speed-up<th>Interval<th class='plot'>",
@@ -118,14 +119,17 @@ static void write_speedups(const struct comparison *comparison, FILE *stream) {
     write_axis_labels(stream, axis);
     fputs("<th>Verdict<tbody>\n<tr class='whole'><th>The whole<td>", stream);
     write_result_cells(job, stream, axis, &comparison->whole, 1);
-    for (uint32_t i = 0; i < comparison->compared.count; i++) {
-        const struct pipeline *pipeline = comparison->compared.items[i];
+    for (uint32_t i = 0; i < list->shown.count; i++) {
+        const struct pipeline *pipeline = list->shown.items[i];
         fprintf(stream, "<tr><th><a href='#pipeline-%u'>%s</a><td><code>%s</code>", i,
                 escaped(job, pipeline_title(job, pipeline)),
                 escaped(job, pipeline_short_hash(job, pipeline)));
         write_result_cells(job, stream, axis, &pipeline->result, comparison_share(comparison, pipeline));
     }
     fputs("</table></div>\n", stream);
+    string_vector unlisted = unlisted_time(comparison, list);
+    for (uint32_t i = 0; i < unlisted.count; i++)
+        fprintf(stream, "<p class='note'>%s</p>\n", unlisted.items[i]);
 }
 
 static struct axis time_axis(pair_vector pairs) {
@@ -194,13 +198,13 @@ static void write_card(struct job *job, FILE *stream, const struct pipeline *pip
     fputs("</dl></section>\n", stream);
 }
 
-static void write_distributions(const struct comparison *comparison, FILE *stream) {
+static void write_distributions(const struct comparison *comparison, const struct shortlist *list, FILE *stream) {
     fprintf(stream,
             "<h2>Distributions</h2>\n<p class='note'>Each dot is one %s, on a logarithmic scale. The bar is "
-            "the median.</p>\n<div class='cards'>\n",
+            "the time in the table.</p>\n<div class='cards'>\n",
             comparison->live ? "block of frames" : "run");
-    for (uint32_t i = 0; i < comparison->compared.count; i++)
-        write_card(comparison->job, stream, comparison->compared.items[i], i);
+    for (uint32_t i = 0; i < list->shown.count; i++)
+        write_card(comparison->job, stream, list->shown.items[i], i);
     fputs("</div>\n", stream);
 }
 
@@ -231,8 +235,9 @@ void report_write_html(const struct ab_report *report, FILE *stream) {
     fputs(head, stream);
     write_summary(report, stream);
     if (result_has_estimate(&report->comparison.whole)) {
-        write_speedups(&report->comparison, stream);
-        write_distributions(&report->comparison, stream);
+        struct shortlist list = comparison_shortlist(&report->comparison, SHOWN_PIPELINES);
+        write_speedups(&report->comparison, &list, stream);
+        write_distributions(&report->comparison, &list, stream);
     }
     fputs("</html>\n", stream);
 }

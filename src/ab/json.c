@@ -44,6 +44,16 @@ static void add_identity(cJSON *object, const struct pipeline *pipeline) {
     add_texts(object, "shaders", pipeline->shaders);
     add_texts(object, "stages", pipeline->stages);
     add_texts(object, "specialization", pipeline->specialization);
+    if (pipeline->series != SERIES_PASS)
+        return;
+    cJSON_AddNumberToObject(object, "pipeline_count", pipeline->member_count);
+    cJSON *members = cJSON_AddArrayToObject(object, "members");
+    for (uint32_t i = 0; i < pipeline->members.count; i++) {
+        cJSON *member = append_object(members);
+        cJSON_AddStringToObject(member, "pipeline", pipeline->members.items[i]->key);
+        add_text_or_null(member, "name", pipeline->members.items[i]->name);
+        add_texts(member, "shaders", pipeline->members.items[i]->shaders);
+    }
 }
 
 static void add_pipeline(cJSON *object, const struct comparison *comparison,
@@ -80,6 +90,8 @@ static void add_experiment(cJSON *root, const struct ab_report *report) {
     add_text_or_null(root, "device", comparison->device.name);
     add_text_or_null(root, "driver", comparison->device.driver_info);
     cJSON_AddBoolToObject(root, "live", comparison->live);
+    cJSON_AddBoolToObject(root, "by_pass", comparison->is_by_pass);
+    cJSON_AddNumberToObject(root, "pass_coverage", comparison_coverage(comparison));
     cJSON_AddNumberToObject(root, "runs", comparison->pair_count);
     cJSON_AddStringToObject(root, "stopped_because", report->stop_reason);
     cJSON_AddStringToObject(root, "output", outputs[report->output]);

@@ -4,6 +4,7 @@
 #include "os/file.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 static string_vector texts_of(struct job *job, const cJSON *record, const char *key) {
@@ -70,13 +71,63 @@ static void read_statistic(struct job *job, struct pipeline *pipeline, const cJS
         pipeline->statistics.items[i].values[side] = job_string(job, field_text(record, "value"));
 }
 
+static double window_of(const cJSON *record) {
+    return field_number(record, "window_nanoseconds") / 1e9;
+}
+
+/* Adds the record's time, less `excluded` nanoseconds of it. */
+static void read_time(struct comparison *comparison, struct pipeline *series, const cJSON *record,
+                      enum side side, double excluded) {
+    struct gpu_time time = {fmax(field_number(record, "nanoseconds") - excluded, 0),
+                            field_number(record, "commands")};
+    comparison_add_time(comparison, series, side, time, field_flag(record, "first_use"), window_of(record));
+}
+
+static void read_members(struct comparison *comparison, struct pipeline *pass, const cJSON *record) {
+    if (pass->member_count)
+        return;
+    string_vector keys = texts_of(comparison->job, record, "pipelines");
+    for (uint32_t i = 0; i < keys.count; i++)
+        VECTOR_PUSH(comparison->job, pass->members, comparison_pipeline(comparison, keys.items[i]));
+    pass->member_count = (uint32_t)fmin(fmax(field_number(record, "pipeline_count"), keys.count), UINT32_MAX);
+    if (keys.count != 1)
+        return;
+    /* With one pipeline, the pass is a measurement of that. */
+    const struct pipeline *only = pass->members.items[0];
+    pass->name = only->name;
+    pass->shaders = only->shaders;
+    pass->stages = only->stages;
+    pass->specialization = only->specialization;
+}
+
+static void read_pass_record(struct comparison *comparison, const cJSON *record, enum side side) {
+    struct pipeline *pass = comparison_pipeline(comparison, field_text(record, "pass"));
+    pass->series = SERIES_PASS;
+    pass->kind = "pass";
+    if (field_is(record, "event", "pass"))
+        read_members(comparison, pass, record);
+    if (!field_is(record, "event", "pass_time") || window_of(record) < comparison->skip_seconds)
+        return;
+    read_time(comparison, pass, record, side, 0);
+    struct coverage *coverage =
+        &(field_flag(record, "first_use") ? comparison->first_use_coverage : comparison->coverage)[side];
+    coverage->passes.nanoseconds += field_number(record, "nanoseconds");
+    coverage->passes.commands += field_number(record, "commands");
+    coverage->draw_nanoseconds += field_number(record, "draw_nanoseconds");
+}
+
+static void read_submission_time(struct comparison *comparison, const cJSON *record, enum side side) {
+    double dispatches = field_number(record, "dispatch_nanoseconds");
+    read_time(comparison, comparison_rest(comparison, true), record, side, dispatches);
+    read_time(comparison, comparison_rest(comparison, false), record, side,
+              dispatches + field_number(record, "draw_nanoseconds"));
+}
+
 static void read_pipeline_record(struct comparison *comparison, const cJSON *record, enum side side) {
     const char *event = field_text(record, "event");
     struct pipeline *pipeline = comparison_pipeline(comparison, field_text(record, "pipeline"));
     if (strcmp(event, "time") == 0) {
-        struct gpu_time time = {field_number(record, "nanoseconds"), field_number(record, "commands")};
-        comparison_add_time(comparison, pipeline, side, time, field_flag(record, "first_use"),
-                            field_number(record, "window_nanoseconds") / 1e9);
+        read_time(comparison, pipeline, record, side, 0);
     } else if (strcmp(event, "pipeline") == 0) {
         read_creation(comparison->job, pipeline, record, side);
     } else if (strcmp(event, "statistic") == 0) {
@@ -89,8 +140,16 @@ static void read_pipeline_record(struct comparison *comparison, const cJSON *rec
 static void read_record(struct comparison *comparison, const char *line, enum side side) {
     cJSON *record = cJSON_Parse(line);
     const char *event = field_text(record, "event");
-    if (*field_text(record, "pipeline"))
-        read_pipeline_record(comparison, record, field_flag(record, "twin") ? SIDE_B : side);
+    if (field_flag(record, "twin"))
+        side = SIDE_B;
+    if (!record)
+        comparison->was_cut_short |= line[0] == '{';
+    else if (*field_text(record, "pipeline"))
+        read_pipeline_record(comparison, record, side);
+    else if (*field_text(record, "pass"))
+        read_pass_record(comparison, record, side);
+    else if (strcmp(event, "submission_time") == 0)
+        read_submission_time(comparison, record, side);
     else if (strcmp(event, "untimed") == 0)
         read_untimed(comparison, record);
     else if (strcmp(event, "device") == 0 && !comparison->device.name)

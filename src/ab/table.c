@@ -2,7 +2,7 @@
 #include "ab/wording.h"
 
 enum {
-    SHOWN_PIPELINES = 30, /* beyond these, only those with a verdict */
+    SHOWN_PIPELINES = 30
 };
 
 #define ROW_FORMAT "%6s %9s %9s %9s  %-17s %-13s %-8s  %s\n"
@@ -26,16 +26,13 @@ static void write_row(struct job *job, FILE *stream, double share, const struct 
 static void write_rows(const struct comparison *comparison, FILE *stream) {
     fprintf(stream, ROW_FORMAT, "share", "A", "B", "speed-up", "95% interval", "verdict", "shader",
             "pipeline");
-    uint32_t hidden = 0;
-    for (uint32_t i = 0; i < comparison->compared.count; i++) {
-        const struct pipeline *pipeline = comparison->compared.items[i];
-        if (i >= SHOWN_PIPELINES && estimate_verdict(pipeline->result.estimate) == VERDICT_INCONCLUSIVE)
-            hidden++;
-        else
-            write_row(comparison->job, stream, comparison_share(comparison, pipeline), pipeline);
-    }
-    if (hidden)
-        fprintf(stream, "and %u more, all inconclusive: --json and --html list them\n", hidden);
+    struct shortlist list = comparison_shortlist(comparison, SHOWN_PIPELINES);
+    for (uint32_t i = 0; i < list.shown.count; i++)
+        write_row(comparison->job, stream, comparison_share(comparison, list.shown.items[i]),
+                  list.shown.items[i]);
+    string_vector unlisted = unlisted_time(comparison, &list);
+    for (uint32_t i = 0; i < unlisted.count; i++)
+        fprintf(stream, "%s\n", unlisted.items[i]);
     fputc('\n', stream);
 }
 

@@ -23,11 +23,17 @@ const char *pipeline_short_hash(struct job *job, const struct pipeline *pipeline
 /* The median, or a negative number if the side never made the pipeline. */
 double pipeline_creation_time(const struct pipeline *pipeline, enum side side);
 
+/* Lines on the time that is in none of the shown rows. Each starts with its share. */
+string_vector unlisted_time(const struct comparison *comparison, const struct shortlist *list);
+
 /* "12 pairs of runs; stopped because the intervals were tight" */
 const char *report_basis(const struct ab_report *report);
 
 /* One sentence on the whole. */
 const char *report_conclusion(const struct ab_report *report);
+
+/* Adds sentences on what the timestamps missed. */
+void add_measuring_caveats(const struct comparison *comparison, string_vector *caveats);
 
 /* Sentences on all that the figures leave out: failed runs, differing output, untimed work. */
 string_vector report_caveats(const struct ab_report *report);

@@ -45,6 +45,19 @@ class Comparing(SceneTest):
         self.assertAlmostEqual(named(report, "heavy")["speedup"], 20)
         self.assertEqual(named(report, "heavy")["stages"], ["vertex", "fragment"])
 
+    def test_draws_that_timestamps_miss_are_reported_by_pass(self):
+        slow = replacements(self.folder / "slow", "much-slower")
+        for method in (("--live",), QUICK):
+            with self.subTest(method):
+                words = (*method, "--b-replace-dir", slow, "--", *scene("render-pass", 12))
+                report = self.ab(*words, PRETEND_TILES=1)
+                (row,) = report["pipelines"]
+                self.assertEqual((report["by_pass"], row["kind"], row["share"]), (True, "pass", 1))
+                self.assertEqual({member["name"] for member in row["members"]}, {"light", "heavy"})
+                self.assertAlmostEqual(row["speedup"], 1 / 20)
+                self.assertAlmostEqual(report["whole"]["speedup"], 1 / 20)
+                self.assertIn("account for 0% of the passes' time", self.done.stdout)
+
     def test_live_explains_a_program_that_records_once(self):
         report = self.ab("--live", "--", *scene("secondary-draws", 6), status=1)
         self.assertEqual((report["pipelines"], len(report["unpaired"])), ([], 2))

@@ -37,6 +37,8 @@ SCENES = {
     "drawn-shader-objects": (1, 1, {}),
     "ray-tracing": (1, 1, {}),
 }
+# A pass that spans command buffers, and a primary that runs no shader itself.
+NOT_ENCLOSED = ("suspended", "secondary-dispatches")
 
 
 class Timings:
@@ -96,6 +98,18 @@ class OnLavapipe(TimingTest):
                 self.assertEqual(timings.untimed, {why: count * FRAMES for why, count in untimed.items()})
                 self.assertEqual(timings.nanoseconds["light"], light * FRAMES * LIGHT)
                 self.assertEqual(timings.nanoseconds["heavy"], heavy * FRAMES * HEAVY)
+                self.check_enclosures(timings, name)
+
+    def check_enclosures(self, timings, name):
+        """The parts of each pass and each command buffer add up to it."""
+        total = sum(timings.nanoseconds.values())
+        draws = any(record["kind"] == "graphics" for record in timings.of("pipeline"))
+        passes, submitted = (0, 0) if name in NOT_ENCLOSED else (total * draws, total)
+        for event, expected in (("pass_time", passes), ("submission_time", submitted)):
+            records = timings.of(event)
+            parts = sum(time["draw_nanoseconds"] + time.get("dispatch_nanoseconds", 0) for time in records)
+            self.assertEqual((sum(time["nanoseconds"] for time in records), parts), (expected, expected))
+        self.assertEqual([found["pipeline_count"] for found in timings.of("pass")], [2] * bool(passes))
 
     def test_twins_alternate(self):
         folder = replacements(self.folder / "slow", "much-slower")

@@ -2,6 +2,8 @@
  * A clock that counts work instead of time, so that timings are exact on any machine. A draw, a dispatch or
  * a trace takes a microsecond for each of work.glsl's ROUNDS, and twenty under the much slower shaders.
  * Lavapipe still runs everything, and decides whether a query is available.
+ *
+ * With PRETEND_TILES set, draws take their time only when their render pass ends, as on a tiling GPU.
  */
 #include "pretending.h"
 #include "spv/module.h"
@@ -22,6 +24,7 @@ enum {
 enum {
     COST,  /* of a pipeline or a shader object; of a module, for one round */
     CLOCK, /* of a command buffer */
+    DEFERRED_DRAWS,
     BOUND_GRAPHICS,
     BOUND_COMPUTE,
     BOUND_RAY_TRACING,
@@ -144,8 +147,25 @@ static void CmdBindShadersEXT(VkCommandBuffer commands, uint32_t count, const Vk
 
 static void CmdDraw(VkCommandBuffer commands, uint32_t vertices, uint32_t instances, uint32_t first_vertex,
                     uint32_t first_instance) {
-    *fact(commands, CLOCK) += *fact(commands, BOUND_GRAPHICS);
+    *fact(commands, getenv("PRETEND_TILES") ? DEFERRED_DRAWS : CLOCK) += *fact(commands, BOUND_GRAPHICS);
     REAL(CmdDraw)(commands, vertices, instances, first_vertex, first_instance);
+}
+
+static void CmdEndRenderPass(VkCommandBuffer commands) {
+    *fact(commands, CLOCK) += *fact(commands, DEFERRED_DRAWS);
+    *fact(commands, DEFERRED_DRAWS) = 0;
+    REAL(CmdEndRenderPass)(commands);
+}
+
+static VkResult BeginCommandBuffer(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info) {
+    *fact(commands, CLOCK) = 0;
+    return REAL(BeginCommandBuffer)(commands, info);
+}
+
+static void CmdExecuteCommands(VkCommandBuffer commands, uint32_t count, const VkCommandBuffer *secondaries) {
+    for (uint32_t i = 0; i < count; i++)
+        *fact(commands, CLOCK) += *fact(secondaries[i], CLOCK);
+    REAL(CmdExecuteCommands)(commands, count, secondaries);
 }
 
 static void CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
@@ -185,6 +205,9 @@ PFN_vkVoidFunction working_clock_command(const char *name) {
     OFFER(CmdBindPipeline);
     OFFER(CmdBindShadersEXT);
     OFFER(CmdDraw);
+    OFFER(CmdEndRenderPass);
+    OFFER(BeginCommandBuffer);
+    OFFER(CmdExecuteCommands);
     OFFER(CmdDispatch);
     OFFER(CmdTraceRaysKHR);
     OFFER(CmdWriteTimestamp);
