@@ -1,6 +1,7 @@
 #include "rewrite/modules.h"
 
 #include "rewrite/shader_records.h"
+#include "rules/outline.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -36,6 +37,7 @@ static void module_free(void *value) {
             free(build);
     }
     free(module->name);
+    free(module->source);
     free(module);
 }
 
@@ -48,6 +50,7 @@ static void remember(struct rewriter *rewriter, VkShaderModule handle, struct sh
         return;
     }
     module->hash = shader->hash;
+    module->source = rewriter->keeps_all_modules ? shader_source_name(shader->code, shader->size) : NULL;
     module->dumps_uses = dump_wants_uses(rewriter->device, shader);
     build_init(&module->first_build, handle, shader, need);
     module->builds = &module->first_build;

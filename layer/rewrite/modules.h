@@ -19,6 +19,7 @@ struct module_build {
 struct module {
     struct hash hash; /* of the application's code */
     char *name;       /* its debug name, which track/names.c keeps */
+    char *source;     /* see shader_outline; only if the rewriter keeps all modules */
     bool dumps_uses;
     _Atomic(struct module_build *) builds;
     struct module_build first_build;

@@ -1,7 +1,10 @@
 #include "rewrite/shader_records.h"
 
 #include "core/records.h"
+#include "host/job_text.h"
 #include "os/folder.h"
+#include "rules/outline.h"
+#include "rules/rule.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -87,6 +90,48 @@ static int dump(const char *folder, const char *name, const char *ending, const 
     return error;
 }
 
+struct index_entry {
+    const struct settings *settings;
+    const struct shader *shader;
+};
+
+static void append_to_index(struct job *job, void *context) {
+    const struct index_entry *entry = context;
+    const struct shader *shader = entry->shader;
+    const char *path = job_printf(job, "%s/index.jsonl", entry->settings->values[SETTING_DUMP_DIR]);
+    struct shader_outline outline = shader_outline(job, shader->code, shader->size);
+    struct buffer record = record_begin("shader");
+    record_string(&record, "hash", hash_text(shader->hash).digits);
+    record_number(&record, "bytes", shader->size);
+    record_string(&record, "source", outline.source);
+    record_begin_array(&record, "entry_points");
+    for (uint32_t i = 0; i < outline.entry_points.count; i++) {
+        record_begin_object(&record, NULL);
+        record_string(&record, "name", outline.entry_points.items[i].name);
+        record_string(&record, "stage", stage_name(outline.entry_points.items[i].execution_model));
+        record_end_object(&record);
+    }
+    record_end_array(&record);
+    record_end(&record);
+    warn_of_dump(entry->settings, record.failed ? ENOMEM : file_append(path, record.text, record.length));
+    buffer_free(&record);
+}
+
+/* A shader enters the index when it enters the folder, so further runs repeat nothing. */
+static int dump_original(const struct device *device, const struct shader *shader) {
+    const struct settings *settings = &device->instance->settings;
+    const char *folder = settings->values[SETTING_DUMP_DIR];
+    struct hash_text name = hash_text(shader->hash);
+    char *path = string_printf("%s/%s.spv", folder, name.digits);
+    bool is_new = path && !file_exists(path);
+    free(path);
+    int error = dump(folder, name.digits, ".spv", shader->code, shader->size);
+    if (!error && is_new)
+        try_or_warn(device, "cannot index a dumped shader", append_to_index,
+                    &(struct index_entry){settings, shader});
+    return error;
+}
+
 void dump_rewrite(const struct device *device, const struct rewrite *rewrite) {
     const struct settings *settings = &device->instance->settings;
     const char *folder = settings->values[SETTING_DUMP_DIR];
@@ -97,7 +142,7 @@ void dump_rewrite(const struct device *device, const struct rewrite *rewrite) {
     char ending[HASH_DIGITS] = ".out.spv";
     if (rewrite->entry_point)
         (void)snprintf(ending, sizeof ending, "-%.12s.out.spv", hash_text(rewrite->variant).digits);
-    int error = dump(folder, name.digits, ".spv", shader->code, shader->size);
+    int error = dump_original(device, shader);
     if (!error)
         error = dump(folder, name.digits, ending, rewrite->code, rewrite->size);
     warn_of_dump(settings, error);

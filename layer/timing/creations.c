@@ -3,12 +3,15 @@
 #include "core/support/pipeline_info.h"
 #include "timing/driver_statistics.h"
 
-static void announce(struct timing *timing, struct program *program, const struct program_stage *stages,
+/* Returns false if the creation is only summed. */
+static bool announce(struct timing *timing, struct program *program, const struct program_stage *stages,
                      enum variant variant, uint64_t nanoseconds) {
     mutex_lock(&timing->lock);
-    results_expect_first_use(&timing->results, program, variant);
+    bool is_told = results_add_creation(&timing->results, program, variant, nanoseconds);
     mutex_unlock(&timing->lock);
-    results_announce(&timing->results, program, stages, variant, nanoseconds);
+    if (is_told)
+        results_announce(&timing->results, program, stages, variant, nanoseconds);
+    return is_told;
 }
 
 static struct twin twin_if_any(const struct timing *timing, struct object *object) {
@@ -17,8 +20,8 @@ static struct twin twin_if_any(const struct timing *timing, struct object *objec
 
 static void announce_variant(struct timing *timing, const struct created_pipeline *created,
                              enum variant variant, VkPipeline pipeline, uint64_t nanoseconds) {
-    announce(timing, created->object->program, created->stages, variant, nanoseconds);
-    if (timing->has_statistics &&
+    bool is_told = announce(timing, created->object->program, created->stages, variant, nanoseconds);
+    if (is_told && timing->has_statistics &&
         pipeline_info_flags(created->info) & VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR)
         driver_statistics_write(timing, created->object->program, variant, pipeline);
 }
@@ -46,8 +49,13 @@ void announce_shader_set(void *context, const struct shader_set *set) {
         announce(context, set->program, set->stages, VARIANT_TWIN, nanoseconds[VARIANT_TWIN]);
 }
 
-void announce_name(void *context, const struct program *program, const char *name) {
+void announce_name(void *context, struct program *program, const char *name) {
     struct timing *timing = context;
+    mutex_lock(&timing->lock);
+    bool is_told = results_add_naming(&timing->results, program);
+    mutex_unlock(&timing->lock);
+    if (!is_told)
+        return;
     struct buffer record = program_begin_record("name", program, VARIANT_MAIN);
     record_string(&record, "name", name);
     results_write_record(&timing->results, &record);

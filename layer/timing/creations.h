@@ -5,4 +5,4 @@
 
 void announce_pipeline(void *context, const struct created_pipeline *created);
 void announce_shader_set(void *context, const struct shader_set *set);
-void announce_name(void *context, const struct program *program, const char *name);
+void announce_name(void *context, struct program *program, const char *name);

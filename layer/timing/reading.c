@@ -27,7 +27,8 @@ struct cursor {
     struct query_result queries[CHUNK_QUERIES];
 };
 
-static void cursor_start(struct cursor *cursor, const struct timing *timing, const struct recording *recording) {
+static void cursor_start(struct cursor *cursor, const struct timing *timing,
+                         const struct recording *recording) {
     cursor->chunk = recording->chunks;
     cursor->index = 0;
     cursor->mask = timing->families[recording->family].timestamp_mask;

@@ -20,6 +20,7 @@ enum {
     FREE_BYTES = 2 << 20,
     BUDGET_BYTES = 8 << 20,
 
+    MOST_TOLD = 16, /* creations of one program that get a record each, and names */
     MAX_PASSES = 1024,
     LISTED_MEMBERS = 32,
 };
@@ -57,12 +58,19 @@ void results_write_record(struct results *results, struct buffer *record) {
     write_records(results, record);
 }
 
-struct buffer program_begin_record(const char *event, const struct program *program, enum variant variant) {
+/* `key_field` is NULL for a record without a key. */
+static struct buffer begin_keyed_record(const char *event, const char *key_field, struct hash key,
+                                        enum variant variant) {
     struct buffer record = record_begin(event);
-    record_string(&record, "pipeline", hash_text(program->key).digits);
+    if (key_field)
+        record_string(&record, key_field, hash_text(key).digits);
     if (variant == VARIANT_TWIN)
         record_bool(&record, "twin", true);
     return record;
+}
+
+struct buffer program_begin_record(const char *event, const struct program *program, enum variant variant) {
+    return begin_keyed_record(event, "pipeline", program->key, variant);
 }
 
 static void record_specialization(struct buffer *record, const struct program_stage *stage) {
@@ -96,11 +104,45 @@ void results_announce(struct results *results, const struct program *program,
     for (const struct program_stage *stage = stages; stage < end; stage++)
         record_string(&record, NULL, stage->name ? stage->name : "");
     record_end_array(&record);
+    record_begin_array(&record, "entry_points");
+    for (const struct program_stage *stage = stages; stage < end; stage++)
+        record_string(&record, NULL, stage->entry_point);
+    record_end_array(&record);
+    record_begin_array(&record, "sources");
+    for (const struct program_stage *stage = stages; stage < end; stage++)
+        record_string(&record, NULL, stage->source);
+    record_end_array(&record);
     results_write_record(results, &record);
 }
 
-void results_expect_first_use(struct results *results, struct program *program, enum variant variant) {
-    tally_of(results, program)->unused[variant]++;
+static void mark_news(struct results *results, struct tally *tally) {
+    if (!tally->has_news) {
+        tally->next_with_news = results->with_news;
+        results->with_news = tally;
+    }
+    results->has_news = tally->has_news = true;
+}
+
+bool results_add_creation(struct results *results, struct program *program, enum variant variant,
+                          uint64_t nanoseconds) {
+    struct tally *tally = tally_of(results, program);
+    tally->unused[variant]++;
+    if (tally->told_creations[variant] < MOST_TOLD) {
+        tally->told_creations[variant]++;
+        return true;
+    }
+    tally->key = program->key;
+    tally->further_creations[variant].count++;
+    tally->further_creations[variant].nanoseconds += nanoseconds;
+    mark_news(results, tally);
+    return false;
+}
+
+bool results_add_naming(struct results *results, struct program *program) {
+    struct tally *tally = tally_of(results, program);
+    bool is_told = tally->told_names < MOST_TOLD;
+    tally->told_names += is_told;
+    return is_told;
 }
 
 bool results_take_first_use(struct results *results, struct program *program, enum variant variant) {
@@ -116,11 +158,7 @@ static void add_to_tally(struct results *results, struct tally *tally, const str
     sum->commands += time->sum.commands;
     sum->draw_nanoseconds += time->sum.draw_nanoseconds;
     sum->dispatch_nanoseconds += time->sum.dispatch_nanoseconds;
-    if (!tally->has_news) {
-        tally->next_with_news = results->with_news;
-        results->with_news = tally;
-    }
-    results->has_news = tally->has_news = true;
+    mark_news(results, tally);
 }
 
 void results_add_program(struct results *results, struct program *program, const struct measurement *time) {
@@ -198,6 +236,17 @@ static void append_record(struct buffer *records, struct buffer *record) {
     buffer_free(record);
 }
 
+static void take_creations(struct buffer *records, struct tally *tally, enum variant variant) {
+    struct creation_sum *sum = &tally->further_creations[variant];
+    if (!sum->count)
+        return;
+    struct buffer record = begin_keyed_record("creations", "pipeline", tally->key, variant);
+    record_number(&record, "count", sum->count);
+    record_number(&record, "nanoseconds", sum->nanoseconds);
+    append_record(records, &record);
+    *sum = (struct creation_sum){0};
+}
+
 static void take_sum(const struct results *results, struct buffer *records, struct tally *tally,
                      enum variant variant, bool first_use) {
     static const struct {
@@ -208,11 +257,8 @@ static void take_sum(const struct results *results, struct buffer *records, stru
     struct time_sum *sum = first_use ? &tally->first_uses[variant] : &tally->later_uses[variant];
     if (!sum->commands)
         return;
-    struct buffer record = record_begin(forms[tally->kind].event);
-    if (forms[tally->kind].key_field)
-        record_string(&record, forms[tally->kind].key_field, hash_text(tally->key).digits);
-    if (variant == VARIANT_TWIN)
-        record_bool(&record, "twin", true);
+    struct buffer record =
+        begin_keyed_record(forms[tally->kind].event, forms[tally->kind].key_field, tally->key, variant);
     record_number(&record, "window_nanoseconds", results->last_write - results->start);
     record_number(&record, "commands", sum->commands);
     record_number(&record, "nanoseconds", sum->nanoseconds);
@@ -238,6 +284,7 @@ void results_write(struct results *results) {
         results->with_news = tally->next_with_news;
         tally->has_news = false;
         for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
+            take_creations(&records, tally, variant);
             take_sum(results, &records, tally, variant, true);
             take_sum(results, &records, tally, variant, false);
         }

@@ -1,6 +1,7 @@
 /*
  * What is measured, and the records that tell of it. Times are summed for each program, for each kind
- * of render pass and for all that is submitted. The sums are written out as they grow, so little is lost however the process ends.
+ * of render pass and for all that is submitted. The sums are written out as they grow, so little is lost
+ * however the process ends.
  */
 #pragma once
 
@@ -27,6 +28,10 @@ struct time_sum {
     uint64_t draw_nanoseconds, dispatch_nanoseconds; /* of the spans inside a pass or a command buffer */
 };
 
+struct creation_sum {
+    uint64_t nanoseconds, count;
+};
+
 struct measurement {
     struct time_sum sum;
     enum variant variant;
@@ -48,6 +53,8 @@ struct tally {
     struct tally *next_with_news;
 
     uint32_t unused[VARIANT_COUNT]; /* how many times the program was created and has yet to run */
+    uint8_t told_creations[VARIANT_COUNT], told_names;
+    struct creation_sum further_creations[VARIANT_COUNT];
     bool is_member;
     struct tally *next_member;
 };
@@ -82,8 +89,12 @@ void results_announce(struct results *results, const struct program *program,
 
 /* These need the timing's lock held. */
 
-/* Each expected first use can be taken once. */
-void results_expect_first_use(struct results *results, struct program *program, enum variant variant);
+/* These return whether it deserves a record of its own, since some applications never stop doing either. */
+bool results_add_creation(struct results *results, struct program *program, enum variant variant,
+                          uint64_t nanoseconds);
+bool results_add_naming(struct results *results, struct program *program);
+
+/* True once for each creation. */
 bool results_take_first_use(struct results *results, struct program *program, enum variant variant);
 
 /* Only one set of members can be gathered at a time. */

@@ -107,12 +107,12 @@ static enum untimed_reason add_to_span(struct timing *timing, struct command_buf
     if (buffer->state.per_tile)
         return UNTIMED_PER_TILE;
     struct binding binding = command_buffer_binding(buffer, point);
-    const struct span span = {
-        .program = binding.program,
-        .views = buffer->state.views,
-        .variant = binding.has_stand_in ? VARIANT_TWIN : VARIANT_MAIN,
-        .is_draw = buffer->state.in_pass,
-        .is_in_primary_pass = buffer->is_secondary ? timed->began_in_pass : buffer->state.in_pass};
+    const struct span span = {.program = binding.program,
+                              .views = buffer->state.views,
+                              .variant = binding.has_stand_in ? VARIANT_TWIN : VARIANT_MAIN,
+                              .is_draw = buffer->state.in_pass,
+                              .is_in_primary_pass =
+                                  buffer->is_secondary ? timed->began_in_pass : buffer->state.in_pass};
     if (timed->open_span &&
         (timed->open_span->program != span.program || timed->open_span->variant != span.variant))
         span_end(timing, buffer);

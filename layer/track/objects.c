@@ -2,6 +2,7 @@
 
 #include "core/records.h"
 #include "os/clock.h"
+#include "rules/outline.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -59,6 +60,7 @@ static struct program *program_of(struct job *job, struct tracker *tracker,
         return NULL;
     struct program_stage stage = stage_describe(job, info->stage, hash_bytes(info->pCode, info->codeSize),
                                                 info->pName, info->pSpecializationInfo);
+    stage.source = shader_outline(job, info->pCode, info->codeSize).source;
     return program_intern(tracker, &stage, 1);
 }
 

@@ -29,7 +29,7 @@ struct observer {
 
     /* Only of a pipeline whose shaders are known. */
     void (*pipeline_created)(void *context, const struct created_pipeline *created);
-    void (*pipeline_named)(void *context, const struct program *program, const char *name);
+    void (*pipeline_named)(void *context, struct program *program, const char *name);
     void (*shaders_created)(void *context, const struct created_shaders *created);
     /* The first time that these shader objects are found bound together. */
     void (*shaders_combined)(void *context, const struct shader_set *set);

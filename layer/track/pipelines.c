@@ -6,6 +6,7 @@
 #include "core/support/pipeline_info.h"
 #include "os/clock.h"
 #include "rewrite/modules.h"
+#include "rules/outline.h"
 
 typedef VECTOR(struct program_stage) stage_vector;
 
@@ -28,6 +29,9 @@ static bool gather_own_stages(struct job *job, struct tracker *tracker, const vo
         struct hash shader = module ? module->hash : hash_bytes(code->pCode, code->codeSize);
         struct program_stage described =
             stage_describe(job, stage->stage, shader, stage->pName, stage->pSpecializationInfo);
+        if (!module || module->source)
+            described.source =
+                module ? module->source : shader_outline(job, code->pCode, code->codeSize).source;
         const VkDebugUtilsObjectNameInfoEXT *name =
             chain_find(stage, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
         if (name || module)

@@ -53,8 +53,15 @@ struct program_stage stage_describe(struct job *job, VkShaderStageFlagBits stage
         buffer_printf(&text, "%" PRIu32 "=%" PRIu64 " ", value.id, value.bits);
     }
     const char *listed = text.length || text.failed ? job_adopt_string(job, buffer_take(&text)) : "";
-    struct hash use = hash_extend_string(hash_bytes(listed, strlen(listed)), entry_point ? entry_point : "");
-    return (struct program_stage){.stage = stage, .shader = shader, .use = use, .values = listed};
+    if (!entry_point)
+        entry_point = "";
+    struct hash use = hash_extend_string(hash_bytes(listed, strlen(listed)), entry_point);
+    return (struct program_stage){.stage = stage,
+                                  .shader = shader,
+                                  .use = use,
+                                  .values = listed,
+                                  .entry_point = entry_point,
+                                  .source = ""};
 }
 
 static int in_pipeline_order(const void *left, const void *right) {
@@ -66,13 +73,21 @@ static int in_pipeline_order(const void *left, const void *right) {
     return order ? order : memcmp(&a->use, &b->use, sizeof a->use);
 }
 
+static const char *keep_text(char **room, const char *text) {
+    size_t size = strlen(text) + 1;
+    const char *kept = memcpy(*room, text, size);
+    *room += size;
+    return kept;
+}
+
 /* One block holds the program, what the observers keep, its stages and their text. */
 static struct program *program_create(const struct tracker *tracker, struct hash key,
                                       const struct program_stage *stages, uint32_t count) {
     size_t before_stages = (tracker->program_size + sizeof *stages - 1) / sizeof *stages;
     size_t size = (before_stages + count) * sizeof *stages;
     for (uint32_t i = 0; i < count; i++)
-        size += strlen(stages[i].values) + 1;
+        size +=
+            strlen(stages[i].values) + 1 + strlen(stages[i].entry_point) + 1 + strlen(stages[i].source) + 1;
     struct program *program = calloc(1, size);
     if (!program)
         return NULL;
@@ -80,11 +95,11 @@ static struct program *program_create(const struct tracker *tracker, struct hash
     *program = (struct program){.key = key, .stage_count = count, .stages = kept};
     char *text = (char *)&kept[count];
     for (uint32_t i = 0; i < count; i++) {
-        size_t text_size = strlen(stages[i].values) + 1;
         kept[i] = stages[i];
         kept[i].name = NULL;
-        kept[i].values = memcpy(text, stages[i].values, text_size);
-        text += text_size;
+        kept[i].values = keep_text(&text, stages[i].values);
+        kept[i].entry_point = keep_text(&text, stages[i].entry_point);
+        kept[i].source = keep_text(&text, stages[i].source);
     }
     return program;
 }

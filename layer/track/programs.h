@@ -13,6 +13,8 @@ struct program_stage {
     struct hash shader;
     struct hash use;    /* stands for the entry point and the specialization values */
     const char *values; /* "ID=VALUE" with a space after each */
+    const char *entry_point;
+    const char *source; /* see shader_outline */
     const char *name;   /* the shader's debug name, or NULL; a program does not keep it */
 };
 
@@ -30,6 +32,7 @@ struct stage_label {
 
 const struct stage_label *stage_label(VkShaderStageFlagBits stage);
 
+/* Its `source` is "" until the caller sets it. */
 struct program_stage stage_describe(struct job *job, VkShaderStageFlagBits stage, struct hash shader,
                                     const char *entry_point, const VkSpecializationInfo *values);
 

@@ -1,5 +1,5 @@
-# Turns the layer's timing records into a comparison of A and B, and reports it. Only the command line uses it.
-file(GLOB ab_files CONFIGURE_DEPENDS *.c *.h)
+# Turns the layer's timing records into a comparison of A and B, or a profile. Only the command line uses it.
+file(GLOB_RECURSE ab_files CONFIGURE_DEPENDS *.c *.h)
 find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)
 find_library(CJSON_LIBRARY cjson REQUIRED)
 

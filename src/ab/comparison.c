@@ -52,7 +52,8 @@ struct pipeline *comparison_pipeline(struct comparison *comparison, const char *
 }
 
 struct pipeline *comparison_rest(struct comparison *comparison, bool by_pass) {
-    struct pipeline *rest = comparison_pipeline(comparison, by_pass ? "all but dispatches" : "all but shaders");
+    struct pipeline *rest =
+        comparison_pipeline(comparison, by_pass ? "all but dispatches" : "all but shaders");
     rest->series = SERIES_REST;
     return rest;
 }
@@ -172,7 +173,8 @@ static struct result result_of(const struct comparison *comparison, pair_vector 
 
     /* A median for each side would be a second estimate of the ratio, and could contradict the first. */
     for (uint32_t i = 0; i < pairs.count; i++)
-        values[i] = sqrt(pair_nanoseconds(&pairs.items[i], SIDE_A) * pair_nanoseconds(&pairs.items[i], SIDE_B));
+        values[i] =
+            sqrt(pair_nanoseconds(&pairs.items[i], SIDE_A) * pair_nanoseconds(&pairs.items[i], SIDE_B));
     double middle = median(values, pairs.count);
     result.nanoseconds[SIDE_A] = middle * sqrt(result.estimate.speedup);
     result.nanoseconds[SIDE_B] = middle / sqrt(result.estimate.speedup);
@@ -250,10 +252,10 @@ static void analyze_pipeline(const struct comparison *comparison, struct pipelin
 /* Passes come and go as a scene changes, so the whole takes their time from the submissions. */
 static void analyze_whole(struct comparison *comparison) {
     pipeline_vector parts = {0};
-    double explained = 0;
+    comparison->compared_stake = 0;
     for (uint32_t i = 0; i < comparison->compared.count; i++) {
         struct pipeline *pipeline = comparison->compared.items[i];
-        explained += pipeline->result.stake;
+        comparison->compared_stake += pipeline->result.stake;
         if (pipeline->series == SERIES_PIPELINE)
             VECTOR_PUSH(comparison->job, parts, pipeline);
     }
@@ -263,8 +265,6 @@ static void analyze_whole(struct comparison *comparison) {
         VECTOR_PUSH(comparison->job, parts, rest);
     }
     comparison->whole = comparison_of_group(comparison, parts, 1);
-    comparison->whole.stake = fmax(comparison->whole.stake, explained);
-    comparison->unexplained_share = explained > 0 ? 1 - explained / comparison->whole.stake : 0;
 }
 
 void comparison_analyze(struct comparison *comparison) {
@@ -305,7 +305,7 @@ struct shortlist comparison_shortlist(const struct comparison *comparison, uint3
 }
 
 double comparison_share(const struct comparison *comparison, const struct pipeline *pipeline) {
-    return pipeline->result.stake / comparison->whole.stake;
+    return pipeline->result.stake / comparison->compared_stake;
 }
 
 bool comparison_is_tight(const struct comparison *comparison, double precision) {

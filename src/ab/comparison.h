@@ -33,8 +33,9 @@ typedef VECTOR(struct pair) pair_vector;
 struct result {
     pair_vector pairs;
     struct estimate estimate;
-    double nanoseconds[SIDE_COUNT]; /* typical of one command, or of a group's unit; in the estimate's ratio */
-    double stake;                   /* the slower side's nanoseconds in a whole run */
+    double
+        nanoseconds[SIDE_COUNT]; /* typical of one command, or of a group's unit; in the estimate's ratio */
+    double stake;                /* the slower side's nanoseconds in a whole run */
 };
 
 /* A figure that the driver gives about its compiled code. */
@@ -53,12 +54,13 @@ enum series_kind {
 struct pipeline {
     enum series_kind series;
     const char *key;  /* the same wherever the application's shaders and specialization values are */
-    const char *name; /* the application's debug name, or NULL */
+    const char *name; /* the debug name, or else what the modules offer; or NULL */
     const char *kind;
     string_vector shaders, stages; /* parallel */
     string_vector specialization;  /* "STAGE:ID=VALUE" */
     VECTOR(struct driver_statistic) statistics;
-    VECTOR(double) creation_nanoseconds[SIDE_COUNT];
+    VECTOR(double) creation_nanoseconds[SIDE_COUNT]; /* of the first few in each run */
+    double creation_count, all_creation_nanoseconds; /* of both sides, and in all runs */
     pair_vector pairs;
     struct result result;
     bool was_used;
@@ -106,7 +108,7 @@ struct comparison {
     bool is_by_pass;          /* passes then stand in for the pipelines that draw */
     pipeline_vector compared; /* those with an estimate, by falling stake */
     pipeline_vector unpaired; /* those that ran, but too seldom on both sides */
-    double unexplained_share; /* the part of the whole that is in none of `compared` */
+    double compared_stake;    /* the rest of the whole's is in copies, clears and the like */
     struct result whole;
 };
 
@@ -154,12 +156,16 @@ struct shortlist {
 /* The first `length` of `compared`, and up to as many later ones that have a verdict. */
 struct shortlist comparison_shortlist(const struct comparison *comparison, uint32_t length);
 
-/* The pipeline's part of all the time at stake, from 0 to 1. */
+/* The pipeline's part of the time at stake in all that are compared, from 0 to 1. */
 double comparison_share(const struct comparison *comparison, const struct pipeline *pipeline);
 
 /* The fragment shader where there is one, as stages come in their order. */
 static inline const char *pipeline_main_shader(const struct pipeline *pipeline) {
     return pipeline->shaders.count ? VECTOR_LAST(pipeline->shaders) : "";
+}
+
+static inline const char *statistic_value(const struct driver_statistic *statistic, enum side side) {
+    return statistic->values[side] ? statistic->values[side] : "";
 }
 
 static inline bool pipeline_draws(const struct pipeline *pipeline) {

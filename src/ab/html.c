@@ -1,38 +1,8 @@
-/* The report as one HTML page with inline SVG. It has no script and fetches nothing. */
+/* The report as one HTML page with inline SVG. */
+#include "ab/page.h"
 #include "ab/wording.h"
 
 #include <math.h>
-
-static const char head[] =
-    "<!DOCTYPE html>\n<html lang='en'>\n<meta charset='utf-8'>\n"
-    "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-    "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-    "<title>vkhone A/B report</title>\n<style>\n"
-    ":root { color-scheme: light dark; --page: #fff; --ink: #1c2128; --soft: #59636e; --rule: #d8dee4;\n"
-    "  --faster: #0a7a55; --slower: #c2410c; --a: #59636e; --b: #1d5fd0 }\n"
-    "@media (prefers-color-scheme: dark) { :root { --page: #12161c; --ink: #e6edf3; --soft: #9aa5b1;\n"
-    "  --rule: #303844; --faster: #45d19e; --slower: #ff9461; --a: #9aa5b1; --b: #74aaff } }\n"
-    "body { font: 15px/1.45 system-ui, sans-serif; color: var(--ink); background: var(--page);\n"
-    "  max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
-    "h1 { font-size: 1.5rem } h2 { font-size: 1.15rem; margin: 2rem 0 .3rem }\n"
-    "h3 { font-size: 1rem; margin: 0 0 .4rem } a { color: inherit; text-decoration-color: var(--rule) }\n"
-    "dl { display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1rem } dd { margin: 0 }\n"
-    "dt, thead, .note { color: var(--soft) } .note { margin-top: 0 } code { font-size: .85em }\n"
-    ".caveats { border-left: 3px solid var(--slower); padding: .3rem 0 .3rem 1.8rem }\n"
-    ".scroll { overflow-x: auto } table { border-collapse: collapse; width: 100% }\n"
-    "th, td { padding: .3rem .6rem; border-bottom: 1px solid var(--rule); text-align: right;\n"
-    "  font-weight: normal; font-variant-numeric: tabular-nums; white-space: nowrap }\n"
-    "th:first-child { text-align: left; white-space: normal; min-width: 8rem; padding-left: 0 }\n"
-    ".whole > * { font-weight: 600 } .plot { width: 30%; min-width: 14rem; padding: 0 1.4rem }\n"
-    "svg { display: block; width: 100%; overflow: visible; fill: currentColor }\n"
-    "svg line { stroke: currentColor } svg text { font-size: 12px; fill: var(--soft) }\n"
-    ".grid { color: var(--rule) } .even, .inconclusive { color: var(--soft) } .interval { stroke-width: 3 }\n"
-    ".faster { color: var(--faster) } .slower { color: var(--slower) }\n"
-    ".A { color: var(--a) } .B { color: var(--b) } .sample { opacity: .55 }\n"
-    ".cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr));\n"
-    "  gap: 1rem } section { border: 1px solid var(--rule); border-radius: 6px; padding: .8rem 1rem }\n"
-    "section:target { border-color: var(--b) } section table, section dl { font-size: .87rem }\n"
-    "</style>\n";
 
 enum {
     SHOWN_PIPELINES = 60,
@@ -51,15 +21,6 @@ struct axis {
 static double position(struct axis axis, double value) {
     double fraction = log(value / axis.least) / log(axis.most / axis.least);
     return axis.left + (axis.right - axis.left) * fmin(fmax(fraction, 0), 1);
-}
-
-/* Text that is safe in an element and in a quoted attribute. */
-static const char *escaped(struct job *job, const char *text) {
-    text = printable(job, text);
-    char *safe = JOB_NEW(job, char, strlen(text) * strlen("&#00;") + 1);
-    for (char *end = safe; *text; text++)
-        end += sprintf(end, strchr("<>&\"'", *text) ? "&#%d;" : "%c", *text);
-    return safe;
 }
 
 /* Symmetric about 1. One wild interval does not squeeze the rest: it runs off the edge. */
@@ -127,9 +88,7 @@ static void write_speedups(const struct comparison *comparison, const struct sho
         write_result_cells(job, stream, axis, &pipeline->result, comparison_share(comparison, pipeline));
     }
     fputs("</table></div>\n", stream);
-    string_vector unlisted = unlisted_time(comparison, list);
-    for (uint32_t i = 0; i < unlisted.count; i++)
-        fprintf(stream, "<p class='note'>%s</p>\n", unlisted.items[i]);
+    page_write_notes(job, stream, unlisted_time(comparison, list));
 }
 
 static struct axis time_axis(pair_vector pairs) {
@@ -169,15 +128,13 @@ static void write_distribution(struct job *job, FILE *stream, const struct resul
 
 static void write_compilation(struct job *job, FILE *stream, const struct pipeline *pipeline) {
     fputs("<table><thead><tr><th><th>A<th>B<tbody><tr><th>Creation", stream);
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        double time = pipeline_creation_time(pipeline, side);
-        fprintf(stream, "<td>%s", time < 0 ? "" : duration_text(job, time));
-    }
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        fprintf(stream, "<td>%s", optional_duration_text(job, pipeline_creation_time(pipeline, side)));
     for (uint32_t i = 0; i < pipeline->statistics.count; i++) {
         const struct driver_statistic *statistic = &pipeline->statistics.items[i];
         fprintf(stream, "<tr><th>%s: %s", escaped(job, statistic->executable), escaped(job, statistic->name));
         for (enum side side = 0; side < SIDE_COUNT; side++)
-            fprintf(stream, "<td>%s", statistic->values[side] ? escaped(job, statistic->values[side]) : "");
+            fprintf(stream, "<td>%s", escaped(job, statistic_value(statistic, side)));
     }
     fputs("</table>\n", stream);
 }
@@ -187,18 +144,12 @@ static void write_card(struct job *job, FILE *stream, const struct pipeline *pip
             escaped(job, pipeline_title(job, pipeline)));
     write_distribution(job, stream, &pipeline->result);
     write_compilation(job, stream, pipeline);
-    fputs("<dl>", stream);
-    for (uint32_t i = 0; i < pipeline->shaders.count; i++)
-        fprintf(stream, "<dt>%s<dd><code>%s</code>", escaped(job, pipeline->stages.items[i]),
-                escaped(job, pipeline->shaders.items[i]));
-    if (pipeline->specialization.count)
-        fputs("<dt>values<dd>", stream);
-    for (uint32_t i = 0; i < pipeline->specialization.count; i++)
-        fprintf(stream, "<code>%s</code> ", escaped(job, pipeline->specialization.items[i]));
-    fputs("</dl></section>\n", stream);
+    page_write_shaders(job, stream, pipeline);
+    fputs("</section>\n", stream);
 }
 
-static void write_distributions(const struct comparison *comparison, const struct shortlist *list, FILE *stream) {
+static void write_distributions(const struct comparison *comparison, const struct shortlist *list,
+                                FILE *stream) {
     fprintf(stream,
             "<h2>Distributions</h2>\n<p class='note'>Each dot is one %s, on a logarithmic scale. The bar is "
             "the time in the table.</p>\n<div class='cards'>\n",
@@ -211,28 +162,18 @@ static void write_distributions(const struct comparison *comparison, const struc
 static void write_summary(const struct ab_report *report, FILE *stream) {
     const struct comparison *comparison = &report->comparison;
     struct job *job = comparison->job;
-    fprintf(stream, "<h1>%s</h1>\n<dl><dt>Program<dd>", report_conclusion(report));
-    for (char *const *word = report->program; *word; word++)
-        fprintf(stream, "%s ", escaped(job, *word));
+    fprintf(stream, "<h1>%s</h1>\n<dl>", report_conclusion(report));
+    page_write_program(job, stream, report->program);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         fprintf(stream, "<dt>%s<dd>%s", side_name(side), escaped(job, report->labels[side]));
-    if (comparison->device.name)
-        fprintf(stream, "<dt>Device<dd>%s; %s", escaped(job, comparison->device.name),
-                escaped(job, comparison->device.driver_info));
+    page_write_device(job, stream, &comparison->device);
     fprintf(stream, "<dt>Basis<dd>%s%s</dl>\n", report_basis(report),
             report->output == OUTPUT_SAME ? "<dt>Output<dd>the same from A and B" : "");
-
-    string_vector caveats = report_caveats(report);
-    if (caveats.count == 0)
-        return;
-    fputs("<ul class='caveats'>", stream);
-    for (uint32_t i = 0; i < caveats.count; i++)
-        fprintf(stream, "<li>%s", escaped(job, caveats.items[i]));
-    fputs("</ul>\n", stream);
+    page_write_caveats(job, stream, report_caveats(report));
 }
 
 void report_write_html(const struct ab_report *report, FILE *stream) {
-    fputs(head, stream);
+    page_begin(stream, "vkhone A/B report");
     write_summary(report, stream);
     if (result_has_estimate(&report->comparison.whole)) {
         struct shortlist list = comparison_shortlist(&report->comparison, SHOWN_PIPELINES);

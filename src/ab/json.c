@@ -1,26 +1,8 @@
-/* The report as one JSON object, which docs/ab.md describes. cJSON ignores additions to a NULL parent. */
+/* The report as one JSON object, which docs/ab.md describes. */
+#include "ab/json_parts.h"
 #include "ab/wording.h"
 
-#include <cjson/cJSON.h>
-#include <stdlib.h>
-
 static const char *const side_keys[] = {[SIDE_A] = "a", [SIDE_B] = "b", [SIDE_COUNT] = "both"};
-
-static cJSON *append_object(cJSON *array) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
-static void add_text_or_null(cJSON *object, const char *key, const char *text) {
-    cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
-}
-
-static void add_texts(cJSON *object, const char *key, string_vector texts) {
-    cJSON *array = cJSON_AddArrayToObject(object, key);
-    for (uint32_t i = 0; i < texts.count; i++)
-        cJSON_AddItemToArray(array, cJSON_CreateString(texts.items[i]));
-}
 
 static void add_result(cJSON *object, const struct result *result) {
     cJSON_AddNumberToObject(object, "speedup", result->estimate.speedup);
@@ -34,25 +16,6 @@ static void add_result(cJSON *object, const struct result *result) {
         for (uint32_t i = 0; i < result->pairs.count; i++)
             cJSON_AddItemToArray(samples,
                                  cJSON_CreateNumber(pair_nanoseconds(&result->pairs.items[i], side)));
-    }
-}
-
-static void add_identity(cJSON *object, const struct pipeline *pipeline) {
-    cJSON_AddStringToObject(object, "pipeline", pipeline->key);
-    add_text_or_null(object, "name", pipeline->name);
-    add_text_or_null(object, "kind", pipeline->kind);
-    add_texts(object, "shaders", pipeline->shaders);
-    add_texts(object, "stages", pipeline->stages);
-    add_texts(object, "specialization", pipeline->specialization);
-    if (pipeline->series != SERIES_PASS)
-        return;
-    cJSON_AddNumberToObject(object, "pipeline_count", pipeline->member_count);
-    cJSON *members = cJSON_AddArrayToObject(object, "members");
-    for (uint32_t i = 0; i < pipeline->members.count; i++) {
-        cJSON *member = append_object(members);
-        cJSON_AddStringToObject(member, "pipeline", pipeline->members.items[i]->key);
-        add_text_or_null(member, "name", pipeline->members.items[i]->name);
-        add_texts(member, "shaders", pipeline->members.items[i]->shaders);
     }
 }
 
@@ -82,16 +45,10 @@ static void add_experiment(cJSON *root, const struct ab_report *report) {
                                           [OUTPUT_DIFFERENT] = "different",
                                           [OUTPUT_UNSTABLE] = "unstable"};
     const struct comparison *comparison = &report->comparison;
-    cJSON *program = cJSON_AddArrayToObject(root, "program");
-    for (char *const *word = report->program; *word; word++)
-        cJSON_AddItemToArray(program, cJSON_CreateString(*word));
+    add_run(root, comparison, report->program);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         cJSON_AddStringToObject(root, side_keys[side], report->labels[side]);
-    add_text_or_null(root, "device", comparison->device.name);
-    add_text_or_null(root, "driver", comparison->device.driver_info);
     cJSON_AddBoolToObject(root, "live", comparison->live);
-    cJSON_AddBoolToObject(root, "by_pass", comparison->is_by_pass);
-    cJSON_AddNumberToObject(root, "pass_coverage", comparison_coverage(comparison));
     cJSON_AddNumberToObject(root, "runs", comparison->pair_count);
     cJSON_AddStringToObject(root, "stopped_because", report->stop_reason);
     cJSON_AddStringToObject(root, "output", outputs[report->output]);
@@ -102,12 +59,6 @@ static void add_omissions(cJSON *root, const struct ab_report *report) {
     cJSON *unpaired = cJSON_AddArrayToObject(root, "unpaired");
     for (uint32_t i = 0; i < comparison->unpaired.count; i++)
         add_identity(append_object(unpaired), comparison->unpaired.items[i]);
-    cJSON *untimed = cJSON_AddArrayToObject(root, "untimed");
-    for (uint32_t i = 0; i < comparison->untimed.count; i++) {
-        cJSON *row = append_object(untimed);
-        cJSON_AddStringToObject(row, "reason", comparison->untimed.items[i].reason);
-        cJSON_AddNumberToObject(row, "commands", comparison->untimed.items[i].commands);
-    }
     cJSON *failures = cJSON_AddArrayToObject(root, "failures");
     for (uint32_t i = 0; i < report->failures.count; i++) {
         cJSON *row = append_object(failures);
@@ -128,11 +79,5 @@ void report_write_json(const struct ab_report *report, FILE *stream) {
     for (uint32_t i = 0; i < comparison->compared.count; i++)
         add_pipeline(append_object(pipelines), comparison, comparison->compared.items[i]);
     add_omissions(root, report);
-
-    char *text = cJSON_Print(root);
-    cJSON_Delete(root);
-    if (!text)
-        job_fail(comparison->job, VKHONE_NO_MEMORY, "out of memory");
-    fprintf(stream, "%s\n", text);
-    free(text);
+    json_finish(comparison->job, root, stream);
 }

@@ -7,6 +7,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    MOST_NAME_PARTS = 8 /* a ray tracing pipeline can have thousands of stages */
+};
+
 static string_vector texts_of(struct job *job, const cJSON *record, const char *key) {
     string_vector texts = {0};
     const cJSON *item;
@@ -38,19 +42,40 @@ static void read_untimed(struct comparison *comparison, const cJSON *record) {
     comparison->untimed.items[i].commands += field_number(record, "commands");
 }
 
+/* Joins the parts that are not empty, each once. NULL if there are none. */
+static const char *joined_name(struct job *job, string_vector parts) {
+    const char *name = NULL;
+    string_vector seen = {0};
+    for (uint32_t i = 0; i < parts.count && seen.count < MOST_NAME_PARTS; i++)
+        if (*parts.items[i] && strings_add_new(job, &seen, parts.items[i]))
+            name = name ? job_printf(job, "%s + %s", name, parts.items[i]) : parts.items[i];
+    return name;
+}
+
+/* For each stage "SOURCE:ENTRY_POINT", or what there is of that. "main" tells nothing. */
+static string_vector offered_names(struct job *job, const cJSON *record) {
+    string_vector names = texts_of(job, record, "sources");
+    string_vector entry_points = texts_of(job, record, "entry_points");
+    for (uint32_t i = 0; i < names.count && i < entry_points.count; i++)
+        if (*entry_points.items[i] && strcmp(entry_points.items[i], "main") != 0)
+            names.items[i] =
+                job_printf(job, "%s%s%s", names.items[i], *names.items[i] ? ":" : "", entry_points.items[i]);
+    return names;
+}
+
 static void read_creation(struct job *job, struct pipeline *pipeline, const cJSON *record, enum side side) {
     VECTOR_PUSH(job, pipeline->creation_nanoseconds[side], field_number(record, "nanoseconds"));
+    pipeline->creation_count++;
+    pipeline->all_creation_nanoseconds += field_number(record, "nanoseconds");
     if (pipeline->kind)
         return;
     pipeline->kind = job_string(job, field_text(record, "kind"));
     pipeline->shaders = texts_of(job, record, "shaders");
     pipeline->stages = texts_of(job, record, "stages");
     pipeline->specialization = texts_of(job, record, "specialization");
-    string_vector names = texts_of(job, record, "shader_names");
-    for (uint32_t i = 0; i < names.count; i++)
-        if (*names.items[i])
-            pipeline->name =
-                pipeline->name ? job_printf(job, "%s + %s", pipeline->name, names.items[i]) : names.items[i];
+    pipeline->name = joined_name(job, texts_of(job, record, "shader_names"));
+    if (!pipeline->name)
+        pipeline->name = joined_name(job, offered_names(job, record));
     if (pipeline->stages.count != pipeline->shaders.count)
         pipeline->stages.count = pipeline->shaders.count = 0;
 }
@@ -130,9 +155,12 @@ static void read_pipeline_record(struct comparison *comparison, const cJSON *rec
         read_time(comparison, pipeline, record, side, 0);
     } else if (strcmp(event, "pipeline") == 0) {
         read_creation(comparison->job, pipeline, record, side);
+    } else if (strcmp(event, "creations") == 0) {
+        pipeline->creation_count += field_number(record, "count");
+        pipeline->all_creation_nanoseconds += field_number(record, "nanoseconds");
     } else if (strcmp(event, "statistic") == 0) {
         read_statistic(comparison->job, pipeline, record, side);
-    } else if (strcmp(event, "name") == 0) {
+    } else if (strcmp(event, "name") == 0 && *field_text(record, "name")) {
         pipeline->name = job_string(comparison->job, field_text(record, "name"));
     }
 }

@@ -3,10 +3,12 @@
 
 #include "host/buffer.h"
 #include "host/job_text.h"
+#include "host/text.h"
 
 enum {
     SHOWN_HASH_DIGITS = 8,
     NAMED_MEMBERS = 3,
+    LONGEST_NAME = 300,
 };
 
 const char *side_name(enum side side) {
@@ -27,6 +29,10 @@ const char *duration_text(struct job *job, double nanoseconds) {
     return job_printf(job, "%.*f %s", decimals_for_three_digits(value), value, units[unit]);
 }
 
+const char *optional_duration_text(struct job *job, double nanoseconds) {
+    return nanoseconds > 0 ? duration_text(job, nanoseconds) : "";
+}
+
 const char *ratio_text(struct job *job, double ratio) {
     if (ratio < 0.001 || ratio >= 10000) /* the end of an interval from too few pairs */
         return ratio < 1 ? "0" : "inf";
@@ -38,6 +44,15 @@ const char *estimate_text(struct job *job, struct estimate estimate) {
                       ratio_text(job, estimate.high));
 }
 
+/* Printable, and cut short between two characters if it is very long. */
+static const char *shown_name(struct job *job, const char *name) {
+    name = printable(job, name);
+    size_t length = 0;
+    while (name[length] && length < LONGEST_NAME)
+        length += text_printable_length(name + length, string_length_up_to(name + length, sizeof(uint32_t)));
+    return name[length] ? job_printf(job, "%.*s...", (int)length, name) : name;
+}
+
 static const char *pass_title(struct job *job, const struct pipeline *pass) {
     if (pass->member_count == 0)
         return "other render passes";
@@ -45,22 +60,28 @@ static const char *pass_title(struct job *job, const struct pipeline *pass) {
     for (uint32_t i = 0; i < pass->members.count && i < NAMED_MEMBERS; i++) {
         const struct pipeline *member = pass->members.items[i];
         title = job_printf(job, "%s%s %s", title, i ? "," : "",
-                           member->name ? printable(job, member->name) : pipeline_short_hash(job, member));
+                           member->name ? shown_name(job, member->name) : pipeline_short_hash(job, member));
     }
     return pass->member_count > NAMED_MEMBERS ? job_printf(job, "%s, ...", title) : title;
 }
 
+const char *pipeline_stages_text(struct job *job, const struct pipeline *pipeline) {
+    const char *const *stages = pipeline->stages.items;
+    struct buffer text = {0};
+    for (uint32_t i = 0; i < pipeline->stages.count; i++)
+        if (i == 0 || strcmp(stages[i], stages[i - 1]) != 0)
+            buffer_printf(&text, "%s%s", i ? " + " : "", stages[i]);
+    return text.text ? printable(job, job_adopt_string(job, buffer_take(&text))) : "";
+}
+
 const char *pipeline_title(struct job *job, const struct pipeline *pipeline) {
     if (pipeline->name && *pipeline->name)
-        return printable(job, pipeline->name);
+        return shown_name(job, pipeline->name);
     if (pipeline->series == SERIES_PASS && pipeline->member_count != 1)
         return pass_title(job, pipeline);
-    struct buffer title = {0};
-    for (uint32_t i = 0; i < pipeline->shaders.count; i++)
-        buffer_printf(&title, "%s%s", i ? " + " : "", pipeline->stages.items[i]);
+    const char *stages = pipeline_stages_text(job, pipeline);
     /* The key tells apart the pipelines of one main shader. */
-    buffer_printf(&title, "%s#%.4s", title.length ? " " : "", pipeline->key);
-    return printable(job, job_adopt_string(job, buffer_take(&title)));
+    return printable(job, job_printf(job, "%s%s#%.4s", stages, *stages ? " " : "", pipeline->key));
 }
 
 const char *pipeline_short_hash(struct job *job, const struct pipeline *pipeline) {
@@ -72,8 +93,16 @@ double pipeline_creation_time(const struct pipeline *pipeline, enum side side) {
     return count ? median(pipeline->creation_nanoseconds[side].items, count) : -1;
 }
 
+void add_other_work(struct job *job, string_vector *lines, double listed, double whole) {
+    const double least_shown_share = 0.01;
+    if (whole > 0 && 1 - listed / whole >= least_shown_share)
+        VECTOR_PUSH(job, *lines,
+                    job_printf(job,
+                               "Other work, such as copies, clears and barriers, is %.0f%% of the whole.",
+                               100 * (1 - listed / whole)));
+}
+
 string_vector unlisted_time(const struct comparison *comparison, const struct shortlist *list) {
-    const double least_shown_share = 0.0005;
     struct job *job = comparison->job;
     string_vector lines = {0};
     if (list->other_count)
@@ -81,10 +110,7 @@ string_vector unlisted_time(const struct comparison *comparison, const struct sh
                     job_printf(job, "%5.1f%% in %u more, of which %u faster and %u slower: --json lists them",
                                100 * list->other_share, list->other_count,
                                list->other_verdicts[VERDICT_FASTER], list->other_verdicts[VERDICT_SLOWER]));
-    if (comparison->unexplained_share >= least_shown_share)
-        VECTOR_PUSH(job, lines,
-                    job_printf(job, "%5.1f%% in other submitted work, such as copies, clears and barriers",
-                               100 * comparison->unexplained_share));
+    add_other_work(job, &lines, comparison->compared_stake, comparison->whole.stake);
     return lines;
 }
 
@@ -114,11 +140,12 @@ const char *report_conclusion(const struct ab_report *report) {
 void add_measuring_caveats(const struct comparison *comparison, string_vector *caveats) {
     struct job *job = comparison->job;
     if (comparison_misses_draws(comparison))
-        VECTOR_PUSH(job, *caveats,
-                    job_printf(job,
-                               "Timestamps inside render passes account for %.0f%% of the passes' time, as on a "
-                               "tiling GPU, so draws are reported by pass.",
-                               100 * comparison_coverage(comparison)));
+        VECTOR_PUSH(
+            job, *caveats,
+            job_printf(job,
+                       "Timestamps inside render passes account for %.0f%% of the passes' time, as on a "
+                       "tiling GPU, so draws are reported by pass.",
+                       100 * comparison_coverage(comparison)));
     if (comparison->was_cut_short)
         VECTOR_PUSH(job, *caveats,
                     "Some timings are lost, because a write was cut short. The usual cause is a full disk.");
