@@ -1,5 +1,8 @@
 #include "base/spelling.h"
 
+#include <stdint.h>
+#include <string.h>
+
 enum {
     MAX_COMPARED = 64
 };
@@ -19,25 +22,32 @@ bool spelling_matches(const char *word, size_t length, const char *name) {
     return !name[length];
 }
 
-/* Levenshtein's distance, one row at a time. */
-static size_t edit_distance(const char *word, size_t length, const char *name) {
+/* Levenshtein's distance, one row at a time. It gives up with `bound` once the result cannot be less. */
+static size_t edit_distance(const char *word, size_t length, const char *name, size_t bound) {
+    size_t name_length = strlen(name);
+    if ((length > name_length ? length - name_length : name_length - length) >= bound)
+        return bound;
     size_t row[MAX_COMPARED + 1];
     for (size_t i = 0; i <= length; i++)
         row[i] = i;
     for (; *name; name++) {
-        size_t diagonal = row[0]++;
+        size_t diagonal = row[0]++, lowest = row[0];
         for (size_t i = 1; i <= length; i++) {
             size_t replaced = diagonal + (lower(word[i - 1]) != lower(*name));
             diagonal = row[i];
             row[i] = least(replaced, least(row[i - 1], row[i]) + 1);
+            lowest = least(lowest, row[i]);
         }
+        if (lowest >= bound)
+            return bound;
     }
     return row[length];
 }
 
 void spelling_consider(struct spelling_guess *guess, const char *name) {
-    size_t distance = edit_distance(guess->word, least(guess->length, MAX_COMPARED), name);
-    if (!guess->nearest || distance < guess->distance) {
+    size_t bound = guess->nearest ? guess->distance : SIZE_MAX;
+    size_t distance = edit_distance(guess->word, least(guess->length, MAX_COMPARED), name, bound);
+    if (distance < bound) {
         guess->nearest = name;
         guess->distance = distance;
     }

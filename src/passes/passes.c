@@ -85,6 +85,8 @@ static struct text trimmed(const char *start, const char *end) {
 }
 
 static void say_unknown(struct message *message, struct text name) {
+    if (!message->capacity)
+        return;
     struct spelling_guess guess = {.word = name.start, .length = name.length};
     for (size_t i = 0; i < COUNT_OF(presets); i++)
         spelling_consider(&guess, presets[i].name);

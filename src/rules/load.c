@@ -121,18 +121,20 @@ static void load(struct job *job, void *context) {
 
 struct rules *rules_load(const char *setting, const struct log *log) {
     struct rules *rules = calloc(1, sizeof *rules);
-    if (rules)
+    if (rules) {
         job_init(&rules->job, NULL);
+        rules->set.limits_faults = true;
+        rules->set.fault_limit = log->level >= LOG_LEVEL_WARN ? MAX_FAULTS_SHOWN : 0;
+    }
     if (!rules || !job_try(&rules->job, load, &(struct loading){&rules->set, setting})) {
         log_warn(log, "no rule applies, because memory ran out while reading them");
         rules_free(rules);
         return NULL;
     }
-    uint32_t fault_count = rules->set.faults.count;
-    for (uint32_t i = 0; i < fault_count && i < MAX_FAULTS_SHOWN; i++)
+    for (uint32_t i = 0; i < rules->set.faults.count; i++)
         log_warn(log, "%s", rules->set.faults.items[i]);
-    if (fault_count > MAX_FAULTS_SHOWN)
-        log_warn(log, "'vkhone rules check' shows the other %u faults", fault_count - MAX_FAULTS_SHOWN);
+    if (rules->set.unkept_faults)
+        log_warn(log, "'vkhone rules check' shows the other %u faults", rules->set.unkept_faults);
     if (rules->set.rules.count)
         return rules;
     rules_free(rules);

@@ -37,6 +37,10 @@ struct parser {
 };
 
 void rule_set_add_fault(struct job *job, struct rule_set *set, const char *format, ...) {
+    if (!rule_set_keeps_next_fault(set)) {
+        set->unkept_faults++;
+        return;
+    }
     va_list arguments;
     va_start(arguments, format);
     const char *fault = job_vprintf(job, format, arguments);
@@ -44,27 +48,29 @@ void rule_set_add_fault(struct job *job, struct rule_set *set, const char *forma
     VECTOR_PUSH(job, set->faults, fault);
 }
 
-static enum rule_key key_named(struct job *job, const char *text) {
+static enum rule_key key_named(struct job *job, const struct rule_set *set, const char *text) {
     for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++)
         if (name_matches(text, rule_keys[key]))
             return key;
     struct spelling_guess guess = {.word = text, .length = strlen(text)};
-    for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++)
+    for (enum rule_key key = 0; key < RULE_KEY_COUNT && rule_set_keeps_next_fault(set); key++)
         spelling_consider(&guess, rule_keys[key]);
-    job_fail(job, VKHONE_BAD_OPTIONS, "unknown key '%.80s' (the nearest is '%s')", text, guess.nearest);
+    job_fail(job, VKHONE_BAD_OPTIONS, "unknown key '%.80s' (the nearest is '%s')", text,
+             guess.nearest ? guess.nearest : "");
 }
 
-static void read_terms(struct job *job, enum rule_key key, char *list, struct clause *clause) {
+static void read_terms(struct job *job, struct rule_set *set, enum rule_key key, char *list,
+                       struct clause *clause) {
     size_t most = 1;
     for (const char *c = list; *c; c++)
         most += *c == ',';
     clause->text = job_string(job, list);
     clause->terms = JOB_NEW(job, union term, most);
     for (const char *item; (item = text_next_item(&list));)
-        clause->terms[clause->term_count++] = term_parse(job, key, item);
+        clause->terms[clause->term_count++] = term_parse(job, set, key, item);
 }
 
-static void read_passes(struct job *job, struct rule *rule, char *list, struct clause *clause) {
+static void read_passes(struct job *job, struct parser *parser, char *list, struct clause *clause) {
     char *text = JOB_NEW(job, char, strlen(list) + 1);
     char *end = text;
     for (const char *item; (item = text_next_item(&list));) {
@@ -77,10 +83,10 @@ static void read_passes(struct job *job, struct rule *rule, char *list, struct c
     clause->text = text;
 
     struct pass_set passes;
-    char message[JOB_REASON_SIZE];
-    if (!pass_set_parse(&passes, text, message, sizeof message))
+    char message[JOB_REASON_SIZE] = "";
+    if (!pass_set_parse(&passes, text, message, rule_set_keeps_next_fault(parser->set) ? sizeof message : 0))
         job_fail(job, VKHONE_BAD_OPTIONS, "%.*s", (int)strcspn(message, ";"), message);
-    rule->enabled_passes = passes.enabled;
+    parser->rule.enabled_passes = passes.enabled;
 }
 
 static void check_values_to_freeze(struct job *job, const char *values) {
@@ -127,7 +133,7 @@ static void read_assignment(struct job *job, void *context) {
     char *value = parser->line.value;
     if (parser->line.kind != TEXT_ASSIGNMENT)
         job_fail(job, VKHONE_BAD_OPTIONS, "expected 'key = value', not '%.80s'", parser->line.key);
-    enum rule_key key = key_named(job, parser->line.key);
+    enum rule_key key = key_named(job, parser->set, parser->line.key);
     if (parser->rule.clauses[key])
         job_fail(job, VKHONE_BAD_OPTIONS, "'%s' is given twice", rule_keys[key]);
     struct clause *clause = JOB_NEW(job, struct clause, 1);
@@ -135,9 +141,9 @@ static void read_assignment(struct job *job, void *context) {
 
     clause->text = value;
     if (key == RULE_PASSES)
-        read_passes(job, &parser->rule, value, clause);
+        read_passes(job, parser, value, clause);
     else if (key_has_terms(key))
-        read_terms(job, key, value, clause);
+        read_terms(job, parser->set, key, value, clause);
     else if (text_starts_quoted(value))
         job_fail(job, VKHONE_BAD_OPTIONS, "the quotes do not enclose the value of '%s'", rule_keys[key]);
     if (!*clause->text || (key_has_terms(key) && clause->term_count == 0))

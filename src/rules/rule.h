@@ -80,6 +80,11 @@ struct rule {
 };
 
 struct rule_set {
+    /* Describing a fault costs more than reading a rule, so those that nobody will see are only counted. */
+    bool limits_faults;
+    uint32_t fault_limit, unkept_faults;
+    uint32_t *use_table; /* belongs to uses.c */
+
     VECTOR(struct rule) rules;
     VECTOR(const char *) faults; /* each names its file and line */
     struct hash fingerprint;
@@ -106,6 +111,15 @@ void rule_set_parse(struct job *job, struct rule_set *set, const char *path, cha
 
 void rule_set_add_fault(struct job *job, struct rule_set *set, const char *format, ...) PRINTF_LIKE(3);
 
+static inline bool rule_set_keeps_next_fault(const struct rule_set *set) {
+    return !set->limits_faults || set->faults.count < set->fault_limit;
+}
+
+/* ---- uses.c ---- */
+
+bool use_find(struct job *job, struct rule_set *set, const char *text, uint32_t *use);
+const char *use_nearest(const char *text);
+
 /* ---- terms.c ---- */
 
 /* Compares with a name of letters, digits and '_', in any letter case and with '-' or ' ' for '_'. */
@@ -115,7 +129,7 @@ bool name_matches(const char *text, const char *name);
 bool key_has_terms(enum rule_key key);
 
 /* Reads one item of the key's list, or fails the job with what is wrong. */
-union term term_parse(struct job *job, enum rule_key key, const char *text);
+union term term_parse(struct job *job, struct rule_set *set, enum rule_key key, const char *text);
 
 /* The bit that stands for a shader stage, or 0. */
 uint32_t stage_bit(uint32_t execution_model);

@@ -3,7 +3,6 @@
 #include "os/strings.h"
 #include "rules/rule.h"
 #include "rules/spec_values.h"
-#include "spv/grammar.h"
 
 static const struct stage {
     const char *name, *suffix; /* Vulkan's name, and glslang's */
@@ -81,25 +80,28 @@ static bool take_character(const char **text, char wanted) {
     return true;
 }
 
-static union term parse_driver(struct job *job, const char *text) {
-    union term term;
+static bool find_driver(struct job *job, struct rule_set *set, const char *text, uint32_t *driver) {
+    (void)job, (void)set;
     const char *end = text;
-    if (take_number(&end, 10, &term.number) && !*end)
-        return term;
+    if (take_number(&end, 10, driver) && !*end)
+        return true;
     const char *name = without_prefix(text, "VK_DRIVER_ID_");
-    size_t length = strlen(name);
-    for (term.number = 0; term.number < driver_name_count; term.number++)
-        if (name_matches(name, driver_names[term.number]))
-            return term;
+    for (*driver = 0; *driver < driver_name_count; ++*driver)
+        if (name_matches(name, driver_names[*driver]))
+            return true;
+    return false;
+}
 
-    /* People leave out words, as in "nvidia" or "radv", more often than they mistype letters. */
-    struct spelling_guess guess = {.word = name, .length = length};
-    for (uint32_t i = 1; i < driver_name_count && !guess.nearest; i++)
+/* People leave out words, as in "nvidia" or "radv", more often than they mistype letters. */
+static const char *nearest_driver(const char *text) {
+    const char *name = without_prefix(text, "VK_DRIVER_ID_");
+    for (uint32_t i = 1; i < driver_name_count; i++)
         if (string_contains_in_any_case(driver_names[i], name_matches(name, "lavapipe") ? "llvmpipe" : name))
-            guess.nearest = driver_names[i];
+            return driver_names[i];
+    struct spelling_guess guess = {.word = name, .length = strlen(name)};
     for (uint32_t i = 1; i < driver_name_count; i++)
         spelling_consider(&guess, driver_names[i]);
-    job_fail(job, VKHONE_BAD_OPTIONS, "unknown driver '%.80s' (the nearest is '%s')", text, guess.nearest);
+    return guess.nearest;
 }
 
 static union term parse_comparison(struct job *job, const char *text) {
@@ -165,66 +167,50 @@ static union term parse_prefix(struct job *job, const char *text) {
     return term;
 }
 
-static union term parse_stage(struct job *job, const char *text) {
-    for (size_t i = 0; i < COUNT_OF(stages); i++)
+static bool find_stage(struct job *job, struct rule_set *set, const char *text, uint32_t *bit) {
+    (void)job, (void)set;
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        *bit = 1U << i;
         if (name_matches(text, stages[i].name) || name_matches(text, stages[i].suffix))
-            return (union term){.number = 1U << i};
+            return true;
+    }
+    return false;
+}
+
+static const char *nearest_stage(const char *text) {
     struct spelling_guess guess = {.word = text, .length = strlen(text)};
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         spelling_consider(&guess, stages[i].name);
-    job_fail(job, VKHONE_BAD_OPTIONS, "unknown stage '%.80s' (the nearest is '%s')", text, guess.nearest);
+    return guess.nearest;
 }
 
-static const char *use_name(const struct spv_kind_info *functions, uint32_t use) {
-    if (use < USE_FIRST_FUNCTION)
-        return spv_opcode(use) ? spv_opcode(use)->name : NULL;
-    const struct spv_enumerant *function = spv_enumerant(functions, use - USE_FIRST_FUNCTION);
-    return function ? function->name : NULL;
-}
-
-static uint32_t use_named(const struct spv_kind_info *functions, const char *text, size_t length) {
-    bool is_opcode = without_prefix(text, "Op") != text;
-    for (uint32_t use = is_opcode ? 0 : USE_FIRST_FUNCTION; use < USE_LIMIT; use++) {
-        const char *name = use_name(functions, use);
-        if (name && spelling_matches(text, length, name))
-            return use;
-    }
-    for (unsigned i = 0; i < spv_opcode_alias_count; i++)
-        if (spelling_matches(text, length, spv_opcode_aliases[i].name))
-            return spv_opcode_aliases[i].opcode;
-    return USE_LIMIT;
-}
-
-static union term parse_use(struct job *job, const char *text) {
-    const struct spv_kind_info *functions = spv_instruction_set("GLSL.std.450");
-    const size_t suffix_length = strlen("KHR");
-    size_t length = strlen(text);
-    uint32_t use = use_named(functions, text, length);
-    /* An opcode loses its extension's suffix when it joins the core, but tools still print both. */
-    const char *suffix = length > suffix_length ? text + length - suffix_length : "";
-    if (use == USE_LIMIT && (name_matches(suffix, "KHR") || name_matches(suffix, "EXT")))
-        use = use_named(functions, text, length - suffix_length);
-    if (use < USE_LIMIT)
-        return (union term){.number = use};
-
-    struct spelling_guess guess = {.word = text, .length = length};
-    for (use = 0; use < USE_LIMIT; use++)
-        if (use_name(functions, use))
-            spelling_consider(&guess, use_name(functions, use));
-    job_fail(job, VKHONE_BAD_OPTIONS, "unknown opcode '%.80s' (the nearest is '%s')", text, guess.nearest);
-}
-
-static union term (*const parsers[RULE_KEY_COUNT])(struct job *, const char *) = {
-    [RULE_DRIVER] = parse_driver,  [RULE_DRIVER_VERSION] = parse_comparison,
-    [RULE_DEVICE] = parse_device,  [RULE_SHADER] = parse_prefix,
-    [RULE_STAGE] = parse_stage,    [RULE_USES] = parse_use,
-    [RULE_SPEC] = spec_term_parse,
+/* A key's items are either parsed, or are names that stand for numbers. */
+static const struct term_kind {
+    union term (*parse)(struct job *job, const char *text);
+    const char *noun;
+    bool (*find)(struct job *job, struct rule_set *set, const char *text, uint32_t *number);
+    const char *(*nearest)(const char *text);
+} kinds[RULE_KEY_COUNT] = {
+    [RULE_DRIVER] = {NULL, "driver", find_driver, nearest_driver},
+    [RULE_DRIVER_VERSION] = {.parse = parse_comparison},
+    [RULE_DEVICE] = {.parse = parse_device},
+    [RULE_SHADER] = {.parse = parse_prefix},
+    [RULE_STAGE] = {NULL, "stage", find_stage, nearest_stage},
+    [RULE_USES] = {NULL, "opcode", use_find, use_nearest},
+    [RULE_SPEC] = {.parse = spec_term_parse},
 };
 
 bool key_has_terms(enum rule_key key) {
-    return parsers[key] != NULL;
+    return kinds[key].parse || kinds[key].find;
 }
 
-union term term_parse(struct job *job, enum rule_key key, const char *text) {
-    return parsers[key](job, text);
+union term term_parse(struct job *job, struct rule_set *set, enum rule_key key, const char *text) {
+    const struct term_kind *kind = &kinds[key];
+    if (kind->parse)
+        return kind->parse(job, text);
+    union term term = {0};
+    if (!kind->find(job, set, text, &term.number))
+        job_fail(job, VKHONE_BAD_OPTIONS, "unknown %s '%.80s' (the nearest is '%s')", kind->noun, text,
+                 rule_set_keeps_next_fault(set) ? kind->nearest(text) : "");
+    return term;
 }

@@ -2,6 +2,7 @@
 #include "host/job_text.h"
 #include "rules/rule.h"
 #include "rules/rules.h"
+#include "spv/grammar.h"
 #include "spv/module.h"
 
 #include <stdlib.h>
@@ -295,6 +296,37 @@ static void a_glob_made_for_a_text_matches_it(void **state) {
     job_finish(&job);
 }
 
+static void every_opcode_is_found_by_its_names(void **state) {
+    (void)state;
+    struct job job;
+    job_init(&job, NULL);
+    struct rule_set set = {0};
+    uint32_t use = 0;
+    for (uint32_t opcode = 0; opcode < SPV_OPCODE_LIMIT; opcode++)
+        if (spv_opcode(opcode))
+            assert_true(use_find(&job, &set, spv_opcode(opcode)->name, &use) && use == opcode);
+    for (unsigned i = 0; i < spv_opcode_alias_count; i++)
+        assert_true(use_find(&job, &set, spv_opcode_aliases[i].name, &use) &&
+                    use == spv_opcode_aliases[i].opcode);
+    job_finish(&job);
+}
+
+static void faults_past_the_limit_are_counted_and_their_rules_dropped(void **state) {
+    (void)state;
+    struct job job;
+    job_init(&job, NULL);
+    struct rule_set set = {.limits_faults = true, .fault_limit = 1};
+    rule_set_parse(&job, &set, "test.rules",
+                   job_printf(&job, "[a]\nuses = OpKil\npasses = none\n[b]\nuses = OpKil\npasses = none\n"
+                                    "[c]\nstge = vertex\npasses = none\n[d]\npasses = inlin\n"
+                                    "[good]\nuses = opkill\npasses = none\n"));
+    assert_int_equal(set.faults.count, 1);
+    assert_non_null(strstr(set.faults.items[0], "the nearest is 'OpKill'"));
+    assert_int_equal(set.unkept_faults, 3);
+    assert_int_equal(set.rules.count, 1);
+    job_finish(&job);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_condition_holds_and_fails),
@@ -306,6 +338,8 @@ int main(void) {
         cmocka_unit_test(variants_add_up_and_turn_the_pass_on),
         cmocka_unit_test(spec_sees_given_values_and_defaults),
         cmocka_unit_test(a_glob_made_for_a_text_matches_it),
+        cmocka_unit_test(every_opcode_is_found_by_its_names),
+        cmocka_unit_test(faults_past_the_limit_are_counted_and_their_rules_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
