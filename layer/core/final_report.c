@@ -15,21 +15,14 @@ static void write_and_unlink(struct device **link) {
     for (size_t i = features->count; i-- > 0;)
         if (features->items[i]->flush)
             features->items[i]->flush(device->states[i]);
+    disk_cache_flush(&device->instance->cache.disk);
+    if (!device->rules || !is_reporting(device->instance))
+        return;
     struct buffer records = device_rules_report(device->rules, RULES_AT_END);
     report_append(device->instance, &records);
 }
 
-static bool has_final_report(const struct device *device) {
-    const struct feature_stack *features = &device->instance->features;
-    for (size_t i = 0; i < features->count; i++)
-        if (features->items[i]->flush)
-            return true;
-    return device->rules && is_reporting(device->instance);
-}
-
 void final_report_expect(struct device *device) {
-    if (!has_final_report(device))
-        return;
     mutex_lock(&lock);
     device->next_unreported = unreported;
     unreported = device;

@@ -1,6 +1,7 @@
 /*
- * Reports what is known only at the end: how each rule fared on a device, and what features hold back.
- * That is as the device is destroyed, or, since many programs never destroy theirs, as the process ends.
+ * Reports what is known only at the end: how each rule fared on a device, and what features and the cache
+ * hold back. That is as the device is destroyed, or, since many programs never destroy theirs, as the process
+ * ends.
  */
 #pragma once
 

@@ -6,8 +6,13 @@
 #include "core/salt.h"
 #include "core/support/chain.h"
 #include "os/environment.h"
+#include "os/self.h"
 
 #include <stdlib.h>
+
+enum {
+    NOTABLE_MEMORY = 1 << 20
+};
 
 static char *copy_string(const char *text) {
     return text && text[0] ? string_copy(text) : NULL;
@@ -33,6 +38,7 @@ static void configure(struct instance *instance, const struct feature_stack *fea
 static void state_destroy(struct instance *instance) {
     if (instance->slot)
         registry_release(instance->slot);
+    bool held_much = instance->cache.memory.size > NOTABLE_MEMORY;
     workspace_finish(&instance->workspace);
     parse_cache_finish(&instance->parses);
     cache_finish(&instance->cache);
@@ -42,6 +48,8 @@ static void state_destroy(struct instance *instance) {
     free(instance->application);
     free(instance->engine);
     free(instance);
+    if (held_much)
+        self_return_freed_memory();
 }
 
 static struct instance *state_create(const struct feature_stack *features, const VkInstanceCreateInfo *info) {

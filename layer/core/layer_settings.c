@@ -68,6 +68,7 @@ static void offer_chain(struct settings *settings, const void *chain) {
 }
 
 void layer_settings_read(struct settings *settings, const VkInstanceCreateInfo *info) {
+    settings->log.stream = error_stream_pin();
     /* Whoever starts a setuid program must not choose the files that it reads and writes. */
     if (environment_is_trusted()) {
         settings_offer_environment(settings);

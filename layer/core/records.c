@@ -12,9 +12,9 @@ bool is_reporting(const struct instance *instance) {
     return instance->settings.values[SETTING_REPORT] || instance->run_report;
 }
 
-int records_append(const char *path, const struct buffer *records) {
+int records_append(const struct log *log, const char *path, const struct buffer *records) {
     if (strcmp(path, SETTING_STANDARD_ERROR) == 0)
-        return file_write(file_standard(STANDARD_ERROR), records->text, records->length);
+        return error_stream_write(&log->stream, records->text, records->length);
     int error = file_append(path, records->text, records->length);
     char *folder = error == ENOENT ? string_copy_start(path, (size_t)(path_name(path) - path)) : NULL;
     if (folder && folder[0] && folder_make(folder, FILE_SHARED) == 0)
@@ -25,7 +25,7 @@ int records_append(const char *path, const struct buffer *records) {
 
 void report_append(const struct instance *instance, struct buffer *records) {
     const char *path = instance->settings.values[SETTING_REPORT];
-    int error = path && !records->failed ? records_append(path, records) : 0;
+    int error = path && !records->failed ? records_append(&instance->settings.log, path, records) : 0;
     if (error)
         log_warn(&instance->settings.log, "cannot write the report %s: %s", path, error_text(error));
     /* An application may outlive the `vkhone run` that started it, and with it this file's folder. */

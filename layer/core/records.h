@@ -8,7 +8,7 @@
 bool is_reporting(const struct instance *instance);
 
 /* Appends to the file that a setting names, and makes its folder if need be. Returns 0 or an errno value. */
-int records_append(const char *path, const struct buffer *records);
+int records_append(const struct log *log, const char *path, const struct buffer *records);
 
 /* Appends finished records to the reports, and frees them. */
 void report_append(const struct instance *instance, struct buffer *records);

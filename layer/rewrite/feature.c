@@ -31,6 +31,7 @@ static void prepare(void *state, struct device *device, struct device_request *r
 
 static VkResult create_pipelines(void *state, struct pipeline_call call) {
     const struct rewriter *rewriter = state;
+    rewriter_tidy_cache(rewriter);
     return pipelines_create(&rewriter->configuration, call);
 }
 

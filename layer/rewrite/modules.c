@@ -145,6 +145,7 @@ VKAPI_ATTR VkResult VKAPI_CALL rewrite_CreateShaderModule(VkDevice device,
     struct rewriter *rewriter = rewriter_of(device);
     if (!info->pCode)
         return rewriter->next.CreateShaderModule(device, info, allocator, handle);
+    rewriter_tidy_cache(rewriter);
     struct shader shader;
     shader_open(&shader, &rewriter->configuration, info->pCode, info->codeSize);
     enum code_need need = CODE_NOT_NEEDED;

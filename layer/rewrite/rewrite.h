@@ -38,6 +38,11 @@ struct rewriter {
 #define HOOK(name) DECLARE_HOOK(name, rewrite_##name)
 #include "rewrite/commands.def"
 
+/* Once in each call that creates something, however many shaders that has, so that none takes long. */
+static inline void rewriter_tidy_cache(const struct rewriter *rewriter) {
+    disk_cache_tidy(&rewriter->device->instance->cache.disk);
+}
+
 static inline struct rewriter *rewriter_of(VkDevice handle) {
     return device_state(device_of(handle), &rewrite_feature);
 }

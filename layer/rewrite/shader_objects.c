@@ -153,6 +153,7 @@ VKAPI_ATTR VkResult VKAPI_CALL rewrite_CreateShadersEXT(VkDevice handle, uint32_
                                                         const VkShaderCreateInfoEXT *infos,
                                                         const VkAllocationCallbacks *allocator,
                                                         VkShaderEXT *handles) {
+    rewriter_tidy_cache(rewriter_of(handle));
     return shader_objects_create(&rewriter_of(handle)->configuration, count, infos, allocator, handles);
 }
 

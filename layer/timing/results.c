@@ -47,7 +47,7 @@ static struct tally *tally_of(const struct results *results, struct program *pro
 static void write_records(struct results *results, struct buffer *records) {
     const struct settings *settings = results->settings;
     const char *path = settings->values[SETTING_TIMING];
-    int error = records->failed ? 0 : records_append(path, records);
+    int error = records->failed ? 0 : records_append(&settings->log, path, records);
     if (error && !atomic_exchange(&results->has_failed_to_write, true))
         log_warn(&settings->log, "cannot write timings to %s: %s", path, error_text(error));
     buffer_free(records);

@@ -1,8 +1,8 @@
 #include "cache/cache.h"
 
 enum {
-    MEMORY_LIMIT = 16 << 20,
-    FILE_FORMAT = 1,
+    MEMORY_LIMIT = 8 << 20,
+    ENTRY_FORMAT = 1,
 };
 
 void cache_init(struct cache *cache, const char *folder, uint64_t disk_limit, const struct log *log) {
@@ -16,7 +16,7 @@ void cache_finish(struct cache *cache) {
 }
 
 struct hash cache_key(struct hash code, const vkhone_options *options) {
-    const uint32_t numbers[] = {FILE_FORMAT, options->flags, options->missing_features,
+    const uint32_t numbers[] = {ENTRY_FORMAT, options->flags, options->missing_features,
                                 (uint32_t)options->entry_point_stage, options->entry_point != NULL};
     struct hash key = hash_extend(code, numbers, sizeof numbers);
     key = hash_extend_string(key, vkhone_build_id());

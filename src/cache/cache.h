@@ -19,5 +19,5 @@ struct hash cache_key(struct hash code, const vkhone_options *options);
 /* Returns a new reference, or NULL. */
 struct cache_entry *cache_find(struct cache *cache, struct hash key);
 
-/* The caller keeps its reference. Returns false if the disk cache is off. */
+/* The caller keeps its reference. Returns false if the disk cache is off, or failing. */
 bool cache_add(struct cache *cache, struct cache_entry *entry);

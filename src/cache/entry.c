@@ -8,17 +8,17 @@ static_assert(sizeof(struct cache_entry_header) == 48, "32-bit and 64-bit proces
 
 static struct hash checksum(const struct cache_entry *entry) {
     size_t start = sizeof entry->header.checksum;
-    return hash_bytes(cache_entry_file(entry) + start, entry->file_size - start);
+    return hash_bytes(cache_entry_bytes(entry) + start, entry->size - start);
 }
 
 void cache_entry_seal(struct cache_entry *entry) {
     entry->header.checksum = checksum(entry);
 }
 
-struct cache_entry *cache_entry_allocate(size_t file_size) {
-    struct cache_entry *entry = malloc(sizeof *entry + file_size);
+struct cache_entry *cache_entry_allocate(size_t size) {
+    struct cache_entry *entry = malloc(sizeof *entry + size);
     if (entry)
-        *entry = (struct cache_entry){.references = 1, .file_size = file_size};
+        *entry = (struct cache_entry){.references = 1, .size = size};
     return entry;
 }
 
@@ -57,7 +57,7 @@ static bool is_terminated(const char *text, size_t size) {
 bool cache_entry_is_intact(const struct cache_entry *entry, struct hash key) {
     const struct cache_entry_header *header = &entry->header;
     return (uint64_t)sizeof *header + header->code_size + header->reason_size + header->warnings_size ==
-               entry->file_size &&
+               entry->size &&
            hash_equal(header->key, key) && hash_equal(header->checksum, checksum(entry)) &&
            (header->status == VKHONE_OK) == (header->code_size != 0) &&
            header->code_size % sizeof(uint32_t) == 0 &&

@@ -1,7 +1,7 @@
 /*
  * What the optimizer answered to one request. An entry never changes, and lives while it has references.
  *
- * Its file is the header, then the code, the reason and the warnings. The two texts are terminated.
+ * On disk it is the header, then the code, the reason and the warnings. The two texts are terminated.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 
 struct cache_entry_header {
-    struct hash checksum; /* of the rest of the file */
+    struct hash checksum; /* of all that follows */
     struct hash key;
     uint32_t status; /* a vkhone_status */
     uint32_t code_size, reason_size, warnings_size;
@@ -20,16 +20,16 @@ struct cache_entry_header {
 struct cache_entry {
     atomic_uint references;
     struct cache_entry *next_in_bucket, *newer, *older; /* these belong to the memory cache */
-    size_t file_size;
-    struct cache_entry_header header; /* the file starts here */
+    size_t size;
+    struct cache_entry_header header; /* the stored bytes start here */
     uint32_t code[];
 };
 
 /* These return an entry with one reference, or NULL without memory. */
 struct cache_entry *cache_entry_create(struct hash key, const vkhone_result *result);
-struct cache_entry *cache_entry_allocate(size_t file_size); /* for a file to be read into */
+struct cache_entry *cache_entry_allocate(size_t size); /* for stored bytes to be read into */
 
-/* Whether the bytes read into an entry are a whole, unaltered file for this key. */
+/* Whether the bytes read into an entry are whole and unaltered, and for this key. */
 bool cache_entry_is_intact(const struct cache_entry *entry, struct hash key);
 
 /* Makes the checksum fit the contents. */
@@ -38,7 +38,7 @@ void cache_entry_seal(struct cache_entry *entry);
 /* Accepts NULL. */
 void cache_entry_release(struct cache_entry *entry);
 
-static inline char *cache_entry_file(const struct cache_entry *entry) {
+static inline char *cache_entry_bytes(const struct cache_entry *entry) {
     return (char *)entry + offsetof(struct cache_entry, header);
 }
 

@@ -1,74 +1,75 @@
 #include "cache/folder.h"
 
-#include "host/hash.h"
+#include "cache/entry.h"
+#include "os/clock.h"
 #include "os/folder.h"
 #include "os/path.h"
-#include "os/private_file.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define VERSION_1_SUFFIX ".entry"
+#define VERSION_1_LEDGER "ledger"
+
 enum {
-    /* Eviction frees this fraction of the limit, so that it is not needed again at once. */
-    HEADROOM_DIVISOR = 10,
+    SEGMENT_DIGITS = 8
 };
 
-struct ledger {
-    uint64_t bytes, complement;
+/* ---- Names ---- */
+
+enum name_kind {
+    NAME_FOREIGN,
+    NAME_INDEX,
+    NAME_SEGMENT,
+    NAME_VERSION_1_ENTRY,
+    NAME_VERSION_1_TEMPORARY,
+    NAME_VERSION_1_LEDGER,
 };
 
-struct listed_file {
-    const char *name;
-    uint64_t used, size;
-    bool is_entry; /* otherwise it is being written, or its writer was killed */
-};
-
-struct listing {
-    const char *folder;
-    struct string_list names;
-    struct listed_file *files; /* those of the names that are ours */
-    size_t count;
-    struct cache_usage usage;
-};
-
-static int list_file(struct listing *listing, const char *name) {
-    static const char temporary[] = CACHE_ENTRY_SUFFIX FILE_TEMPORARY_MARK;
-    if (strspn(name, "0123456789abcdef") != HASH_DIGITS)
-        return 0;
-    bool is_entry = strcmp(name + HASH_DIGITS, CACHE_ENTRY_SUFFIX) == 0;
-    if (!is_entry && strncmp(name + HASH_DIGITS, temporary, sizeof temporary - 1) != 0)
-        return 0;
-    char *path = path_join(listing->folder, name);
-    if (!path)
-        return ENOMEM;
-    struct file_status status;
-    if (file_examine_link(path, &status) == 0 && status.kind != FILE_KIND_FOLDER) {
-        listing->files[listing->count++] = (struct listed_file){name, status.modified, status.size, is_entry};
-        listing->usage.entries += is_entry;
-        listing->usage.bytes += status.size;
-    }
-    free(path);
-    return 0;
+static enum name_kind kind_of(const char *name) {
+    static const char temporary[] = VERSION_1_SUFFIX FILE_TEMPORARY_MARK;
+    size_t digits = strspn(name, "0123456789abcdef");
+    if (digits == SEGMENT_DIGITS && strcmp(name + digits, CACHE_SEGMENT_SUFFIX) == 0)
+        return NAME_SEGMENT;
+    if (digits == HASH_DIGITS && strcmp(name + digits, VERSION_1_SUFFIX) == 0)
+        return NAME_VERSION_1_ENTRY;
+    if (digits == HASH_DIGITS && strncmp(name + digits, temporary, sizeof temporary - 1) == 0)
+        return NAME_VERSION_1_TEMPORARY;
+    if (strcmp(name, VERSION_1_LEDGER) == 0)
+        return NAME_VERSION_1_LEDGER;
+    return strcmp(name, CACHE_INDEX_NAME) == 0 ? NAME_INDEX : NAME_FOREIGN;
 }
 
-/* The listing must be closed even if this fails. */
-static int listing_open(struct listing *listing, const char *folder) {
-    *listing = (struct listing){.folder = folder};
-    int error = folder_list(folder, &listing->names);
-    if (listing->names.count == 0)
-        return error == ENOENT ? 0 : error;
-    listing->files = calloc(listing->names.count, sizeof *listing->files);
-    if (!listing->files)
-        return ENOMEM;
-    for (size_t i = 0; !error && i < listing->names.count; i++)
-        error = list_file(listing, listing->names.items[i]);
+char *cache_segment_path(const char *folder, uint32_t segment) {
+    return string_printf("%s/%0*" PRIx32 CACHE_SEGMENT_SUFFIX, folder, SEGMENT_DIGITS, segment);
+}
+
+/* Frees the path. Anyone can compute a checksum, so another user's file is never trusted, only replaced. */
+static int open_own(struct private_file *file, char *path, enum private_use use) {
+    int error = path ? private_file_open(file, path, use) : ENOMEM;
+    if (error == EACCES && use == PRIVATE_UPDATE_OR_CREATE && file_remove(path) == 0)
+        error = private_file_open(file, path, use);
+    free(path);
     return error;
 }
 
-static void listing_close(struct listing *listing) {
-    string_list_free(&listing->names);
-    free(listing->files);
+int cache_index_open(struct private_file *file, const char *folder, enum private_use use) {
+    return open_own(file, path_join(folder, CACHE_INDEX_NAME), use);
+}
+
+int cache_segment_open(struct private_file *file, const char *folder, uint32_t segment,
+                       enum private_use use) {
+    return open_own(file, cache_segment_path(folder, segment), use);
+}
+
+/* Returns false unless there is something other than a folder. */
+static bool examine(const char *folder, const char *name, struct file_status *status) {
+    char *path = path_join(folder, name);
+    bool exists = path && file_examine_link(path, status) == 0 && status->kind != FILE_KIND_FOLDER;
+    free(path);
+    return exists;
 }
 
 static int remove_from(const char *folder, const char *name) {
@@ -78,77 +79,95 @@ static int remove_from(const char *folder, const char *name) {
     return error == ENOENT ? 0 : error;
 }
 
-static int listing_remove(struct listing *listing, const struct listed_file *file) {
-    int error = remove_from(listing->folder, file->name);
-    if (error)
+/* ---- Sweeping ---- */
+
+bool cache_folder_has_version_1(const char *folder) {
+    struct file_status status;
+    return examine(folder, VERSION_1_LEDGER, &status);
+}
+
+struct sweep {
+    const char *folder;
+    struct index_header *header;
+    uint64_t deadline;
+};
+
+static bool sweep_file(void *context, const char *name) {
+    const struct sweep *sweep = context;
+    enum name_kind kind = kind_of(name);
+    bool stays = kind == NAME_SEGMENT ? index_has_segment(sweep->header, (uint32_t)strtoul(name, NULL, 16))
+                                      : kind == NAME_FOREIGN || kind == NAME_INDEX;
+    if (!stays && remove_from(sweep->folder, name) == 0)
+        sweep->header->sweep_has_removed = true;
+    return clock_nanoseconds() < sweep->deadline;
+}
+
+int cache_folder_sweep(const char *folder, struct index_header *header, uint64_t deadline) {
+    struct sweep sweep = {folder, header, deadline};
+    int error = folder_visit(folder, &header->sweep_position, sweep_file, &sweep);
+    if (error || header->sweep_position)
         return error;
-    listing->usage.entries -= file->is_entry;
-    listing->usage.bytes -= file->size;
+    /* On some file systems a removal shifts the positions, so only a round without any has seen all. */
+    header->is_sweeping = header->sweep_has_removed;
+    header->sweep_has_removed = false;
     return 0;
 }
 
+/* ---- Counting and clearing ---- */
+
+struct census {
+    const char *folder;
+    struct cache_usage *usage;
+};
+
+static void count_entry(void *context, const struct index_slot *slot) {
+    const struct census *census = context;
+    struct private_file segment;
+    if (cache_segment_open(&segment, census->folder, slot->segment, PRIVATE_READ) != 0)
+        return;
+    struct cache_entry_header header;
+    census->usage->entries += (uint64_t)slot->offset + slot->size <= segment.size &&
+                              private_file_read(&segment, slot->offset, &header, sizeof header) &&
+                              index_slot_is_for(slot, header.key);
+    private_file_close(&segment);
+}
+
+static void count_entries(const char *folder, struct cache_usage *usage) {
+    struct private_file index;
+    if (cache_index_open(&index, folder, PRIVATE_READ) != 0)
+        return;
+    struct index_header header;
+    if (index_read_header(&index, &header))
+        index_visit(&index, &header, count_entry, &(struct census){folder, usage});
+    private_file_close(&index);
+}
+
+static int count_files(const char *folder, bool removes, struct cache_usage *usage) {
+    struct string_list names;
+    int error = folder_list(folder, &names);
+    for (size_t i = 0; !error && i < names.count; i++) {
+        enum name_kind kind = kind_of(names.items[i]);
+        struct file_status status;
+        if (kind == NAME_FOREIGN || !examine(folder, names.items[i], &status))
+            continue;
+        usage->entries += kind == NAME_VERSION_1_ENTRY;
+        usage->bytes += cache_blocks(status.size) * CACHE_BLOCK_SIZE;
+        if (removes)
+            error = remove_from(folder, names.items[i]);
+    }
+    string_list_free(&names);
+    return error == ENOENT ? 0 : error;
+}
+
 int cache_folder_usage(const char *folder, struct cache_usage *usage) {
-    struct listing listing;
-    int error = listing_open(&listing, folder);
-    *usage = listing.usage;
-    listing_close(&listing);
-    return error;
+    *usage = (struct cache_usage){0};
+    count_entries(folder, usage);
+    return count_files(folder, false, usage);
 }
 
+/* The index sorts last. Whoever makes the next one sweeps away any segment that was begun meanwhile. */
 int cache_folder_clear(const char *folder, struct cache_usage *removed) {
-    struct listing listing;
-    int error = listing_open(&listing, folder);
-    struct cache_usage before = listing.usage;
-    for (size_t i = 0; !error && i < listing.count; i++)
-        error = listing_remove(&listing, &listing.files[i]);
-    (void)remove_from(folder, CACHE_LEDGER_NAME);
-    *removed =
-        (struct cache_usage){before.entries - listing.usage.entries, before.bytes - listing.usage.bytes};
-    listing_close(&listing);
-    return error;
-}
-
-static int compare_use(const void *left, const void *right) {
-    const struct listed_file *a = left, *b = right;
-    return (a->used > b->used) - (a->used < b->used);
-}
-
-static int evict(const char *folder, uint64_t limit, uint64_t *bytes_left) {
-    struct listing listing;
-    int error = listing_open(&listing, folder);
-    listing.usage.bytes += sizeof(struct ledger);
-    if (listing.count)
-        qsort(listing.files, listing.count, sizeof *listing.files, compare_use);
-    uint64_t target = limit - limit / HEADROOM_DIVISOR;
-    for (size_t i = 0; !error && i < listing.count && listing.usage.bytes > target; i++)
-        error = listing_remove(&listing, &listing.files[i]);
-    *bytes_left = listing.usage.bytes;
-    listing_close(&listing);
-    return error;
-}
-
-/* A new or damaged ledger is mended by counting the files. */
-static int update_ledger(struct file file, const char *folder, uint64_t bytes, uint64_t limit) {
-    struct ledger ledger;
-    bool valid = private_file_read_start(file, &ledger, sizeof ledger) && ledger.complement == ~ledger.bytes;
-    int error = 0;
-    if (valid && ledger.bytes <= limit && bytes <= limit - ledger.bytes)
-        ledger.bytes += bytes;
-    else
-        error = evict(folder, limit, &ledger.bytes);
-    ledger.complement = ~ledger.bytes;
-    return error ? error : file_write(file, &ledger, sizeof ledger);
-}
-
-int cache_folder_charge(const char *folder, uint64_t bytes, uint64_t limit) {
-    char *path = path_join(folder, CACHE_LEDGER_NAME);
-    struct file file;
-    /* Where the file system has no locks, an estimate that may lose updates is the best there is. */
-    int error = path ? private_file_open_locked(&file, path) : ENOMEM;
-    free(path);
-    if (error)
-        return error;
-    error = update_ledger(file, folder, bytes, limit);
-    private_file_close_locked(file);
-    return error;
+    *removed = (struct cache_usage){0};
+    count_entries(folder, removed);
+    return count_files(folder, true, removed);
 }

@@ -33,7 +33,7 @@ static void shrink(struct memory_cache *cache, size_t size) {
         newer = entry->newer;
         leave_order(cache, entry);
         *link_to(cache, entry->header.key) = entry->next_in_bucket;
-        cache->size -= entry->file_size;
+        cache->size -= entry->size;
         cache_entry_release(entry);
     }
 }
@@ -57,12 +57,12 @@ struct cache_entry *memory_cache_find(struct memory_cache *cache, struct hash ke
 void memory_cache_add(struct memory_cache *cache, struct cache_entry *entry) {
     mutex_lock(&cache->lock);
     struct cache_entry **link = link_to(cache, entry->header.key);
-    if (!*link && entry->file_size <= cache->limit) {
+    if (!*link && entry->size <= cache->limit) {
         atomic_fetch_add(&entry->references, 1);
         entry->next_in_bucket = NULL;
         *link = entry;
         become_newest(cache, entry);
-        cache->size += entry->file_size;
+        cache->size += entry->size;
         shrink(cache, cache->limit);
     }
     mutex_unlock(&cache->lock);

@@ -5,7 +5,7 @@
 #include "os/lock.h"
 
 enum {
-    MEMORY_CACHE_BUCKETS = 1024
+    MEMORY_CACHE_BUCKETS = 8192
 };
 
 struct memory_cache {

@@ -10,8 +10,8 @@
 #include "vkhone.h"
 
 enum {
-    PARSE_CACHE_MODULES = 128,
-    PARSE_CACHE_CODE_SIZE = 4 << 20, /* of all together; the newest is kept whatever its size */
+    PARSE_CACHE_MODULES = 48,
+    PARSE_CACHE_CODE_SIZE = 3 << 19, /* of all together; the newest is kept whatever its size */
 };
 
 struct parse_cache {

@@ -3,7 +3,6 @@
 #include "host/buffer.h"
 #include "host/hash.h"
 #include "host/text.h"
-#include "os/file.h"
 
 #include <stdatomic.h>
 
@@ -42,6 +41,6 @@ void log_message(const struct log *log, enum log_level level, const char *format
         line.length = text_make_printable(line.text);
     buffer_append(&line, "\n", 1);
     if (!line.failed && (level > LOG_LEVEL_WARN || is_first_showing(&line)))
-        (void)file_write(file_standard(STANDARD_ERROR), line.text, line.length);
+        (void)error_stream_write(&log->stream, line.text, line.length);
     buffer_free(&line);
 }

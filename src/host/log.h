@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/job.h"
+#include "os/error_stream.h"
 
 enum log_level {
     LOG_LEVEL_OFF,
@@ -13,6 +14,7 @@ enum log_level {
 
 struct log {
     enum log_level level; /* the most detailed that is shown */
+    struct error_stream stream;
 };
 
 /*

@@ -1,7 +1,8 @@
 # Everything beyond ISO C. The headers here are the same on every system, and one folder implements them.
 find_package(Threads REQUIRED)
 file(GLOB tool_files CONFIGURE_DEPENDS posix/*.c)
-set(guest_files clock.c encoding.c environment.c file.c folder.c lock.c path.c private_file.c self.c strings.c ticker.c)
+set(guest_files clock.c encoding.c environment.c error_stream.c file.c folder.c lock.c path.c private_file.c
+    self.c strings.c ticker.c)
 list(TRANSFORM guest_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/posix/)
 list(REMOVE_ITEM tool_files ${guest_files})
 

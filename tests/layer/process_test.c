@@ -1,6 +1,9 @@
 /* The layer is a guest: in threads with small stacks, across a fork, and in programs that never clean up. */
 #include "fixture.h"
 
+#include "spv/module.h"
+
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -10,6 +13,7 @@
 enum {
     THREADS = 8,
     VALUES = 12,
+    MANY_MODULES = 300,
     STACK_SIZE = 128 << 10,
 };
 
@@ -130,11 +134,58 @@ static void a_closed_pipe_and_a_file_size_limit_do_no_harm(void **state) {
     expect_child_to_succeed(write_where_signals_would_follow);
 }
 
+static void open_a_save_as_standard_error(int flags) {
+    close(STDERR_FILENO);
+    if (open("save", O_CREAT | flags, 0600) != STDERR_FILENO)
+        exit(1);
+}
+
+static void replace_standard_error_first(void) {
+    open_a_save_as_standard_error(O_RDWR);
+    use_own_instance();
+}
+
+static void replace_standard_error_later(void) {
+    struct gpu gpu = gpu_open(vulkan_1_3);
+    open_a_save_as_standard_error(O_WRONLY);
+    use_own_module(gpu.device);
+    gpu_close(gpu);
+}
+
+static void nothing_goes_to_a_file_that_took_the_place_of_standard_error(void **state) {
+    prepare();
+    setenv("VK_HONE_LOG", "debug", 1);
+    setenv("VK_HONE_REPORT", "-", 1);
+    setenv("VK_HONE_CACHE_SIZE", "much", 1);
+    expect_child_to_succeed(replace_standard_error_first);
+    assert_int_equal(count_lines("log", ""), 0);
+    expect_child_to_succeed(replace_standard_error_later);
+    assert_int_equal(count_lines("log", "warning"), 1);
+    assert_int_equal(count_lines("save", ""), 0);
+}
+
+static void create_many_modules_and_leave(void) {
+    shared.gpu = gpu_open(vulkan_1_3);
+    for (uint32_t i = 0; i < MANY_MODULES; i++) {
+        ((uint32_t *)shared.code.words)[SPV_HEADER_GENERATOR] = i;
+        vkDestroyShaderModule(shared.gpu.device, create_module(shared.gpu.device, shared.code), NULL);
+    }
+}
+
+static void the_last_batch_is_cached_even_without_cleaning_up(void **state) {
+    prepare();
+    expect_child_to_succeed(create_many_modules_and_leave);
+    expect_child_to_succeed(create_many_modules_and_leave);
+    assert_int_equal(count_lines("report", "\"cache\":\"hit\""), MANY_MODULES);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         LAYER_TEST(each_process_reports_its_own_rules_even_without_cleaning_up),
         LAYER_TEST(a_device_ends_with_its_instance_at_the_latest),
         LAYER_TEST(a_closed_pipe_and_a_file_size_limit_do_no_harm),
+        LAYER_TEST(nothing_goes_to_a_file_that_took_the_place_of_standard_error),
+        LAYER_TEST(the_last_batch_is_cached_even_without_cleaning_up),
         LAYER_TEST(threads_share_modules_devices_and_the_report),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

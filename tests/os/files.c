@@ -78,18 +78,23 @@ static void a_file_is_not_taken_for_a_folder(void **state) {
 
 static void a_locked_file_has_one_holder(void **state) {
     (void)state;
-    struct file first, second;
-    assert_int_equal(private_file_open_locked(&first, path), 0);
-    assert_int_equal(private_file_open_locked(&second, path), EWOULDBLOCK);
-    assert_int_equal(file_write(first, "ab", 2), 0);
-    private_file_close_locked(first);
+    struct private_file first, second;
+    assert_int_equal(private_file_open(&first, path, PRIVATE_UPDATE), ENOENT);
+    assert_int_equal(private_file_open(&first, path, PRIVATE_UPDATE_OR_CREATE), 0);
+    assert_int_equal(private_file_open(&second, path, PRIVATE_UPDATE), 0);
+    assert_int_equal(private_file_lock(&first), 0);
+    assert_int_equal(private_file_lock(&second), EWOULDBLOCK);
+    assert_int_equal(private_file_write(&first, 0, "ab", 2), 0);
+    private_file_unlock(&first);
+    private_file_close(&first);
 
     char bytes[3];
-    assert_int_equal(private_file_open_locked(&second, path), 0);
-    assert_false(private_file_read_start(second, bytes, 3));
-    assert_true(private_file_read_start(second, bytes, 2));
-    assert_int_equal(file_write(second, "c", 1), 0);
-    private_file_close_locked(second);
+    assert_int_equal(private_file_lock(&second), 0);
+    assert_int_equal(second.size, 2);
+    assert_false(private_file_read(&second, 0, bytes, 3));
+    assert_true(private_file_read(&second, 0, bytes, 2));
+    assert_int_equal(private_file_write(&second, 0, "c", 1), 0);
+    private_file_close(&second);
     assert_holds("cb");
 }
 

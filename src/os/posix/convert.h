@@ -23,5 +23,6 @@ static inline uint64_t nanoseconds_of(struct timespec time) {
 /* Opens a file that no child inherits and that never becomes the controlling terminal. */
 int posix_open(struct file *file, const char *path, int flags, mode_t mode);
 
+int posix_write_at(struct file file, off_t offset, const void *bytes, size_t size);
 int posix_write_and_close(struct file file, const void *bytes, size_t size);
 int posix_replace(const char *path, const void *bytes, size_t size, mode_t mode);

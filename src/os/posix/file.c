@@ -88,31 +88,41 @@ int file_read_rest(struct file file, size_t limit, struct file_contents *content
     return 0;
 }
 
-static int write_all(int descriptor, const char *bytes, size_t size) {
+/* A negative offset stands for the file's own position. */
+static int write_all(int descriptor, off_t offset, const char *bytes, size_t size) {
     while (size) {
-        ssize_t count = write(descriptor, bytes, size);
+        ssize_t count = offset < 0 ? write(descriptor, bytes, size) : pwrite(descriptor, bytes, size, offset);
         if (count < 0 && errno == EINTR)
             continue;
         if (count <= 0)
             return count ? errno : EIO;
         bytes += count;
+        offset += offset < 0 ? 0 : count;
         size -= (size_t)count;
     }
     return 0;
 }
 
-int file_write(struct file file, const void *bytes, size_t size) {
+static int write_without_signals(struct file file, off_t offset, const void *bytes, size_t size) {
     /* A closed pipe and a file size limit each raise a signal that would end the process. */
     sigset_t fatal, previous;
     sigemptyset(&fatal);
     sigaddset(&fatal, SIGPIPE);
     sigaddset(&fatal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &fatal, &previous);
-    int error = write_all(descriptor_of(file), bytes, size);
+    int error = write_all(descriptor_of(file), offset, bytes, size);
     if (error == EPIPE || error == EFBIG)
         sigtimedwait(&fatal, NULL, &(struct timespec){0});
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return error;
+}
+
+int file_write(struct file file, const void *bytes, size_t size) {
+    return write_without_signals(file, -1, bytes, size);
+}
+
+int posix_write_at(struct file file, off_t offset, const void *bytes, size_t size) {
+    return write_without_signals(file, offset, bytes, size);
 }
 
 /* ---- Whole files ---- */

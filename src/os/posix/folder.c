@@ -5,12 +5,18 @@
 #include "os/posix/convert.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static int compare_names(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static bool is_dot_name(const char *name) {
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
 }
 
 int folder_list(const char *path, struct string_list *names) {
@@ -20,13 +26,42 @@ int folder_list(const char *path, struct string_list *names) {
         return errno;
     int error = 0;
     for (const struct dirent *entry; !error && (entry = readdir(folder));)
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+        if (!is_dot_name(entry->d_name))
             error = string_list_add(names, string_copy(entry->d_name));
     closedir(folder);
     if (error)
         string_list_free(names);
     if (names->count)
         qsort(names->items, names->count, sizeof *names->items, compare_names);
+    return error;
+}
+
+_Static_assert(offsetof(struct dirent, d_reclen) == 2 * sizeof(uint64_t),
+               "this is not what getdents64 gives");
+
+/* readdir would fetch hundreds of names at once, and its positions are too short in a 32-bit process. */
+int folder_visit(const char *path, uint64_t *position, bool (*visit)(void *context, const char *name),
+                 void *context) {
+    struct file folder;
+    int error = posix_open(&folder, path, O_RDONLY | O_DIRECTORY, 0);
+    if (error)
+        return error;
+    (void)lseek(descriptor_of(folder), (off_t)*position, SEEK_SET); /* or else it starts again */
+    _Alignas(struct dirent) char entries[4 * sizeof(struct dirent)];
+    bool goes_on = true;
+    long size = 0;
+    while (goes_on && (size = syscall(SYS_getdents64, descriptor_of(folder), entries, sizeof entries)) > 0) {
+        for (long offset = 0; goes_on && offset < size;) {
+            const struct dirent *entry = (const struct dirent *)(entries + offset);
+            goes_on = is_dot_name(entry->d_name) || visit(context, entry->d_name);
+            *position = (uint64_t)entry->d_off;
+            offset += entry->d_reclen;
+        }
+    }
+    error = size < 0 ? errno : 0;
+    if (goes_on)
+        *position = 0;
+    (void)file_close(folder);
     return error;
 }
 
