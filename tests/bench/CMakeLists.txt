@@ -17,4 +17,9 @@ endif()
 add_executable(vkhone_load load.c)
 target_link_libraries(vkhone_load PRIVATE vkhone_test_gpu)
 
+find_package(Vulkan REQUIRED)
+add_executable(vkhone_many many.c)
+target_include_directories(vkhone_many PRIVATE ${PROJECT_SOURCE_DIR}/layer)
+target_link_libraries(vkhone_many PRIVATE layer_driver vkhone_test_support Vulkan::Vulkan)
+
 vkhone_python_test(tables test_tables.py)

@@ -38,8 +38,8 @@ def cache(sets, rounds):
                     (uncached, loading_time(modules, folder, None), loading_time(modules, folder, "hit"))
                 )
         uncached, miss, hit = map(median, zip(*times, strict=True))
-        rows.append((name, *(f"{t / 1e3:.2f}" for t in (uncached, miss, hit)), ratio(hit, uncached)))
-    header = ("Set", "No disk cache ms", "Miss ms", "Hit ms", "Hit / no disk cache")
+        rows.append((name, f"{uncached / 1e3:.2f}", ratio(miss, uncached), ratio(hit, uncached)))
+    header = ("Set", "No disk cache ms", "Miss / no disk cache", "Hit / no disk cache")
     print_table(
         f"The layer's time in vkCreateShaderModule, in a new process; median of {rounds}", header, rows
     )

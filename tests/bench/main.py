@@ -7,7 +7,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from bench import compilers, layer, optimizer, programs, workload
+from bench import compilers, layer, optimizer, programs, scale, workload
 from bundle.pack import pack
 from support.drivers import DRIVERS
 from support.gpu_compilers import GPUS
@@ -21,7 +21,8 @@ TABLES = {
     "small": "bytes with -Os",
     "passes": "how often each pass fires",
     "scaling": "time and memory for ten times the input",
-    "cache": "a cache hit beside optimizing",
+    "cache": "a cache hit and a miss beside optimizing",
+    "many": "time, disk space and memory with 100,000 modules, on a driver that does nothing",
     "compilers": "statistics and compile time on Mesa's GPU compilers, with no GPU; DIR defaults to VKHONE_CORPUS",
     "kernels": "run time and pipeline creation, with the layer and without",
     "specialization": "the same for an ubershader under several specialization values",
@@ -48,6 +49,7 @@ def parse_arguments():
         tables.add_argument(f"--{name}", dest="tables", action="append_const", const=name, help=summary)
     tables.add_argument("--all", dest="tables", action="store_const", const=list(TABLES), help="every table")
     parser.add_argument("--rounds", type=int, default=5, metavar="N", help="for the tables of times")
+    parser.add_argument("--modules", type=int, default=100_000, metavar="N", help="for --many")
     parser.add_argument(
         "--driver", choices=DRIVERS, help="for the kernels (default: the GPU, or else lavapipe)"
     )
@@ -66,8 +68,8 @@ def parse_arguments():
         "--bundle", type=Path, metavar="DIR", help="only makes a folder that measures another machine"
     )
     arguments = parser.parse_args()
-    if arguments.rounds < 1:
-        parser.error("--rounds must be at least 1")
+    if min(arguments.rounds, arguments.modules) < 1:
+        parser.error("--rounds and --modules must be at least 1")
     return arguments
 
 
@@ -105,6 +107,7 @@ def main():
             "passes": lambda: optimizer.passes(optimizers()),
             "scaling": lambda: optimizer.scaling(optimizer.Optimizers({}, work), arguments.rounds),
             "cache": lambda: layer.cache(sets(), arguments.rounds),
+            "many": lambda: scale.many_modules(sets(), arguments.modules),
             "compilers": lambda: compiler_tables(arguments, sets, work),
             "kernels": lambda: workload.kernels(arguments.driver, arguments.rounds),
             "specialization": lambda: workload.specialization(arguments.driver, arguments.rounds),

@@ -42,6 +42,7 @@ struct test_driver {
     bool (*module_is_accepted)(struct code code);
     bool (*stage_is_accepted)(struct code code); /* of a pipeline or a shader object */
     bool lacks_features;
+    bool forgets_code;
     bool stops_at_first_failure;           /* among shader objects */
     atomic_long allocations_until_failure; /* see spies.c; 0 is never */
 

@@ -43,6 +43,8 @@ static struct driver_object *create_object(const VkAllocationCallbacks *allocato
 
 static void add_stage(struct driver_object *object, struct code code, const void *chain,
                       const VkSpecializationInfo *specialization) {
+    if (test_driver.forgets_code)
+        code.size = 0;
     code.words = memcpy(malloc(code.size + 1), code.words, code.size);
     object->stages[object->stage_count++] =
         (struct driver_stage){code, specialization, chain_find(chain, UNKNOWN_STRUCTURE_TYPE) != NULL};
