@@ -1,5 +1,7 @@
 // A driver would give the array of each copy its own scratch memory.
 // OPTIONS: --freeze push+0=3 --freeze push+0=5
+// PASSES: default
+// PASSES: strip-debug
 // MUST: n("OpVariable .* Function") == 1 and n("OpIEqual") == 2
 #version 450
 layout(local_size_x = 4) in;

@@ -122,6 +122,8 @@ static int choose_passes(const struct invocation *invocation, struct opt_batch *
         else if (!given.option && take_foreign_flag(invocation, given.value, chosen) != EXIT_SUCCESS)
             return EXIT_USAGE;
     }
+    if ((chosen->freeze || chosen->assume) && chosen->passes && !strstr(chosen->passes, "-freeze"))
+        chosen->passes = joined(invocation->job, chosen->passes, "freeze");
     struct pass_set set;
     char message[MESSAGE_SIZE];
     if (!pass_set_parse(&set, chosen->passes, message, sizeof message))
