@@ -12,6 +12,8 @@
  *     block { if (a) { if (b) exit;  A; }  B; }
  *         =>    block { block { if (a) { if (b) { f = true; exit; }  A; } }  if (f) exit;  B; }
  *
+ * Each guard nests what follows it, so a long row of them is cut into such blocks too.
+ *
  * The flag and the values bound for the label are slots, so the builder makes the phis that carry them.
  */
 #include "opt/legalize.h"
@@ -23,7 +25,7 @@ static uint32_t first_obstacle(const struct optimizer *opt, uint32_t target) {
     uint32_t index = walk->constructs.count - 1;
     for (; index > target; index--) {
         const struct construct *construct = &walk->constructs.items[index];
-        uint32_t op = construct->is_wrapped ? IR_BLOCK : walk->insts[construct->opener].op;
+        uint32_t op = construct->kind == CONSTRUCT_WRAP ? IR_BLOCK : walk->insts[construct->opener].op;
         if (op == IR_LOOP || (op != IR_IF && target_op != IR_LOOP))
             break;
     }
@@ -60,10 +62,7 @@ void legalize_exit(struct optimizer *opt, uint32_t target, enum ir_exit_kind kin
         ir_set(opt->builder, flag_of(opt, &constructs[target], kind), ir_bool(opt->module, !arrives));
     if (!arrives)
         add_detour(opt, &constructs[obstacle], target, kind);
-    if (arrives)
-        ir_exit(opt->builder, constructs[target].scope, kind);
-    else
-        ir_exit(opt->builder, constructs[obstacle].scope - constructs[obstacle].is_wrapped, IR_TO_END);
+    ir_exit(opt->builder, constructs[obstacle].scope, arrives ? kind : IR_TO_END);
 }
 
 void legalize_resume(struct optimizer *opt, const struct construct *left, uint32_t end) {

@@ -16,8 +16,7 @@
 
 enum {
     MAX_ROUNDS = 6, /* promote counters, unroll, promote arrays, and once more for what those arrays held */
-    MAX_LEGALIZATIONS =
-        3, /* the test of a flag may make a guard of the `if` around it, which needs another */
+    MAX_LEGALIZATIONS = 4, /* the test of a flag may be a guard that needs another */
 };
 
 struct round {
@@ -102,7 +101,7 @@ void simplify(struct optimizer *opt, struct ir_body *body) {
 
 /* Needs the body's shape. Returns whether there was anything to do. */
 static bool legalize(struct optimizer *opt, struct ir_body *body, bool may_wrap) {
-    bool wraps = may_wrap && shape_mark_joining(&opt->shape, body);
+    bool wraps = may_wrap && shape_mark_wrapped(&opt->shape, body);
     if (!wraps && !opt->shape.has_far_exits)
         return false;
     shape_mark_crossed(&opt->shape, body);

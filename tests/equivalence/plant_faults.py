@@ -243,7 +243,7 @@ FAULTS = {
     "an exit from a guard whose arms join raises no flag": (
         "opt/legalize.c",
         "ir_bool(opt->module, !arrives)",
-        "ir_bool(opt->module, !arrives && !constructs[obstacle].is_wrapped)",
+        "ir_bool(opt->module, !arrives && constructs[obstacle].kind != CONSTRUCT_WRAP)",
     ),
     "a store writes back what was loaded, whatever came between": (
         "opt/walk/memory.c",

@@ -51,22 +51,17 @@ static const struct ir_inst *after_end(const struct ir_body *body, uint32_t end)
 }
 
 /* What follows a guard can move into the one arm that reaches it. A mere exit can be copied into both. */
-static bool joins(const struct shape *shape, const struct ir_body *body, uint32_t end) {
-    return shape->details.items[end].edges > 1 && after_end(body, end)->op != IR_EXIT;
-}
-
 static void end_guard(struct shape *shape, const struct ir_body *body, uint32_t end) {
     const struct ir_inst *insts = body->insts.items;
     uint32_t block = shape->details.items[insts[end].scope].block;
     uint32_t edges = shape->details.items[end].edges;
-    if (joins(shape, body, end)) {
+    const struct ir_inst *next = after_end(body, end);
+    if (edges && next->op == IR_EXIT) {
+        shape->details.items[next->link].edges += edges - 1;
+    } else if (edges && (++shape->details.items[block].guards > MAX_GUARDS || edges > 1)) {
         shape->notes.items[block] |= NOTE_STAYS;
-        shape->has_joining_guards = true;
-    } else if (edges > 1) {
-        shape->details.items[after_end(body, end)->link].edges += edges - 1;
+        shape->has_guards_to_wrap = true;
     }
-    if (++shape->details.items[block].guards > MAX_GUARDS)
-        shape->notes.items[block] |= NOTE_STAYS;
 }
 
 static bool never_repeats(const struct shape *shape, const struct ir_inst *insts, uint32_t end) {
@@ -98,7 +93,7 @@ static void end_scope(struct shape *shape, const struct ir_body *body, uint32_t 
 
 void shape_body(struct shape *shape, const struct ir_body *body) {
     const struct ir_inst *insts = body->insts.items;
-    shape->can_simplify = shape->has_far_exits = shape->has_joining_guards = false;
+    shape->can_simplify = shape->has_far_exits = shape->has_guards_to_wrap = false;
     shape->nests.count = 0;
     VECTOR_RESET_ZERO(shape->module->job, shape->notes, body->insts.count);
     if (!(body->contents & (IR_HAS_LOOPS | IR_HAS_BLOCKS)))
@@ -135,17 +130,45 @@ void shape_mark_crossed(struct shape *shape, const struct ir_body *body) {
     }
 }
 
-bool shape_mark_joining(struct shape *shape, const struct ir_body *body) {
+/* The end of the last guard that follows another in the same arm, while they are few. 0 if none does. */
+static uint32_t end_of_run(const struct shape *shape, const struct ir_inst *insts, uint32_t first) {
+    uint32_t last = 0;
+    uint32_t guards = 0;
+    uint32_t i = first;
+    for (uint32_t depth = 0; guards <= MAX_GUARDS / 2 && (depth || !ir_is_label(insts[i].op)); i++) {
+        guards += (shape->notes.items[i] & NOTE_GUARD) != 0;
+        depth += ir_opens_scope(insts[i].op) - (insts[i].op == IR_END);
+        if (insts[i].op == IR_END && !depth && insts[i].scope != first &&
+            shape->notes.items[insts[i].scope] & NOTE_GUARD)
+            last = i;
+    }
+    job_spend(shape->module->job, (i - first) / 4);
+    return last;
+}
+
+/* A block with too many guards is cut into runs. In another, each guard whose arms join stands alone. */
+static uint32_t wrap_end_of(const struct shape *shape, const struct ir_body *body, uint32_t guard) {
+    if (shape->details.items[shape->details.items[guard].block].guards > MAX_GUARDS)
+        return end_of_run(shape, body->insts.items, guard);
+    uint32_t end = ir_scope_end(body->insts.items, guard);
+    return shape->details.items[end].edges > 1 && after_end(body, end)->op != IR_EXIT ? end : 0;
+}
+
+bool shape_mark_wrapped(struct shape *shape, const struct ir_body *body) {
+    const struct ir_inst *insts = body->insts.items;
     bool found = false;
     /* Wrapping may double the depth, and the new blocks must have room to dissolve too. */
-    if (!shape->has_joining_guards || !shape_has_room_for_guards(body, 3 * body->depth))
+    if (!shape->has_guards_to_wrap || !shape_has_room_for_guards(body, 3 * body->depth))
         return false;
     for (uint32_t i = 1; i < body->insts.count; i++) {
-        if (shape->notes.items[i] & NOTE_GUARD && joins(shape, body, ir_scope_end(body->insts.items, i)) &&
-            shape->details.items[shape->details.items[i].block].guards <= MAX_GUARDS) {
-            shape->notes.items[i] |= NOTE_WRAPPED | NOTE_GAINS_EDGES;
-            found = true;
-        }
+        uint32_t end = shape->notes.items[i] & NOTE_GUARD ? wrap_end_of(shape, body, i) : 0;
+        if (!end)
+            continue;
+        shape->notes.items[i] |= NOTE_WRAPPED | NOTE_GAINS_EDGES;
+        shape->details.items[insts[i].link].wrap_end = end;
+        found = true;
+        /* Runs must not overlap. */
+        i = insts[end].scope == i ? i : end;
     }
     return found;
 }
@@ -207,7 +230,9 @@ void shape_find_escapes(struct shape *shape, const struct ir_body *body) {
     VECTOR_PUSH(shape->module->job, shape->ends, UINT32_MAX);
     for (uint32_t i = 1; i < body->insts.count; i++) {
         if (shape->notes.items[i] & NOTE_GAINS_EDGES)
-            VECTOR_PUSH(shape->module->job, shape->ends, ir_scope_end(insts, i));
+            VECTOR_PUSH(shape->module->job, shape->ends,
+                        shape->notes.items[i] & NOTE_WRAPPED ? shape->details.items[insts[i].link].wrap_end
+                                                             : ir_scope_end(insts, i));
         uint32_t end = VECTOR_LAST(shape->ends);
         shape->ends.count -= i == end;
         if (shape->last_uses.items[i] <= end)

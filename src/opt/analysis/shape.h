@@ -20,7 +20,7 @@ enum note {
     NOTE_ESCAPES = 1 << 4,
     /* A switch that stands between an exit and its block, and becomes guard clauses. */
     NOTE_SPLIT = 1 << 5,
-    /* A guard whose arms join again. The legalizer puts a block around it, and a flag's test after that. */
+    /* The first of some guards that the legalizer puts a block around, with the test of a flag after it. */
     NOTE_WRAPPED = 1 << 6,
     /* A replayed loop, and its test that the second round fails. */
     NOTE_ONE_ROUND = 1 << 7,
@@ -32,6 +32,7 @@ union shape_detail {
     uint32_t last_use; /* NOTE_ESCAPES */
     uint32_t edges;    /* a label */
     uint32_t guards;   /* a block */
+    uint32_t wrap_end; /* the IR_ELSE of a NOTE_WRAPPED guard: the end of the last guard in the new block */
     bool leaves; /* the IR_ELSE of a NOTE_ONE_ROUND test: whether this is the arm that leaves the loop */
 };
 
@@ -53,7 +54,7 @@ struct shape {
     u32_vector ends; /* of the open scopes that gain edges */
     bool can_simplify;
     bool has_escapes;
-    bool has_joining_guards;
+    bool has_guards_to_wrap;
     bool has_far_exits; /* which SPIR-V does not allow */
 };
 
@@ -68,7 +69,7 @@ void shape_body(struct shape *shape, const struct ir_body *body);
 void shape_mark_crossed(struct shape *shape, const struct ir_body *body);
 
 /* Marks the guards that keep their block from dissolving as NOTE_WRAPPED. Returns whether there are any. */
-bool shape_mark_joining(struct shape *shape, const struct ir_body *body);
+bool shape_mark_wrapped(struct shape *shape, const struct ir_body *body);
 
 /* Marks as NOTE_GAINS_EDGES the scopes that a helper leaves right after its discard. Returns whether there
  * are any. */

@@ -13,12 +13,12 @@ struct construct {
         CONSTRUCT_FOLDED,   /* an `if` or a switch of which one arm runs; a block in the new stream */
         CONSTRUCT_UNROLLED, /* a block in the new stream, and within it another for each round's body */
         CONSTRUCT_SPLIT,    /* a switch; a block in the new stream, with a guard clause for each case */
-        CONSTRUCT_CALL,     /* a block in the new stream */
+        CONSTRUCT_WRAP, /* a block that the legalizer puts around guards; `marker` is the end of the last */
+        CONSTRUCT_CALL, /* a block in the new stream */
     } kind;
     uint32_t opener, marker;      /* in the old stream; `marker` starts the part in progress */
     uint32_t scope;               /* the builder's, where exits to its end go */
     bool dissolves;               /* a block that is left only by reaching its end, or a guard within one */
-    bool is_wrapped;              /* legalize: an `if` with a block around it */
     struct memory_mark first_arm; /* an `if` */
     uint32_t rounds_left;         /* CONSTRUCT_UNROLLED */
     ir_value selector;            /* CONSTRUCT_SPLIT */

@@ -114,9 +114,10 @@ static void open_if(struct optimizer *opt, uint32_t opener) {
         condition = 0;
         negated = opt->shape.details.items[inst->link].leaves;
     }
-    bool is_wrapped = walk->mode == WALK_LEGALIZE && opt->shape.notes.items[opener] & NOTE_WRAPPED;
-    if (is_wrapped)
+    if (walk->mode == WALK_LEGALIZE && opt->shape.notes.items[opener] & NOTE_WRAPPED) {
         ir_open_block(opt->builder);
+        walk_push(opt, CONSTRUCT_WRAP, opener)->marker = opt->shape.details.items[inst->link].wrap_end;
+    }
     if (condition)
         ir_open_if(opt->builder, condition, negated, inst->operands[IR_IF_CONTROL]);
     else
@@ -124,7 +125,6 @@ static void open_if(struct optimizer *opt, uint32_t opener) {
     struct construct *construct = walk_push(opt, condition ? CONSTRUCT_COPIED : CONSTRUCT_FOLDED, opener);
     construct->dissolves = notes_at(opt, opener) & NOTE_GUARD &&
                            construct_at(walk, opt->shape.details.items[opener].block)->dissolves;
-    construct->is_wrapped = is_wrapped;
     construct->first_arm = memory_mark_arm(opt);
     if (!condition && negated)
         walk->position = inst->link + 1;
@@ -262,7 +262,9 @@ static void close_construct(struct optimizer *opt, uint32_t end) {
     bool is_if = ir_scope_op(builder, construct.scope) == IR_IF;
     if (!is_if || !opt->folds || !flatten_if(opt))
         ir_end(builder);
-    if (construct.is_wrapped) {
+    if (walk->constructs.count && VECTOR_LAST(walk->constructs).kind == CONSTRUCT_WRAP &&
+        VECTOR_LAST(walk->constructs).marker == end) {
+        construct = VECTOR_POP(walk->constructs);
         if (builder->reachable)
             ir_exit(builder, ir_innermost(builder), IR_TO_END);
         ir_end(builder);
