@@ -19,7 +19,7 @@ char *string_cut(char **rest, const char *separators);
 bool string_equals_in_any_case(const char *text, const char *other);
 bool string_contains_in_any_case(const char *text, const char *part);
 
-/* Whether all of the text matches a pattern with the shell's *, ? and [...], in any case. */
+/* Whether all of the UTF-8 text matches a pattern with the shell's *, ?, [...] and \, in any case. */
 bool string_matches_glob(const char *text, const char *glob);
 
 bool bytes_contain(const void *bytes, size_t size, const void *part, size_t part_size);

@@ -96,33 +96,34 @@ const char *fact_executable(const struct rule_facts *facts) {
     return name;
 }
 
-/* The length of a character beyond ASCII that comes out of a rule file as it went in, or else 0. */
-static size_t lasting_length(const char *text) {
-    size_t length = text_starts_quoted(text) ? 0 : text_printable_length(text, strlen(text));
-    char *decoded = length ? text_decode(text, length) : NULL;
-    bool lasts = decoded && strlen(decoded) == length && memcmp(decoded, text, length) == 0;
+/* Whether the character comes out of a rule file as it went in. */
+static bool survives_reading(const char *character, size_t length) {
+    char *decoded = text_printable_length(character, length) ? text_decode(character, length) : NULL;
+    bool survives = decoded && strlen(decoded) == length && memcmp(decoded, character, length) == 0;
     free(decoded);
-    return lasts ? length : 0;
+    return survives;
 }
 
 const char *glob_for_text(struct job *job, const char *text) {
-    char *glob = job_string(job, text);
-    char *out = glob;
-    for (const char *c = text; *c; c++) {
-        bool is_ascii = (unsigned char)*c <= '~';
-        bool is_outer_space = *c == ' ' && (c == text || !c[1]);
-        size_t length = is_ascii ? 0 : lasting_length(c);
-        if (is_ascii) {
-            *out++ = (char)(*c < ' ' || is_outer_space || strchr("*?[\\#;\"'", *c) ? '?' : *c);
-        } else if (length) {
-            out = (char *)memcpy(out, c, length) + length;
-            c += length - 1;
-        } else if (out == glob || out[-1] != '*') {
-            *out++ = '*'; /* how many characters these bytes are depends on the locale */
-        }
+    const uint32_t replacement_character = 0xfffd; /* which a report has in the place of a stray byte */
+    struct buffer glob = {0};
+    buffer_append(&glob, "", 0);
+    size_t length;
+    for (const char *c = text; *c; c += length ? length : 1) {
+        uint32_t character;
+        length = text_utf8_character((const unsigned char *)c, strlen(c), &character);
+        if (!length || character == replacement_character)
+            buffer_printf(&glob, "*");
+        else if (!survives_reading(c, length))
+            buffer_printf(&glob, "?");
+        else if (*c == ' ' && (c == text || !c[1]))
+            buffer_printf(&glob, "[ ]");
+        else if (strchr("*?[\\#;", *c) || (c == text && text_starts_quoted(c)))
+            buffer_printf(&glob, "\\%.*s", (int)length, c);
+        else
+            buffer_append(&glob, c, length);
     }
-    *out = '\0';
-    return glob;
+    return job_adopt_string(job, buffer_take(&glob));
 }
 
 void rule_facts_record(struct buffer *record, const struct rule_facts *facts) {

@@ -5,6 +5,7 @@
 #include "spv/grammar.h"
 #include "spv/module.h"
 
+#include <locale.h>
 #include <stdlib.h>
 
 #include <cmocka.h>
@@ -327,6 +328,31 @@ static void faults_past_the_limit_are_counted_and_their_rules_dropped(void **sta
     job_finish(&job);
 }
 
+static void a_glob_made_for_a_text_matches_no_other(void **state) {
+    (void)state;
+    static const char *const pairs[][2] = {{"原神", "鳴潮"}, {"Q*bert", "Q-bert"}, {"Who?", "Whom"},
+                                           {"[x]", "x"},     {"No #1", "No 11"},   {" a", "ba"}};
+    struct job job;
+    job_init(&job, NULL);
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        const char *condition = job_printf(&job, "application = %s", glob_for_text(&job, pairs[i][0]));
+        assert_true(holds_on(&(struct rule_facts){.application = pairs[i][0]}, condition));
+        assert_false(holds_on(&(struct rule_facts){.application = pairs[i][1]}, condition));
+    }
+    job_finish(&job);
+}
+
+static void globs_ignore_the_locale(void **state) {
+    (void)state;
+    static const char *const locales[] = {"C.UTF-8", "C"};
+    for (size_t i = 0; i < COUNT_OF(locales); i++) {
+        (void)setlocale(LC_ALL, locales[i]);
+        assert_true(holds_on(&(struct rule_facts){.application = "原神"}, "application = ??"));
+        assert_false(holds_on(&(struct rule_facts){.application = "原神"}, "application = ???"));
+        assert_true(holds_on(&(struct rule_facts){.application = "ŌKAMI"}, "application = ōkami"));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_condition_holds_and_fails),
@@ -340,6 +366,8 @@ int main(void) {
         cmocka_unit_test(a_glob_made_for_a_text_matches_it),
         cmocka_unit_test(every_opcode_is_found_by_its_names),
         cmocka_unit_test(faults_past_the_limit_are_counted_and_their_rules_dropped),
+        cmocka_unit_test(a_glob_made_for_a_text_matches_no_other),
+        cmocka_unit_test(globs_ignore_the_locale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -45,8 +45,23 @@ bool string_contains_in_any_case(const char *text, const char *part) {
     return strcasestr(text, part) != NULL;
 }
 
+static bool is_ascii(const char *text) {
+    while (*text && (unsigned char)*text <= '\x7f')
+        text++;
+    return !*text;
+}
+
+/* What a character is, and its other case, must not depend on the locale that the program chose. */
 bool string_matches_glob(const char *text, const char *glob) {
-    return fnmatch(glob, text, FNM_CASEFOLD) == 0;
+    bool is_plain = is_ascii(text) && is_ascii(glob); /* then the built-in locale saves loading one */
+    locale_t fixed = is_plain ? (locale_t)0 : newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!fixed)
+        fixed = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t usual = uselocale(fixed);
+    bool matches = fnmatch(glob, text, FNM_CASEFOLD) == 0;
+    uselocale(usual);
+    freelocale(fixed);
+    return matches;
 }
 
 bool bytes_contain(const void *bytes, size_t size, const void *part, size_t part_size) {
