@@ -2,6 +2,7 @@
 
 #include "base/spelling.h"
 #include "os/environment.h"
+#include "os/file.h"
 #include "os/path.h"
 
 #include <stdio.h>
@@ -96,15 +97,31 @@ bool setting_check(enum setting setting, const char *value, char *message, size_
     return !expected;
 }
 
+static void add_absolute_path(struct buffer *paths, const char *path) {
+    char *absolute = path_absolute(path);
+    char *item = path_list_item(absolute ? absolute : path);
+    buffer_printf(paths, "%s%s", paths->length ? path_list_separator : "", item ? item : path);
+    free(item);
+    free(absolute);
+}
+
+/* Whether the text names a file, and would name a missing one if it were read as a list. */
+static bool is_one_path(const char *text) {
+    char *copy = strstr(text, path_list_separator) && file_exists(text) ? string_copy(text) : NULL;
+    bool lacks_item = false;
+    for (char *rest = copy, *path; (path = path_list_cut(&rest));)
+        lacks_item |= !file_exists(path);
+    free(copy);
+    return lacks_item;
+}
+
 static char *absolute_paths(char *list) {
     struct buffer paths = {0};
-    for (const char *path; (path = string_cut(&list, path_list_separator));) {
-        if (!*path)
-            continue;
-        char *absolute = path_absolute(path);
-        buffer_printf(&paths, "%s%s", paths.length ? path_list_separator : "", absolute ? absolute : path);
-        free(absolute);
-    }
+    if (is_one_path(list))
+        add_absolute_path(&paths, list);
+    else
+        for (const char *path; (path = path_list_cut(&list));)
+            add_absolute_path(&paths, path);
     return buffer_take(&paths);
 }
 

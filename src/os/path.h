@@ -9,6 +9,12 @@
 /* What stands between the paths of a list, in a setting or a variable. One character. */
 extern const char path_list_separator[];
 
+/* The path as an item of such a list: itself, unless it holds the separator. */
+char *path_list_item(const char *path);
+
+/* Cuts the next path off a list, and skips empty items. Returns NULL at the end. */
+char *path_list_cut(char **rest);
+
 bool path_is_absolute(const char *path);
 
 /* The part of the path that follows its folder. */

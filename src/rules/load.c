@@ -103,9 +103,8 @@ void rule_set_load_all(struct job *job, struct rule_set *set, const char *settin
         if (file_exists(standard.items[i]))
             VECTOR_PUSH(job, paths, standard.items[i]);
     char *list = setting ? job_string(job, setting) : NULL;
-    for (const char *path; (path = string_cut(&list, path_list_separator));)
-        if (*path)
-            VECTOR_PUSH(job, paths, path);
+    for (const char *path; (path = path_list_cut(&list));)
+        VECTOR_PUSH(job, paths, path);
     rule_set_load(job, set, paths.items, paths.count);
 }
 
