@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A program together with whatever it starts. */
+/* A program together with whatever it starts, even what outlives it or leaves its session. */
 struct process;
 
 struct process_request {
@@ -23,20 +23,41 @@ struct process_request {
 /* A path that reads as empty, and drops what is written to it. */
 extern const char null_device_path[];
 
+/* The first two arguments of a process whose third is a command line. */
+extern char *const process_shell[2];
+
 /* The system's own code for what cut a process short, such as a crash or Ctrl-C. 0 is nothing. */
 typedef uint32_t process_cause;
 
 struct process_outcome {
     int status;                 /* as a shell gives it, so not 0 if there is a cause */
     process_cause cause;        /* of the program's end, if it did not exit by itself */
+    process_cause orphan_crash; /* of a process that had outlived its parent */
     process_cause interruption; /* by which the user asked us to stop meanwhile */
 };
+
+/* From now on, an interrupt that comes between processes does not end the caller, but waits for the next. */
+void process_defer_interrupts(void);
 
 /* Returns 0 or an errno value. From here until process_finish, an interrupt does not end the caller. */
 int process_start(const struct process_request *request, struct process **process);
 
-/* Returns whether it ended within `seconds`. */
+/* Returns whether all of it ended within `seconds`. */
 bool process_wait(struct process *process, double seconds);
+
+/* What goes on after the program itself has ended. All zero until then. */
+struct process_remains {
+    unsigned count;
+    bool uses_library;
+    bool was_interrupted;
+    double processor_seconds; /* of the whole tree, from its start */
+};
+
+/* `library` is a part of the name of one that its processes may have loaded. */
+struct process_remains process_remains(const struct process *process, const char *library);
+
+/* Asks all of it to end, and kills what has not within a few seconds. It must still be finished. */
+void process_dismiss(struct process *process);
 
 /* Ends it at once. It must still be finished. */
 void process_kill(struct process *process);

@@ -4,10 +4,12 @@
 #include "os/path.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -81,12 +83,61 @@ static void an_interrupt_ends_every_unattended_process(void **state) {
     assert_string_equal(process_cause_text(process_finish(second).interruption), "Terminated");
 }
 
+/* Every process of the tree inherits the pipe, so it reads as ended only when all of them have. */
+static void assert_nothing_holds(int ends[2]) {
+    assert_int_equal(close(ends[1]), 0);
+    struct pollfd end = {.fd = ends[0], .events = POLLIN};
+    assert_int_equal(poll(&end, 1, 0), 1);
+    assert_int_equal(end.revents, POLLHUP);
+    assert_int_equal(close(ends[0]), 0);
+}
+
+static void what_outlives_the_program_is_waited_for_and_ended(void **state) {
+    (void)state;
+    void (*const endings[])(struct process *) = {process_kill, process_dismiss};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        int ends[2];
+        assert_int_equal(pipe(ends), 0);
+        struct process *process =
+            start((struct process_request){.arguments = SHELL("setsid sh -c 'sleep 600; :' & exit 3")});
+        while (process_remains(process, "libabsent").count < 2 ||
+               !process_remains(process, "libc").uses_library)
+            assert_false(process_wait(process, 0.01));
+        assert_false(process_remains(process, "libabsent").uses_library);
+        endings[i](process);
+        struct process_outcome outcome = process_finish(process);
+        assert_int_equal(outcome.status, 3);
+        assert_int_equal(outcome.orphan_crash, 0);
+        assert_nothing_holds(ends);
+    }
+}
+
+static void the_crash_of_an_orphan_is_told(void **state) {
+    (void)state;
+    struct process_outcome outcome = process_finish(start((struct process_request){
+        .arguments = SHELL("ulimit -c 0; sh -c 'while kill -0 $0; do sleep 0.01; done; kill -SEGV $$' $$ &"),
+        .errors = null_device_path}));
+    assert_int_equal(outcome.status, 0);
+    assert_string_equal(process_cause_text(outcome.orphan_crash), "Segmentation fault");
+}
+
+static void a_deferred_interrupt_goes_to_the_next_process(void **state) {
+    (void)state;
+    process_defer_interrupts();
+    raise(SIGTERM);
+    struct process *process = start((struct process_request){.arguments = ENDLESS, .unattended = true});
+    assert_string_equal(process_cause_text(process_finish(process).interruption), "Terminated");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_gets_its_variables_folder_and_streams),
         cmocka_unit_test(a_failure_to_start_is_an_error),
         cmocka_unit_test(it_outlasts_a_time_limit_until_it_is_killed),
         cmocka_unit_test(an_interrupt_ends_every_unattended_process),
+        cmocka_unit_test(what_outlives_the_program_is_waited_for_and_ended),
+        cmocka_unit_test(the_crash_of_an_orphan_is_told),
+        cmocka_unit_test(a_deferred_interrupt_goes_to_the_next_process),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,18 +1,21 @@
 /*
- * An unattended program leads a process group, by which signals reach what it starts. Any other must stay
- * in our group to use the terminal, so only its first process is signalled. Both end with that process.
+ * Each program runs under a keeper, through which signals reach it. An unattended program leads a process
+ * group. Any other must stay in our group to use the terminal.
  *
  * While any process is unfinished, signals are blocked and taken by waiting for them: there is no handler.
  */
 #include "os/process.h"
 
 #include "os/clock.h"
+#include "os/posix/keeper.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,20 +28,25 @@ enum {
 
 struct process {
     struct process *next;
-    pid_t id;
+    pid_t keeper;
+    struct keeper_news *news;
     bool unattended, has_ended;
     struct process_outcome outcome;
 };
 
 const char null_device_path[] = "/dev/null";
+char *const process_shell[2] = {"/bin/sh", "-c"};
 
 static struct process *unfinished;
 static sigset_t held_signals, usual_mask;
+static bool defers_interrupts;
 
 /* ---- Signals ---- */
 
 static void hold_signals(void) {
     static const int awaited[] = {SIGCHLD, SIGALRM, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    if (unfinished || defers_interrupts)
+        return;
     sigemptyset(&held_signals);
     signal(SIGCHLD, SIG_DFL);
     for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++) {
@@ -50,19 +58,27 @@ static void hold_signals(void) {
     sigprocmask(SIG_BLOCK, &held_signals, &usual_mask);
 }
 
+void process_defer_interrupts(void) {
+    hold_signals();
+    defers_interrupts = true;
+}
+
 /* Returns a request to stop that came too late to be passed on, or 0. */
 static process_cause release_signals(void) {
     process_cause interruption = 0;
+    if (unfinished)
+        return 0;
     for (int late; (late = sigtimedwait(&held_signals, NULL, &(struct timespec){0})) > 0;)
-        if (late == SIGINT || late == SIGTERM)
+        if (late == SIGINT || late == SIGTERM || late == SIGHUP || late == SIGQUIT)
             interruption = (process_cause)late;
-    sigprocmask(SIG_SETMASK, &usual_mask, NULL);
+    if (!defers_interrupts)
+        sigprocmask(SIG_SETMASK, &usual_mask, NULL);
     return interruption;
 }
 
-static void send_signal(const struct process *process, int number) {
+static void tell_keeper(const struct process *process, int number) {
     if (!process->has_ended) /* its id may be another's by now */
-        kill(process->unattended ? -process->id : process->id, number);
+        kill(process->keeper, number);
 }
 
 static void pass_on(const siginfo_t *info) {
@@ -71,7 +87,7 @@ static void pass_on(const siginfo_t *info) {
     bool from_key = info->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
     for (struct process *process = unfinished; process; process = process->next) {
         if (process->unattended || !from_key)
-            send_signal(process, process->unattended ? SIGKILL : number);
+            tell_keeper(process, process->unattended ? KEEPER_KILL : number);
         if (process->unattended || (number != SIGUSR1 && number != SIGUSR2))
             process->outcome.interruption = (process_cause)number;
     }
@@ -113,23 +129,48 @@ static void become_program(const struct process_request *request) {
     execvp(request->arguments[0], request->arguments);
 }
 
+static _Noreturn void fail_to_start(int failure_pipe) {
+    int error = errno;
+    _exit(write(failure_pipe, &error, sizeof error) > 0 ? EXIT_FAILURE : STATUS_NOT_STARTED);
+}
+
+static _Noreturn void become_keeper(const struct process_request *request, pid_t parent, int failure_pipe,
+                                    struct keeper_news *news) {
+    sigset_t signals = held_signals;
+    sigaddset(&signals, KEEPER_KILL);
+    sigaddset(&signals, KEEPER_DISMISS);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    pid_t first = fork();
+    if (first == 0)
+        become_program(request);
+    if (first <= 0)
+        fail_to_start(failure_pipe);
+    close(failure_pipe);
+    keeper_serve(parent, first, &signals, news);
+}
+
 /* Unlike posix_spawn, this runs a script that has no "#!" line, and changes folder with any C library. */
-static int spawn(const struct process_request *request, pid_t *child) {
+static int spawn(const struct process_request *request, struct process *process) {
     int failure[2];
     if (pipe2(failure, O_CLOEXEC) != 0)
         return errno;
-    *child = fork();
-    if (*child == 0) {
-        become_program(request);
-        int error = errno;
-        _exit(write(failure[1], &error, sizeof error) > 0 ? EXIT_FAILURE : STATUS_NOT_STARTED);
-    }
-    int error = *child < 0 ? errno : 0;
+    pid_t self = getpid();
+    process->keeper = fork();
+    if (process->keeper == 0)
+        become_keeper(request, self, failure[1], process->news);
+    int error = process->keeper < 0 ? errno : 0;
     close(failure[1]);
     if (read(failure[0], &error, sizeof error) > 0)
-        waitpid(*child, NULL, 0);
+        waitpid(process->keeper, NULL, 0);
     close(failure[0]);
     return error;
+}
+
+static void process_free(struct process *process) {
+    if (process->news != MAP_FAILED)
+        munmap(process->news, sizeof *process->news);
+    free(process);
 }
 
 int process_start(const struct process_request *request, struct process **process) {
@@ -137,14 +178,16 @@ int process_start(const struct process_request *request, struct process **proces
     struct process *started = malloc(sizeof *started);
     if (!started)
         return ENOMEM;
-    *started = (struct process){.next = unfinished, .unattended = request->unattended};
-    if (!unfinished)
-        hold_signals();
-    int error = spawn(request, &started->id);
+    *started = (struct process){
+        .next = unfinished,
+        .news = mmap(NULL, sizeof *started->news, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
+        .unattended = request->unattended,
+    };
+    hold_signals();
+    int error = started->news == MAP_FAILED ? ENOMEM : spawn(request, started);
     if (error) {
-        if (!unfinished)
-            release_signals();
-        free(started);
+        release_signals();
+        process_free(started);
         return error;
     }
     *process = unfinished = started;
@@ -155,11 +198,14 @@ int process_start(const struct process_request *request, struct process **proces
 
 static bool has_ended(struct process *process) {
     int status = 0;
-    if (!process->has_ended && waitpid(process->id, &status, WNOHANG) != 0) {
+    if (!process->has_ended && waitpid(process->keeper, &status, WNOHANG) != 0) {
         process->has_ended = true;
+        if (process->news->first_has_ended)
+            status = process->news->first_status;
         process->outcome.cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         process->outcome.status =
             WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+        process->outcome.orphan_crash = (process_cause)process->news->orphan_crash;
     }
     return process->has_ended;
 }
@@ -176,8 +222,20 @@ bool process_wait(struct process *process, double seconds) {
     return true;
 }
 
+struct process_remains process_remains(const struct process *process, const char *library) {
+    if (process->has_ended || !process->news->first_has_ended)
+        return (struct process_remains){0};
+    struct process_remains remains = {.was_interrupted = process->outcome.interruption != 0};
+    keeper_survey(process->keeper, library, &remains);
+    return remains;
+}
+
+void process_dismiss(struct process *process) {
+    tell_keeper(process, KEEPER_DISMISS);
+}
+
 void process_kill(struct process *process) {
-    send_signal(process, SIGKILL);
+    tell_keeper(process, KEEPER_KILL);
 }
 
 struct process_outcome process_finish(struct process *process) {
@@ -188,8 +246,8 @@ struct process_outcome process_finish(struct process *process) {
         link = &(*link)->next;
     *link = process->next;
     struct process_outcome outcome = process->outcome;
-    free(process);
-    process_cause late = unfinished ? 0 : release_signals();
+    process_free(process);
+    process_cause late = release_signals();
     if (late)
         outcome.interruption = late;
     return outcome;
@@ -202,5 +260,7 @@ const char *process_cause_text(process_cause cause) {
 void process_end_self(process_cause cause) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* the program's core dump is the one that matters */
     signal((int)cause, SIG_DFL);
+    if (defers_interrupts)
+        sigprocmask(SIG_SETMASK, &usual_mask, NULL);
     raise((int)cause);
 }
