@@ -11,6 +11,9 @@
  */
 int output_save(const char *path, const void *bytes, size_t size);
 
+/* What would keep output_save from writing there, as far as that shows without changing anything. */
+int output_check(const char *path);
+
 /* Collects what `print` writes to a stream. */
 int output_capture(void (*print)(FILE *stream, const void *context), const void *context,
                    struct file_contents *text);

@@ -46,11 +46,18 @@ bool user_file_write(const char *path, const void *bytes, size_t size) {
     return !error;
 }
 
+bool user_file_can_write(const char *path) {
+    int error = path && !is_stream(path) ? output_check(path) : 0;
+    if (error)
+        say_error("cannot write %s: %s", path, error_text(error));
+    return !error;
+}
+
 bool user_file_make_folder(struct job *job, const char *path) {
     int length = (int)(path_name(path) - path) - 1;
     const char *folder = length > 0 ? job_printf(job, "%.*s", length, path) : NULL;
     int error = folder ? folder_make(folder, FILE_SHARED) : 0;
     if (error)
         say_error("cannot make the folder %s: %s", folder, error_text(error));
-    return !error;
+    return !error && user_file_can_write(path);
 }

@@ -15,5 +15,8 @@ bool user_file_read(const char *path, struct file_contents *contents);
 /* A regular file is written whole or left as it was. A link, a pipe or a device is written through. */
 bool user_file_write(const char *path, const void *bytes, size_t size);
 
-/* For a file that is written after a long run, which must not be lost for want of a folder. */
+/* For a file that is written after a long run, which must not be in vain. A NULL path is no file. */
+bool user_file_can_write(const char *path);
+
+/* The same, after making its folder. */
 bool user_file_make_folder(struct job *job, const char *path);
