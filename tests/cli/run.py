@@ -30,6 +30,17 @@ class Run(CommandTest):
             self.assertEqual(process.wait(timeout=60), 7)
         self.assertEqual(list(self.folder.iterdir()), [])
 
+    def test_a_game_that_outlives_its_launcher_is_waited_for(self):
+        self.use_driver()
+        game = f"while kill -0 $$; do sleep 0.01; done; {WORKLOAD} dispatch {self.kernel('a', '')}"
+        said = self.vkhone("run", "sh", "-c", f'setsid sh -c "{game}" & exit 5', status=5).stderr
+        self.assertIn("1 shader: 1 optimized", said)
+
+    def test_a_daemon_is_ended(self):
+        self.use_driver()
+        script = f"setsid sleep 600 & {WORKLOAD} dispatch {self.kernel('a', '')}"
+        self.assertIn("ending 1 process that sh left behind", self.vkhone("run", "sh", "-c", script).stderr)
+
     def test_an_alarm_is_the_program_s_to_handle(self):
         script = "trap 'exit 7' ALRM; kill -ALRM $PPID; while :; do sleep 0.05; done"
         self.vkhone("run", "sh", "-c", script, status=7)

@@ -116,6 +116,8 @@ static bool watch(struct job *job, struct learning *learning) {
         return false;
     bool has_loaded = launch_loaded_layer(&outcome);
     launch_outcome_free(&outcome);
+    if (outcome.lack_of_room)
+        job_fail(job, VKHONE_UNSUPPORTED, "%s", outcome.lack_of_room);
     if (!has_loaded)
         launch_explain_absence(&learning->launch);
     else if (learning->status)
@@ -151,7 +153,7 @@ static int run(const struct invocation *invocation) {
     if (!user_file_make_folder(job, learning.output) || !(learning.folder = scratch_folder_make(job)))
         return EXIT_FAILURE;
     launch->settings[SETTING_SAMPLES_DIR] = learning.folder;
-    launch->unattended = launch->shares_output = launch->timeout_seconds > 0; /* so its children stop too */
+    launch->unattended = launch->shares_output = launch->timeout_seconds > 0;
 
     bool succeeded = job_try(job, learn, &learning);
     progress_end();

@@ -1,6 +1,7 @@
 /* vkhone run: runs a program under the layer. */
 #include "cli/launch/launch.h"
 #include "cli/launch/summary.h"
+#include "cli/support/console.h"
 #include "os/terminal.h"
 
 enum {
@@ -17,7 +18,12 @@ static int run(const struct invocation *invocation) {
     if (!launch_run(invocation->job, &launch, &outcome))
         return outcome.status;
     terminal_survive_closed_pipes(); /* a summary that nobody reads must not change the exit status */
-    if (!launch_loaded_layer(&outcome))
+    if (outcome.orphan_crash)
+        say_warning("a process that outlived its parent crashed (%s)",
+                    process_cause_text(outcome.orphan_crash));
+    if (outcome.lack_of_room)
+        say_warning("there is no summary: %s", outcome.lack_of_room);
+    else if (!launch_loaded_layer(&outcome))
         launch_explain_absence(&launch);
     else if (!option_value(invocation, QUIET))
         summary_print(invocation->job, &outcome);

@@ -12,6 +12,7 @@
 #include "os/strings.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 #define IMPLICIT_LAYERS "vulkan/implicit_layer.d"
@@ -21,7 +22,16 @@ enum {
     STATUS_NOT_EXECUTABLE = 126,
     STATUS_NOT_FOUND = 127,
     MAX_REPORT_SIZE = 1 << 30,
+    SPARE_ROOM = 1 << 16, /* more than a block, of which a full disk may have left a part */
+    /* How long the processes that a program left may idle: before any has used Vulkan, and after. */
+    PATIENCE_FOR_START_SECONDS = 30,
+    PATIENCE_FOR_END_SECONDS = 4,
 };
+
+static const double survey_interval_seconds = 0.5;
+
+/* Processes that use less of a processor than this are idle. */
+static const double busy_share = 0.1;
 
 /* What the program is started with. */
 struct start {
@@ -51,6 +61,16 @@ const char *scratch_folder_make(struct job *job) {
     return NULL;
 }
 
+const char *scratch_lack_of_room(struct job *job, const char *path) {
+    static char blank_line[SPARE_ROOM];
+    memset(blank_line, ' ', sizeof blank_line);
+    blank_line[sizeof blank_line - 1] = '\n';
+    int error = file_append(path, blank_line, sizeof blank_line);
+    if (!error)
+        return NULL;
+    return job_printf(job, "cannot write %s: %s; set TMPDIR to a folder with room", path, error_text(error));
+}
+
 struct launch launch_of(const struct invocation *invocation) {
     struct launch launch = {.program = invocation->operands};
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
@@ -69,6 +89,15 @@ struct settings launch_settings(const struct launch *launch) {
     settings_offer_file(&settings);
     settings_finish(&settings);
     return settings;
+}
+
+void launch_add_rules(struct job *job, struct launch *launch, const char *path) {
+    const char *item = job_adopt_string(job, path_list_item(path));
+    struct settings settings = launch_settings(launch);
+    const char *earlier = settings.values[SETTING_RULES];
+    launch->settings[SETTING_RULES] =
+        earlier ? job_printf(job, "%s%s%s", earlier, path_list_separator, item) : item;
+    settings_free(&settings);
 }
 
 static void set_variable(struct job *job, struct start *start, const char *name, const char *value) {
@@ -153,6 +182,51 @@ const char *const *launch_variables(struct job *job, const struct launch *launch
 
 /* ---- The process ---- */
 
+static double seconds_since(uint64_t nanoseconds) {
+    return (double)(clock_nanoseconds() - nanoseconds) * 1e-9;
+}
+
+/* The processes that go on after the program itself, as a launcher's do. */
+struct aftermath {
+    double processor_seconds;
+    unsigned idle_surveys;
+    bool was_announced, was_dismissed;
+};
+
+/* A game has Vulkan loaded or is busy starting. What does neither is a daemon, and might never end. */
+static void watch_aftermath(const struct start *start, struct process *process, struct aftermath *aftermath) {
+    struct process_remains remains = process_remains(process, "libvulkan");
+    if (!remains.count || aftermath->was_dismissed)
+        return;
+    const char *name = start->launch->program[0], *ending = remains.count == 1 ? "" : "es";
+    bool is_busy =
+        remains.processor_seconds > aftermath->processor_seconds + busy_share * survey_interval_seconds;
+    aftermath->processor_seconds = remains.processor_seconds;
+    aftermath->idle_surveys = is_busy || remains.uses_library ? 0 : aftermath->idle_surveys + 1;
+    int patience = file_exists(start->report) ? PATIENCE_FOR_END_SECONDS : PATIENCE_FOR_START_SECONDS;
+    if (remains.was_interrupted || aftermath->idle_surveys * survey_interval_seconds >= patience) {
+        say("ending %u process%s that %s left behind", remains.count, ending, name);
+        process_dismiss(process);
+        aftermath->was_dismissed = true;
+    } else if (!start->launch->unattended && !aftermath->was_announced) {
+        say("%s has ended; waiting for %u process%s that it started", name, remains.count, ending);
+        aftermath->was_announced = true;
+    }
+}
+
+/* Returns whether the program's time ran out. */
+static bool await_program(const struct start *start, struct process *process, uint64_t began) {
+    double limit = start->launch->timeout_seconds > 0 ? start->launch->timeout_seconds : INFINITY;
+    struct aftermath aftermath = {0};
+    for (double left; (left = limit - seconds_since(began)) > 0;) {
+        if (process_wait(process, fmin(left, survey_interval_seconds)))
+            return false;
+        watch_aftermath(start, process, &aftermath);
+    }
+    process_kill(process);
+    return !aftermath.idle_surveys; /* or it was done, but for a daemon */
+}
+
 /* Returns 0 or an errno value. */
 static int run_program(const struct start *start, struct launch_outcome *outcome) {
     const struct launch *launch = start->launch;
@@ -170,11 +244,10 @@ static int run_program(const struct start *start, struct launch_outcome *outcome
     int error = process_start(&request, &process);
     if (error)
         return error;
-    outcome->timed_out = launch->timeout_seconds > 0 && !process_wait(process, launch->timeout_seconds);
-    if (outcome->timed_out)
-        process_kill(process);
+    outcome->timed_out = await_program(start, process, began);
     struct process_outcome end = process_finish(process);
-    outcome->seconds = (double)(clock_nanoseconds() - began) * 1e-9;
+    outcome->seconds = seconds_since(began);
+    outcome->orphan_crash = end.orphan_crash;
     outcome->status = end.status;
     outcome->cause = end.cause;
     outcome->interruption = end.interruption;
@@ -216,6 +289,7 @@ bool launch_run(struct job *job, const struct launch *launch, struct launch_outc
     struct file_contents output;
     (void)file_read(start.output, MAX_REPORT_SIZE, &output);
     outcome->records = error ? NULL : read_records(launch, start.report);
+    outcome->lack_of_room = scratch_lack_of_room(job, start.report);
     (void)folder_remove(folder);
     if (output.bytes)
         outcome->output = job_adopt_string(job, output.bytes);

@@ -19,7 +19,9 @@ struct launch {
 struct launch_outcome {
     int status;          /* as a shell gives it: 128 + the signal, or 126 or 127 if it could not start */
     process_cause cause; /* that cut it short, or 0 */
+    process_cause orphan_crash; /* of a process that had outlived its parent, or 0 */
     bool timed_out;
+    const char *lack_of_room;   /* why the layer's records may be incomplete, or NULL */
     process_cause interruption; /* by which the user asked vkhone itself to stop, or 0 */
     double seconds;
     cJSON *records;     /* an array of the report's records, from every process of the program */
@@ -32,11 +34,17 @@ struct launch launch_of(const struct invocation *invocation);
 /* The settings that the layer will end up with, but for the program's own. Free them with settings_free. */
 struct settings launch_settings(const struct launch *launch);
 
+/* Has the layer read this file or folder after all other rules. */
+void launch_add_rules(struct job *job, struct launch *launch, const char *path);
+
 /* For starting the program oneself: its further environment, ending with NULL. The layer appends to `report`.
  */
 const char *const *launch_variables(struct job *job, const struct launch *launch, const char *report);
 
-/* Waits for the program and passes interrupts on. Returns false, having said why, if it could not start. */
+/*
+ * Waits for the program and all that it starts, and passes interrupts on. Nothing of it runs afterwards.
+ * Returns false, having said why, if it could not start.
+ */
 bool launch_run(struct job *job, const struct launch *launch, struct launch_outcome *outcome);
 void launch_outcome_free(struct launch_outcome *outcome);
 
@@ -58,6 +66,10 @@ const char *own_prefix(struct job *job);
 
 /* A new private folder, or NULL after saying why not. It is for the caller to remove. */
 const char *scratch_folder_make(struct job *job);
+
+/* NULL if this file of JSON lines in a scratch folder can still grow, and so has lost none. Or else why not.
+ */
+const char *scratch_lack_of_room(struct job *job, const char *path);
 
 #define FOR_EACH_RECORD(record, outcome, event)                                                              \
     for (const cJSON *(record) = (outcome)->records->child; (record); (record) = (record)->next)             \

@@ -5,7 +5,6 @@
 #include "cli/support/user_file.h"
 #include "os/environment.h"
 #include "os/folder.h"
-#include "os/path.h"
 #include "os/thread.h"
 
 #include <stdlib.h>
@@ -59,13 +58,8 @@ static bool choose_side(const struct invocation *invocation, enum side side, str
         usage_error(invocation, "%s: cannot read %s", options[RULES_A + side].name, rules);
         return false;
     }
-    if (rules) {
-        struct settings common = launch_settings(launch);
-        const char *usual = common.values[SETTING_RULES];
-        launch->settings[SETTING_RULES] =
-            job_printf(invocation->job, "%s%s%s", usual ? usual : "", path_list_separator, rules);
-        settings_free(&common);
-    }
+    if (rules)
+        launch_add_rules(invocation->job, launch, rules);
     launch->settings[SETTING_PASSES] = passes;
     launch->settings[SETTING_CACHE_SIZE] = "0"; /* so that the optimizer's time counts */
     return true;
