@@ -26,6 +26,8 @@ class Bisect(CommandTest):
 
     def test_finds_the_workaround_and_the_shader(self):
         test = self.expecting(4)
+        self.variables["TMPDIR"] = self.write("with:colon/file", "").parent
+        self.assertNotIn("run 1", self.vkhone("bisect", "-o", "absent/found.rules", *test, status=1).stderr)
         rule = self.vkhone("bisect", "--repeat", "1", "-o", "found.rules", *test).stdout
         self.assertEqual(
             re.findall(r"(?m)^\w.*", rule),

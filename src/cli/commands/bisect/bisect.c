@@ -8,7 +8,6 @@
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
 #include "os/folder.h"
-#include "os/path.h"
 #include "passes/passes.h"
 
 #include <stdio.h>
@@ -54,6 +53,7 @@ struct bisection {
     const char *remedy;    /* the pass list */
     string_vector shaders; /* that need it; empty for all */
     VECTOR(struct attempt) attempts;
+    const char *best_rule; /* the last under which the test passed, or NULL */
 };
 
 static const char *rule_text(const struct bisection *bisection, const char *name, const char *conditions) {
@@ -68,10 +68,15 @@ static bool remedy_works(struct bisection *bisection) {
     struct job *job = bisection->trials.job;
     uint32_t count = bisection->shaders.count;
     const char *shaders =
-        count ? job_printf(job, "%u of %u shaders", count, bisection->trials.shaders.count) : "every shader";
+        count ? job_printf(job, "%u of %u shaders", count, bisection->trials.shaders.strings.count)
+              : "every shader";
     const char *label = job_printf(job, "%.40s%s on %s", bisection->remedy,
                                    strlen(bisection->remedy) > 40 ? "..." : "", shaders);
-    return trial_passes(&bisection->trials, rule_text(bisection, "bisect-trial", ""), label);
+    const char *rule = rule_text(bisection, "bisect-trial", "");
+    bool works = trial_passes(&bisection->trials, rule, label);
+    if (works)
+        bisection->best_rule = rule;
+    return works;
 }
 
 static bool works_on_shaders(void *context, const string_vector *shaders) {
@@ -97,14 +102,14 @@ static void narrow_passes(struct bisection *bisection, string_vector passes) {
 }
 
 static void narrow_shaders(struct bisection *bisection) {
-    string_vector seen = bisection->trials.shaders;
+    string_vector seen = bisection->trials.shaders.strings;
     seen.items = job_copy(bisection->trials.job, seen.items, seen.count, sizeof *seen.items);
     if (works_on_shaders(bisection, &seen)) {
         bisection->shaders = search_needed(bisection->trials.job, seen, works_on_shaders, bisection);
         return;
     }
     bisection->shaders = (string_vector){0};
-    if (bisection->trials.shaders.count == seen.count)
+    if (bisection->trials.shaders.strings.count == seen.count)
         trial_fail_as_flaky(&bisection->trials, "with the same passes on the same shaders");
     say("the shaders differ from run to run, so the rule cannot name them");
 }
@@ -114,9 +119,9 @@ static void find_faulty_passes(struct bisection *bisection) {
     struct trials *trials = &bisection->trials;
     bisection->remedy = "none";
     if (!remedy_works(bisection)) {
-        if (trials->replaced_shaders.count)
+        if (trials->replaced_shaders.strings.count)
             job_fail(trials->job, VKHONE_UNSUPPORTED, "no pass is at fault; suspect the replacement for %s",
-                     names_joined(trials->job, &trials->replaced_shaders, "", ", "));
+                     names_joined(trials->job, &trials->replaced_shaders.strings, "", ", "));
         job_fail(
             trials->job, VKHONE_UNSUPPORTED,
             "no pass is at fault: the test fails whenever the layer is loaded, even if it changes no shader");
@@ -145,7 +150,7 @@ static string_vector candidate_workarounds(struct job *job) {
 /* Each alone first, because one workaround may spoil the test that another mends. */
 static bool find_workarounds_after(struct bisection *bisection, const char *prefix) {
     string_vector workarounds = candidate_workarounds(bisection->trials.job);
-    const string_vector sent_before = bisection->trials.sent;
+    const u32_vector sent_before = bisection->trials.sent;
     bisection->prefix = prefix;
     for (uint32_t i = 0; i < workarounds.count; i++) {
         if (works_with_passes(bisection, &(string_vector){&workarounds.items[i], 1, 1}))
@@ -190,7 +195,7 @@ static void show_last_failure(const struct trials *trials) {
 
 static void find_workarounds(struct bisection *bisection) {
     struct trials *trials = &bisection->trials;
-    if (trials->shaders.count == 0) {
+    if (trials->shaders.strings.count == 0) {
         show_last_failure(trials);
         job_fail(trials->job, VKHONE_UNSUPPORTED, "the test fails before it creates any shader");
     }
@@ -278,22 +283,27 @@ static int run(const struct invocation *invocation) {
         !option_number(invocation, TIMEOUT, 1, MAX_TIMEOUT, &timeout))
         return EXIT_USAGE;
     launch->timeout_seconds = timeout;
+    const char *out_dir = option_value(invocation, OUT_DIR);
+    if (!user_file_can_write(option_value(invocation, OUTPUT)) ||
+        (out_dir && !user_file_make_folder(job, job_printf(job, "%s/module.spv", out_dir))))
+        return EXIT_FAILURE;
+    process_defer_interrupts();
     const char *folder = scratch_folder_make(job);
     if (!folder)
         return EXIT_FAILURE;
 
-    struct settings settings = launch_settings(launch);
-    const char *rules = settings.values[SETTING_RULES];
     bisection.trials.rule_file = job_printf(job, "%s/trial.rules", folder);
-    launch->settings[SETTING_RULES] =
-        job_printf(job, "%s%s%s", rules ? rules : "", path_list_separator, bisection.trials.rule_file);
+    launch_add_rules(job, launch, bisection.trials.rule_file);
     launch->settings[SETTING_CACHE_SIZE] = "0"; /* trials would only push useful entries out */
     launch->unattended = true;
-    settings_free(&settings);
 
     bool found = job_try(job, bisect, &bisection);
     if (!found)
         say("%s", job->reason);
+    if (bisection.trials.interruption && bisection.best_rule) {
+        say("the narrowest rule so far under which the test passed, unconfirmed:");
+        (void)user_file_write("-", bisection.best_rule, strlen(bisection.best_rule));
+    }
     (void)folder_remove(folder);
     return launch_exit_status(!found, bisection.trials.interruption);
 }

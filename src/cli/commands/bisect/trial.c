@@ -20,14 +20,17 @@ const char *names_joined(struct job *job, const string_vector *names, const char
 
 static void gather(struct trials *trials, const struct launch_outcome *outcome) {
     struct job *job = trials->job;
-    trials->sent = (string_vector){0};
+    trials->sent = (u32_vector){0};
+    VECTOR_RESET_ZERO(job, trials->sent, trials->shaders.strings.count);
     FOR_EACH_RECORD(record, outcome, "shader") {
-        const char *sent =
-            job_printf(job, "%s %.0f", field_text(record, "hash"), field_number(record, "bytes_out"));
-        VECTOR_PUSH(job, trials->sent, sent);
-        strings_add_new(job, &trials->shaders, field_text(record, "hash"));
+        uint32_t index = string_set_add(job, &trials->shaders, field_text(record, "hash"));
+        uint32_t size = (uint32_t)field_number(record, "bytes_out");
+        if (index == trials->sent.count)
+            VECTOR_PUSH(job, trials->sent, size);
+        else if (size > trials->sent.items[index])
+            trials->sent.items[index] = size;
         if (field_is(record, "result", "replaced"))
-            strings_add_new(job, &trials->replaced_shaders, field_text(record, "hash"));
+            string_set_add(job, &trials->replaced_shaders, field_text(record, "hash"));
     }
     FOR_EACH_RECORD(record, outcome, "device") {
         strings_add_new(job, &trials->drivers, field_text(record, "driver"));
@@ -43,6 +46,9 @@ static const char *verdict_of(struct job *job, const struct launch_outcome *outc
         return "fails (timed out)";
     if (outcome->cause)
         return job_printf(job, "fails (%s)", process_cause_text(outcome->cause));
+    if (outcome->orphan_crash)
+        return job_printf(job, "fails (%s in a process that it started)",
+                          process_cause_text(outcome->orphan_crash));
     return outcome->status ? job_printf(job, "fails (exit status %d)", outcome->status) : "passes";
 }
 
@@ -59,10 +65,13 @@ bool trial_passes(struct trials *trials, const char *rule, const char *label) {
     trials->interruption = outcome.interruption;
     if (outcome.interruption)
         job_fail(trials->job, VKHONE_UNSUPPORTED, "interrupted");
+    if (outcome.lack_of_room)
+        job_fail(trials->job, VKHONE_UNSUPPORTED, "%s", outcome.lack_of_room);
     say("run %u: %s: %s", trials->run_count, label, verdict_of(trials->job, &outcome));
-    if (outcome.status)
+    bool passes = !outcome.status && !outcome.timed_out && !outcome.orphan_crash;
+    if (!passes)
         trials->failure_output = outcome.output;
-    return outcome.status == 0;
+    return passes;
 }
 
 void trial_fail_as_flaky(struct trials *trials, const char *label) {
@@ -80,13 +89,12 @@ bool trial_passes_steadily(struct trials *trials, const char *rule, const char *
     return passes;
 }
 
-string_vector trial_changed_shaders(const struct trials *trials, const string_vector *sent_before) {
+string_vector trial_changed_shaders(const struct trials *trials, const u32_vector *sent_before) {
     string_vector changed = {0};
     for (uint32_t i = 0; i < trials->sent.count; i++) {
-        const char *sent = trials->sent.items[i];
-        if (!strings_contain(sent_before, sent))
-            strings_add_new(trials->job, &changed,
-                            job_printf(trials->job, "%.*s", (int)strcspn(sent, " "), sent));
+        uint32_t size = trials->sent.items[i];
+        if (size && (i >= sent_before->count || size != sent_before->items[i]))
+            VECTOR_PUSH(trials->job, changed, trials->shaders.strings.items[i]);
     }
     return changed;
 }

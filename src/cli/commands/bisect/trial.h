@@ -3,6 +3,7 @@
 
 #include "cli/commands/bisect/search.h"
 #include "cli/launch/launch.h"
+#include "cli/support/string_set.h"
 
 struct trials {
     struct job *job;
@@ -13,11 +14,11 @@ struct trials {
 
     /* Gathered from every run, without repeats. */
     bool layer_loaded;
-    string_vector shaders, replaced_shaders;
+    struct string_set shaders, replaced_shaders;
     string_vector drivers, driver_versions, applications, executables;
 
-    /* Of the last run under the layer: "HASH SIZE" for each module that the driver got. */
-    string_vector sent;
+    /* Of the last run under the layer: for each of `shaders`, the most bytes that the driver got, or 0. */
+    u32_vector sent;
 
     const char *failure_output; /* of the last run that failed */
 };
@@ -37,7 +38,7 @@ _Noreturn void trial_fail_as_flaky(struct trials *trials, const char *label);
 void trial_save_shaders(struct trials *trials, const string_vector *hashes, const char *folder);
 
 /* The shaders that the last run sent to the driver in another size than they have in `sent_before`. */
-string_vector trial_changed_shaders(const struct trials *trials, const string_vector *sent_before);
+string_vector trial_changed_shaders(const struct trials *trials, const u32_vector *sent_before);
 
 /* The conditions that tie a rule to the driver and the application that the runs have shown. */
 const char *trial_binding(const struct trials *trials);
