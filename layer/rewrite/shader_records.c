@@ -51,6 +51,10 @@ void report_rewrite(const struct device *device, const struct rewrite *rewrite) 
     log_rewrite(&device->instance->settings.log, &shader);
     if (is_reporting(device->instance)) {
         struct buffer record = record_begin_shader("shader", &shader);
+        const struct configuration *configuration = rewrite->shader->configuration;
+        record_string(&record, "hash_out", hash_text(hash_bytes(rewrite->code, rewrite->size)).digits);
+        if (configuration != &configuration->rewriter->configuration)
+            record_bool(&record, "twin", true);
         if (rewrite->entry_point) {
             record_bool(&record, "specialized", true);
             record_string(&record, "entry_point", rewrite->entry_point);

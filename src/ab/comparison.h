@@ -131,6 +131,9 @@ double comparison_coverage(const struct comparison *comparison);
 /* Whether that is so far from 1 that the times of draws mean little. */
 bool comparison_misses_draws(const struct comparison *comparison);
 
+/* Before the end of a pair of runs of two programs: pairs pipelines whose keys differ. See pairing.c. */
+void comparison_pair_across_builds(struct comparison *comparison);
+
 void comparison_end_pair(struct comparison *comparison);
 
 /* Forgets the times read since the last pair ended. */

@@ -52,6 +52,7 @@ static void add_experiment(cJSON *root, const struct ab_report *report) {
     cJSON_AddNumberToObject(root, "runs", comparison->pair_count);
     cJSON_AddStringToObject(root, "stopped_because", report->stop_reason);
     cJSON_AddStringToObject(root, "output", outputs[report->output]);
+    cJSON_AddBoolToObject(root, "same_code", report->has_same_code);
 }
 
 static void add_omissions(cJSON *root, const struct ab_report *report) {

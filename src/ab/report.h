@@ -10,6 +10,7 @@ struct failed_run {
     const char *reason;
 };
 
+/* From the best to the worst. */
 enum output_check {
     OUTPUT_UNCHECKED,
     OUTPUT_SAME,
@@ -24,6 +25,8 @@ struct ab_report {
     const char *stop_reason; /* completes "stopped because" */
     VECTOR(struct failed_run) failures;
     enum output_check output;
+    const char *output_difference; /* the first that was found, or NULL */
+    bool has_same_code;            /* both sides sent it to the driver */
 };
 
 void report_write_table(const struct ab_report *report, FILE *stream);

@@ -160,15 +160,20 @@ string_vector report_caveats(const struct ab_report *report) {
     const struct comparison *comparison = &report->comparison;
     struct job *job = comparison->job;
     string_vector caveats = {0};
+    if (report->has_same_code)
+        VECTOR_PUSH(job, caveats, "A and B sent the driver the same code for every shader.");
     if (report->output == OUTPUT_DIFFERENT)
         VECTOR_PUSH(job, caveats, "The output of A and B differs.");
     if (report->output == OUTPUT_UNSTABLE)
         VECTOR_PUSH(job, caveats, "The output differs between runs of the same side, so it proves nothing.");
+    if (report->output_difference)
+        VECTOR_PUSH(job, caveats, job_printf(job, "In %s.", printable(job, report->output_difference)));
     for (uint32_t i = 0; i < report->failures.count; i++)
-        VECTOR_PUSH(job, caveats,
-                    job_printf(job, "A run of %s failed and is left out: %s.",
-                               side_name(report->failures.items[i].side),
-                               printable(job, report->failures.items[i].reason)));
+        VECTOR_PUSH(
+            job, caveats,
+            job_printf(job, "A run of %s failed%s: %s.", side_name(report->failures.items[i].side),
+                       comparison->live ? ", so only the frames until then count" : " and is left out",
+                       printable(job, report->failures.items[i].reason)));
     add_measuring_caveats(comparison, &caveats);
     if (comparison->unpaired.count)
         VECTOR_PUSH(job, caveats,

@@ -39,6 +39,6 @@ target_link_libraries(ab_pretending_driver PRIVATE Vulkan::Headers Threads::Thre
 file(GENERATE OUTPUT pretending_driver.json CONTENT "{\"file_format_version\": \"1.0.0\", \"ICD\":
     {\"library_path\": \"$<TARGET_FILE:ab_pretending_driver>\", \"api_version\": \"1.3.230\"}}\n")
 
-foreach(name timing ab tune page)
+foreach(name timing ab mishaps ci tune page)
     vkhone_python_test(${name} test_${name}.py)
 endforeach()

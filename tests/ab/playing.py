@@ -15,6 +15,19 @@ def scene(name, frames, *ending, shaders="shaders"):
     return (HERE / "scenes", HERE / shaders, name, frames, *ending)
 
 
+QUICK = ("--runs", 2, "--warm-up", 0)
+SCENE = scene("light-only", 3)
+
+
+def shell(script, program=SCENE):
+    """Runs the program, and then a script that can tell the sides apart by $VK_HONE_PASSES."""
+    return ("sh", "-c", f'"$@"; {script}', "sh", *program)
+
+
+def named(report, name):
+    return next(pipeline for pipeline in report["pipelines"] if pipeline["name"] == name)
+
+
 def read_records(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 

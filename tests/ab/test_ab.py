@@ -6,20 +6,19 @@ import signal
 import subprocess
 import unittest
 
-from ab.playing import HERE, SceneTest, pretending_driver, replacements, scene, shader_hash
+from ab.playing import (
+    HERE,
+    QUICK,
+    SCENE,
+    SceneTest,
+    named,
+    pretending_driver,
+    replacements,
+    scene,
+    shader_hash,
+    shell,
+)
 from support.harness import VKHONE
-
-QUICK = ("--runs", 2, "--warm-up", 0)
-SCENE = scene("light-only", 3)
-
-
-def shell(script):
-    """Runs the scene, and then a script that can tell the sides apart by $VK_HONE_PASSES."""
-    return ("sh", "-c", f'"$@"; {script}', "sh", *SCENE)
-
-
-def named(report, name):
-    return next(pipeline for pipeline in report["pipelines"] if pipeline["name"] == name)
 
 
 class Comparing(SceneTest):
@@ -132,10 +131,6 @@ class Failing(SceneTest):
         report = self.ab(*QUICK, "--check-file", "out", "--", *SCENE, status=1)
         self.assertEqual(report["failures"][0]["reason"], "it did not write out")
 
-    def test_replacements_that_match_nothing_are_pointed_out(self):
-        self.ab(*QUICK, "--b-replace-dir", self.folder, "--", *SCENE)
-        self.assertIn("no shader was replaced", self.done.stderr)
-
     def test_programs_that_cannot_be_measured(self):
         self.assertIn("never loaded", self.vkhone("ab", "--", "true", status=1).stderr)
         self.assertIn("cannot run", self.vkhone("ab", "--", "./absent", status=1).stderr)
@@ -148,6 +143,9 @@ class Failing(SceneTest):
             "--timing file",
             "--live --runs 4",
             "--b-rules absent",
+            "--live --b-command true",
+            "--tolerance 1e-5",
+            "--check-stdout --tolerance 1 --float-bits 24",
         ):
             with self.subTest(words):
                 self.vkhone("ab", *words.split(), "--", "true", status=2)

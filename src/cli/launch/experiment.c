@@ -2,21 +2,15 @@
 
 #include "ab/wording.h"
 #include "cli/support/console.h"
-#include "host/hash.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/folder.h"
-#include "os/path.h"
-#include "os/strings.h"
 #include "os/terminal.h"
-
-#include <stdlib.h>
 
 enum {
     MOST_RUNS = 10000,
     LEAST_PAIRS_IN_TIME = 4, /* the time limit waits for these, as fewer show next to nothing */
     MOST_FAILURES = 3,
-    MAX_OUTPUT_SIZE = 1 << 30,
 };
 
 bool experiment_configure(struct experiment *experiment, const struct invocation *invocation) {
@@ -35,11 +29,6 @@ bool experiment_configure(struct experiment *experiment, const struct invocation
                         setting_table[reserved[i]].key);
             return false;
         }
-    struct settings settings = launch_settings(&experiment->launch);
-    const char *rules = settings.values[SETTING_RULES];
-    experiment->rules = job_string(experiment->job, rules ? rules : "");
-    settings_free(&settings);
-
     return option_real(invocation, OPTION_DURATION, &experiment->duration) &&
            option_real(invocation, OPTION_SKIP, &experiment->skip) &&
            option_real(invocation, OPTION_TIME_LIMIT, &experiment->time_limit) &&
@@ -52,6 +41,9 @@ bool experiment_configure(struct experiment *experiment, const struct invocation
 bool experiment_conduct(struct experiment *experiment, void (*conduct)(struct job *job, void *context),
                         void *context) {
     struct job *job = experiment->job;
+    if (!contender_check_shared_rules(job, &experiment->launch))
+        return false;
+    process_defer_interrupts();
     experiment->folder = scratch_folder_make(job);
     if (!experiment->folder)
         return false;
@@ -70,38 +62,35 @@ bool experiment_conduct(struct experiment *experiment, void (*conduct)(struct jo
 
 /* ---- One run ---- */
 
-static void warn_once(struct experiment *experiment, const char *warning) {
-    if (strings_add_new(experiment->job, &experiment->warnings, warning))
-        say_warning("%s", warning);
-}
-
-/* A side that did not get the shaders it was meant to would be measured in vain. */
-static void pass_warnings_on(struct experiment *experiment, const struct launch_outcome *outcome,
-                             const char *replace_dir) {
-    bool replaced = false;
+static void pass_warnings_on(struct experiment *experiment, const struct launch_outcome *outcome) {
     FOR_EACH_RECORD(record, outcome, "shader") {
-        replaced |= field_is(record, "result", "replaced");
         const cJSON *warning = NULL;
         cJSON_ArrayForEach(warning, cJSON_GetObjectItem(record, "warnings")) {
-            if (cJSON_IsString(warning))
-                warn_once(experiment, warning->valuestring);
+            if (!cJSON_IsString(warning) ||
+                string_set_has(experiment->job, &experiment->warnings, warning->valuestring))
+                continue;
+            string_set_add(experiment->job, &experiment->warnings, warning->valuestring);
+            say_warning("%s", warning->valuestring);
         }
     }
-    if (replace_dir && !replaced)
-        warn_once(experiment, job_printf(experiment->job, "no shader was replaced from %s", replace_dir));
 }
 
 static const char *failure_of(const struct experiment *experiment, const struct launch_outcome *outcome) {
     struct job *job = experiment->job;
     if (outcome->interruption)
         return "it was interrupted";
-    if (outcome->timed_out)
-        return experiment->duration > 0 ? NULL : "it took too long";
-    if (outcome->status == 0)
+    if (outcome->timed_out && experiment->duration == 0)
+        return "it took too long";
+    const char *how = NULL;
+    if (outcome->orphan_crash)
+        how = job_printf(job, "a process that it started crashed (%s)",
+                         process_cause_text(outcome->orphan_crash));
+    else if (outcome->timed_out || outcome->status == 0)
         return NULL;
-    const char *how =
-        outcome->cause ? job_printf(job, "it was ended by a signal (%s)", process_cause_text(outcome->cause))
-                       : job_printf(job, "it exited with status %d", outcome->status);
+    else if (outcome->cause)
+        how = job_printf(job, "it was ended by a signal (%s)", process_cause_text(outcome->cause));
+    else
+        how = job_printf(job, "it exited with status %d", outcome->status);
     int end = (int)strlen(outcome->output);
     while (end && outcome->output[end - 1] == '\n')
         end--;
@@ -112,84 +101,82 @@ static const char *failure_of(const struct experiment *experiment, const struct 
                : how;
 }
 
-const char *experiment_run(struct experiment *experiment, const struct contender *contender) {
-    struct job *job = experiment->job;
+struct run {
+    struct experiment *experiment;
+    const struct contender *contender, *twins; /* `twins` only in a live run */
+    enum side side;
+    struct sent_code *sent; /* may be NULL */
+    struct launch launch;
+    struct launch_outcome outcome;
+    const char *failure;
+};
+
+static struct launch launch_for(const struct run *run) {
+    const struct experiment *experiment = run->experiment;
+    const struct contender *contender = run->contender;
     struct launch launch = experiment->launch;
+    if (run->twins) {
+        launch.settings[SETTING_LIVE_PASSES] = run->twins->passes;
+        launch.settings[SETTING_LIVE_REPLACE_DIR] =
+            run->twins->replace_dir ? run->twins->replace_dir : launch.settings[SETTING_REPLACE_DIR];
+    }
     launch.settings[SETTING_PASSES] = contender->passes;
+    if (contender->program)
+        launch.program = contender->program;
     if (contender->replace_dir)
         launch.settings[SETTING_REPLACE_DIR] = contender->replace_dir;
     if (contender->rules)
-        launch.settings[SETTING_RULES] =
-            job_printf(job, "%s%s%s", experiment->rules, path_list_separator, contender->rules);
+        launch_add_rules(experiment->job, &launch, contender->rules);
     launch.timeout_seconds = experiment->duration > 0 ? experiment->duration : contender->patience_seconds;
-    (void)file_remove(experiment->timing_file);
+    return launch;
+}
 
-    struct launch_outcome outcome;
-    if (!launch_run(job, &launch, &outcome))
+/* Fails the job if further runs would be in vain. What a live run measured counts, however it ended. */
+static void examine(struct job *job, void *context) {
+    struct run *run = context;
+    const struct launch_outcome *outcome = &run->outcome;
+    const char *lack_of_room = outcome->lack_of_room;
+    if (!lack_of_room)
+        lack_of_room = scratch_lack_of_room(job, run->experiment->timing_file);
+    if (lack_of_room && !(run->twins && launch_loaded_layer(outcome)))
+        job_fail(job, VKHONE_UNSUPPORTED, "%s", lack_of_room);
+    run->failure = failure_of(run->experiment, outcome);
+    if (!run->failure && !launch_loaded_layer(outcome)) {
+        launch_explain_absence(&run->launch);
         job_fail(job, VKHONE_UNSUPPORTED, "there is nothing to measure");
-    experiment->interruption = outcome.interruption;
-    experiment->last_run_seconds = outcome.seconds;
-    const char *failure = failure_of(experiment, &outcome);
-    bool loaded = launch_loaded_layer(&outcome);
-    const char *live_replace_dir = launch.settings[SETTING_LIVE_REPLACE_DIR];
-    if (!failure && loaded)
-        pass_warnings_on(experiment, &outcome, live_replace_dir ? live_replace_dir : contender->replace_dir);
-    launch_outcome_free(&outcome);
-    if (failure || loaded)
-        return failure;
-    launch_explain_absence(&launch);
-    job_fail(job, VKHONE_UNSUPPORTED, "there is nothing to measure");
-}
-
-/* ---- Checking the output ---- */
-
-struct output_witness {
-    bool has_seen[SIDE_COUNT];
-    struct hash last[SIDE_COUNT];
-    uint64_t *modified; /* of each checked file, before the run */
-};
-
-static uint64_t modification_time(const char *path) {
-    struct file_status status;
-    return file_examine(path, &status) == 0 ? status.changed : 0;
-}
-
-static int add_to_hash(struct hash *hash, const char *path) {
-    struct file_contents file;
-    int error = file_read(path, MAX_OUTPUT_SIZE, &file);
-    if (!error)
-        *hash = hash_extend(*hash, file.bytes, file.size);
-    free(file.bytes);
-    return error;
-}
-
-/* Returns NULL, or why the output cannot be judged. A file left by an earlier run would prove nothing. */
-static const char *hash_output(const struct experiment *experiment, const struct output_witness *witness,
-                               struct hash *hash) {
-    int error =
-        experiment->checks_standard_output ? add_to_hash(hash, experiment->launch.standard_output) : 0;
-    if (error)
-        return job_printf(experiment->job, "its output cannot be read: %s", error_text(error));
-    for (uint32_t i = 0; i < experiment->checked_files.count; i++) {
-        const char *path = experiment->checked_files.items[i];
-        if (modification_time(path) == witness->modified[i])
-            return job_printf(experiment->job, "it did not write %s", path);
-        error = add_to_hash(hash, path);
-        if (error)
-            return job_printf(experiment->job, "%s cannot be read: %s", path, error_text(error));
     }
-    return NULL;
+    if (run->failure && !run->twins)
+        return;
+    if (lack_of_room || outcome->interruption) /* Ctrl-C is how a live run is meant to end */
+        run->failure = lack_of_room;
+    if (!run->failure) /* or it may not have come to the shader in question */
+        contender_require_effect(job, run->contender, run->side, outcome, false);
+    if (!run->failure && run->twins)
+        contender_require_effect(job, run->twins, SIDE_B, outcome, true);
+    pass_warnings_on(run->experiment, outcome);
+    if (run->sent)
+        sent_code_add(job, run->sent, run->side, outcome);
 }
 
-static void judge_output(struct ab_report *report, struct output_witness *witness, enum side side,
-                         struct hash hash) {
-    if (witness->has_seen[side] && !hash_equal(hash, witness->last[side]))
-        report->output = OUTPUT_UNSTABLE;
-    witness->has_seen[side] = true;
-    witness->last[side] = hash;
-    if (report->output == OUTPUT_UNCHECKED && witness->has_seen[SIDE_A] && witness->has_seen[SIDE_B])
-        report->output =
-            hash_equal(witness->last[SIDE_A], witness->last[SIDE_B]) ? OUTPUT_SAME : OUTPUT_DIFFERENT;
+/* Returns NULL if all went well, or else why not. */
+static const char *perform(struct run run) {
+    struct experiment *experiment = run.experiment;
+    struct job *job = experiment->job;
+    run.launch = launch_for(&run);
+    (void)file_remove(experiment->timing_file);
+    if (!launch_run(job, &run.launch, &run.outcome))
+        job_fail(job, VKHONE_UNSUPPORTED, "there is nothing to measure");
+    experiment->interruption = run.outcome.interruption;
+    experiment->last_run_seconds = run.outcome.seconds;
+    bool can_go_on = job_try(job, examine, &run);
+    launch_outcome_free(&run.outcome);
+    if (!can_go_on)
+        job_fail(job, job->status, "%s", job_string(job, job->reason));
+    return run.failure;
+}
+
+const char *experiment_run(struct experiment *experiment, const struct contender *contender) {
+    return perform((struct run){.experiment = experiment, .contender = contender});
 }
 
 /* ---- Many runs ---- */
@@ -198,8 +185,26 @@ struct match {
     struct experiment *experiment;
     const struct contender *contenders;
     struct ab_report report;
-    struct output_witness witness;
+    struct witness witness;
+    struct sent_code sent;
 };
+
+static struct witness witness_of(const struct experiment *experiment) {
+    struct witness witness = {.job = experiment->job, .tolerance = experiment->tolerance};
+    if (experiment->checks_standard_output)
+        VECTOR_PUSH(
+            witness.job, witness.files,
+            (struct watched_file){.path = experiment->launch.standard_output, .name = "the standard output"});
+    for (uint32_t i = 0; i < experiment->checked_files.count; i++) {
+        const char *path = experiment->checked_files.items[i];
+        VECTOR_PUSH(witness.job, witness.files, (struct watched_file){.path = path, .name = path});
+    }
+    return witness;
+}
+
+static bool has_two_programs(const struct match *match) {
+    return match->contenders[SIDE_A].program != match->contenders[SIDE_B].program;
+}
 
 struct ab_report experiment_new_report(const struct experiment *experiment,
                                        const struct contender *contenders) {
@@ -212,15 +217,13 @@ struct ab_report experiment_new_report(const struct experiment *experiment,
 
 static bool run_side(struct match *match, enum side side) {
     struct experiment *experiment = match->experiment;
-    for (uint32_t i = 0; i < experiment->checked_files.count; i++)
-        match->witness.modified[i] = modification_time(experiment->checked_files.items[i]);
-    const char *failure = experiment_run(experiment, &match->contenders[side]);
-    if (!failure && (experiment->checks_standard_output || experiment->checked_files.count)) {
-        struct hash hash = {0};
-        failure = hash_output(experiment, &match->witness, &hash);
-        if (!failure)
-            judge_output(&match->report, &match->witness, side, hash);
-    }
+    if (experiment->checks_standard_output)
+        (void)file_remove(experiment->launch.standard_output);
+    witness_before_run(&match->witness);
+    const char *failure = perform((struct run){
+        .experiment = experiment, .contender = &match->contenders[side], .side = side, .sent = &match->sent});
+    if (!failure)
+        failure = witness_after_run(&match->witness, side);
     if (failure && !experiment->interruption)
         VECTOR_PUSH(experiment->job, match->report.failures, (struct failed_run){side, failure});
     return !failure;
@@ -239,6 +242,8 @@ static void run_pair(struct match *match) {
         }
         comparison_read(comparison, match->experiment->timing_file, side);
     }
+    if (has_two_programs(match))
+        comparison_pair_across_builds(comparison);
     comparison_end_pair(comparison);
     comparison_analyze(comparison);
 }
@@ -276,8 +281,7 @@ static void log_progress(const struct ab_report *report, double seconds, double 
 
 struct ab_report experiment_compare(struct experiment *experiment, const struct contender *contenders) {
     struct match match = {experiment, contenders, experiment_new_report(experiment, contenders),
-                          .witness.modified =
-                              JOB_NEW(experiment->job, uint64_t, experiment->checked_files.count + 1)};
+                          .witness = witness_of(experiment)};
     for (unsigned run = 0; run < experiment->warm_up_runs * SIDE_COUNT && !reason_to_stop(&match, 0); run++) {
         progress_show("warming up %s", side_name(run % SIDE_COUNT));
         run_side(&match, run % SIDE_COUNT);
@@ -289,28 +293,30 @@ struct ab_report experiment_compare(struct experiment *experiment, const struct 
         log_progress(&match.report, seconds, &last_log);
     }
     progress_end();
+    match.report.output = match.witness.verdict;
+    match.report.output_difference = match.witness.difference;
+    match.report.has_same_code = sent_code_is_same(experiment->job, &match.sent, !has_two_programs(&match));
     return match.report;
 }
 
 struct ab_report experiment_compare_live(struct experiment *experiment, const struct contender *contenders) {
     struct ab_report report = experiment_new_report(experiment, contenders);
-    const char *shared_dir = experiment->launch.settings[SETTING_REPLACE_DIR];
-    const char *twin_dir = contenders[SIDE_B].replace_dir;
-    experiment->launch.settings[SETTING_LIVE_PASSES] = contenders[SIDE_B].passes;
-    experiment->launch.settings[SETTING_LIVE_REPLACE_DIR] = twin_dir ? twin_dir : shared_dir;
+    struct sent_code sent = {0};
     if (experiment->duration == 0)
         say("this goes on until the program exits, or Ctrl-C");
     progress_show("A and B are alternating");
-    const char *failure = experiment_run(experiment, &contenders[SIDE_A]);
+    const char *failure = perform((struct run){.experiment = experiment,
+                                               .contender = &contenders[SIDE_A],
+                                               .twins = &contenders[SIDE_B],
+                                               .sent = &sent});
     progress_end();
 
     report.comparison.live = true;
     report.stop_reason = "the run ended";
-    if (failure && !experiment->interruption) {
+    report.has_same_code = sent_code_is_same(experiment->job, &sent, true);
+    if (failure)
         VECTOR_PUSH(experiment->job, report.failures, (struct failed_run){SIDE_COUNT, failure});
-        return report;
-    }
-    experiment->interruption = 0; /* that is how a live run is meant to end */
+    experiment->interruption = 0;
     comparison_read(&report.comparison, experiment->timing_file, SIDE_A);
     comparison_end_pair(&report.comparison);
     comparison_analyze(&report.comparison);

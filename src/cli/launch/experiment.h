@@ -2,7 +2,8 @@
 #pragma once
 
 #include "ab/report.h"
-#include "cli/launch/launch.h"
+#include "cli/launch/contender.h"
+#include "cli/launch/witness.h"
 
 /* The options that both commands start their tables with. */
 enum {
@@ -30,26 +31,18 @@ enum {
     [OPTION_PRECISION] = {"--precision", NULL, "PERCENT",                                                    \
                           "Stop once the intervals are this tight (default: 2)"}
 
-/* One way to run the program. */
-struct contender {
-    const char *label;
-    const char *passes;
-    const char *replace_dir, *rules; /* NULL leaves them as they are set up */
-    unsigned patience_seconds;       /* after which a run has failed; 0 for never */
-};
-
 struct experiment {
     struct job *job;
     struct launch launch;
-    const char *rules; /* the setting as it is without a contender's */
     const char *folder, *timing_file;
     double duration, skip, time_limit, precision;
     unsigned warm_up_runs, exact_runs, max_runs;
 
     bool checks_standard_output;
     string_vector checked_files;
+    struct tolerance tolerance;
 
-    string_vector warnings; /* those already shown */
+    struct string_set warnings; /* those already shown */
     double last_run_seconds;
     process_cause interruption; /* by which the user asked to stop, or 0 */
 };
