@@ -48,15 +48,20 @@ void rule_set_add_fault(struct job *job, struct rule_set *set, const char *forma
     VECTOR_PUSH(job, set->faults, fault);
 }
 
+void rule_set_fail_briefly(struct job *job, const struct rule_set *set) {
+    if (!rule_set_keeps_next_fault(set))
+        job_fail(job, VKHONE_BAD_OPTIONS, "faulty");
+}
+
 static enum rule_key key_named(struct job *job, const struct rule_set *set, const char *text) {
     for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++)
         if (name_matches(text, rule_keys[key]))
             return key;
+    rule_set_fail_briefly(job, set);
     struct spelling_guess guess = {.word = text, .length = strlen(text)};
-    for (enum rule_key key = 0; key < RULE_KEY_COUNT && rule_set_keeps_next_fault(set); key++)
+    for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++)
         spelling_consider(&guess, rule_keys[key]);
-    job_fail(job, VKHONE_BAD_OPTIONS, "unknown key '%.80s' (the nearest is '%s')", text,
-             guess.nearest ? guess.nearest : "");
+    job_fail(job, VKHONE_BAD_OPTIONS, "unknown key '%.80s' (the nearest is '%s')", text, guess.nearest);
 }
 
 static void read_terms(struct job *job, struct rule_set *set, enum rule_key key, char *list,

@@ -115,6 +115,9 @@ static inline bool rule_set_keeps_next_fault(const struct rule_set *set) {
     return !set->limits_faults || set->faults.count < set->fault_limit;
 }
 
+/* For a fault that is about to be described: fails the job now if nobody will read the description. */
+void rule_set_fail_briefly(struct job *job, const struct rule_set *set);
+
 /* ---- uses.c ---- */
 
 bool use_find(struct job *job, struct rule_set *set, const char *text, uint32_t *use);

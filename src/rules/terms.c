@@ -209,8 +209,9 @@ union term term_parse(struct job *job, struct rule_set *set, enum rule_key key, 
     if (kind->parse)
         return kind->parse(job, text);
     union term term = {0};
-    if (!kind->find(job, set, text, &term.number))
-        job_fail(job, VKHONE_BAD_OPTIONS, "unknown %s '%.80s' (the nearest is '%s')", kind->noun, text,
-                 rule_set_keeps_next_fault(set) ? kind->nearest(text) : "");
-    return term;
+    if (kind->find(job, set, text, &term.number))
+        return term;
+    rule_set_fail_briefly(job, set);
+    job_fail(job, VKHONE_BAD_OPTIONS, "unknown %s '%.80s' (the nearest is '%s')", kind->noun, text,
+             kind->nearest(text));
 }
