@@ -10,8 +10,8 @@
 
 enum {
     /* Over time there is one write in each interval, but a burst of them may come at once. */
-    WRITE_INTERVAL_NANOSECONDS = 1000 * 1000,
-    WRITE_BURST = 32,
+    WRITE_INTERVAL_NANOSECONDS = 100 * 1000 * 1000,
+    WRITE_BURST = 16,
     MAX_QUEUE_SIZE = 4 << 20, /* it fills only while another process has the store */
     TIDYING_NANOSECONDS = 400 * 1000,
     FLUSH_ATTEMPTS = 50,

@@ -2,8 +2,8 @@
  * Entries in a folder that any number of threads and processes share. No shader waits for another process,
  * and every read checks the entry's checksum.
  *
- * Entries are written at once, unless they come in a long and rapid series. Those are written in batches,
- * so a process that is killed loses at most the last batch, which took a millisecond or so to optimize.
+ * Writing one entry costs as much as optimizing a small shader, so those that come in a long and rapid
+ * series are written in batches. A process that is killed loses the last batch.
  */
 #pragma once
 

@@ -4,6 +4,7 @@ import json
 
 from bench.table import print_table, ratio
 from support.harness import BUILD, environment, run, scratch
+from support.shape import Shape
 
 MIB = 1 << 20
 
@@ -11,7 +12,7 @@ MIB = 1 << 20
 def create_modules(modules, count, first=0, fate="drop", wrapper=()):
     variables = environment(VK_DRIVER_FILES=BUILD / "tests/layer/driver.json")
     program = (BUILD / "tests/bench/vkhone_many", count, first, fate, *modules)
-    return json.loads(run(*wrapper, *program, env=variables, timeout=600).stdout)
+    return json.loads(run(*wrapper, *program, env=variables, timeout=None).stdout)
 
 
 def disk_space(folder):
@@ -20,6 +21,8 @@ def disk_space(folder):
 
 def many_modules(sets, count):
     modules = [module for members in sets.values() for module in members]
+    sizes = [module.stat().st_size if Shape(module).n("= OpSpecConstant") else 0 for module in modules]
+    specializable = sum(sizes[i % len(sizes)] for i in range(count))
     bare = create_modules(modules, count, fate="keep")
     rows = []
     with scratch() as folder:
@@ -32,10 +35,14 @@ def many_modules(sets, count):
 
         def add_row(name, result):
             times = result["microseconds"]
-            added = max(time - plain for time, plain in zip(times, uncached["microseconds"], strict=True))
-            sizes = (disk_space(folder), *(result[key] - bare[key] for key in ("resident", "resident_after")))
+            added = sorted(time - plain for time, plain in zip(times, uncached["microseconds"], strict=True))
+            stalls = (f"{added[index] / 1e3:.2f}" for index in (count * 999 // 1000, -1))
+            spaces = (
+                disk_space(folder),
+                *(result[key] - bare[key] for key in ("resident", "resident_after")),
+            )
             relative = ratio(sum(times), sum(uncached["microseconds"]))
-            rows.append((name, relative, f"{added / 1e3:.2f}", *(f"{size / MIB:.1f}" for size in sizes)))
+            rows.append((name, relative, *stalls, *(f"{size / MIB:.1f}" for size in spaces)))
 
         uncached = measure(0)
         add_row("Misses", measure("1G"))
@@ -44,9 +51,13 @@ def many_modules(sets, count):
     header = (
         "Run",
         "Time / no disk cache",
-        "Most added to a call ms",
+        "Added ms, 99.9% of calls",
+        "Added ms, worst",
         "Disk MiB",
         "Memory MiB",
         "Once destroyed MiB",
     )
-    print_table(f"Processor time in vkCreateShaderModule for {count:,} different modules", header, rows)
+    title = f"Processor time in vkCreateShaderModule for {count:,} different modules"
+    print_table(
+        f"{title}; those with specialization constants take {specializable / MIB:.0f} MiB", header, rows
+    )
