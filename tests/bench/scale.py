@@ -1,12 +1,21 @@
 """The layer with as many modules as a large game has, on a driver that does nothing."""
 
 import json
+from array import array
 
 from bench.table import print_table, ratio
 from support.harness import BUILD, environment, run, scratch
-from support.shape import Shape
 
 MIB = 1 << 20
+HEADER_WORDS = 5
+SCALAR_SPEC_CONSTANTS = (48, 49, 50)  # the opcodes; spirv-dis may be too old for the modules
+
+
+def is_specializable(module):
+    words, index = array("I", module.read_bytes()), HEADER_WORDS
+    while index < len(words) and words[index] & 0xFFFF not in SCALAR_SPEC_CONSTANTS:
+        index += max(words[index] >> 16, 1)
+    return index < len(words)
 
 
 def create_modules(modules, count, first=0, fate="drop", wrapper=()):
@@ -21,7 +30,7 @@ def disk_space(folder):
 
 def many_modules(sets, count):
     modules = [module for members in sets.values() for module in members]
-    sizes = [module.stat().st_size if Shape(module).n("= OpSpecConstant") else 0 for module in modules]
+    sizes = [module.stat().st_size if is_specializable(module) else 0 for module in modules]
     specializable = sum(sizes[i % len(sizes)] for i in range(count))
     bare = create_modules(modules, count, fate="keep")
     rows = []
