@@ -27,7 +27,10 @@ static const double half_risk = 0.015;
 static const double notable_share = 0.01;
 
 /* Clears and resolves take some of a pass's time, so its draws need not add up to all of it. */
-static const double least_coverage = 0.8;
+static const double least_coverage = 0.5;
+
+/* But they may not exceed it, or miss a difference between the sides, by more than this part of it. */
+static const double most_disagreement = 0.2;
 
 struct pipeline *comparison_pipeline(struct comparison *comparison, const char *key) {
     pipeline_vector *pipelines = &comparison->pipelines;
@@ -58,24 +61,36 @@ struct pipeline *comparison_rest(struct comparison *comparison, bool by_pass) {
     return rest;
 }
 
+/* For one draw: its share of the passes' time, and of what the timestamps inside them account for. */
+struct draw_cost {
+    double whole, covered;
+};
+
+static struct draw_cost draw_cost_of(const struct comparison *comparison, enum side side) {
+    const struct coverage *of = &comparison->coverage[side];
+    if (of->passes.commands <= 0)
+        of = &comparison->first_use_coverage[side];
+    if (of->passes.commands <= 0)
+        return (struct draw_cost){0};
+    return (struct draw_cost){of->passes.nanoseconds / of->passes.commands,
+                              of->draw_nanoseconds / of->passes.commands};
+}
+
 double comparison_coverage(const struct comparison *comparison) {
-    double covered = 1;
-    double longest = 0;
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        const struct coverage *of = &comparison->coverage[side];
-        if (of->passes.commands <= 0)
-            of = &comparison->first_use_coverage[side];
-        if (of->passes.commands > 0 && of->passes.nanoseconds / of->passes.commands > longest) {
-            longest = of->passes.nanoseconds / of->passes.commands;
-            covered = of->draw_nanoseconds / of->passes.nanoseconds;
-        }
-    }
-    return covered;
+    struct draw_cost a = draw_cost_of(comparison, SIDE_A);
+    struct draw_cost b = draw_cost_of(comparison, SIDE_B);
+    struct draw_cost longer = a.whole > b.whole ? a : b;
+    return longer.whole > 0 ? longer.covered / longer.whole : 1;
 }
 
 bool comparison_misses_draws(const struct comparison *comparison) {
     double covered = comparison_coverage(comparison);
-    return covered < least_coverage || covered > 1 / least_coverage;
+    if (covered < least_coverage || covered > 1 + most_disagreement)
+        return true;
+    struct draw_cost a = draw_cost_of(comparison, SIDE_A);
+    struct draw_cost b = draw_cost_of(comparison, SIDE_B);
+    double missed_difference = fabs((a.whole - a.covered) - (b.whole - b.covered));
+    return a.whole > 0 && b.whole > 0 && missed_difference > most_disagreement * fmax(a.whole, b.whole);
 }
 
 static void add_time(struct gpu_time *sum, struct gpu_time time) {

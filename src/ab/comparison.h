@@ -128,7 +128,7 @@ struct pipeline *comparison_rest(struct comparison *comparison, bool by_pass);
 /* The draws' part of the render passes' time, on the side where that is longer. 1 if there were no passes. */
 double comparison_coverage(const struct comparison *comparison);
 
-/* Whether that is so far from 1 that the times of draws mean little. */
+/* Whether the draws and their passes disagree so much that the times of draws mean little. */
 bool comparison_misses_draws(const struct comparison *comparison);
 
 /* Before the end of a pair of runs of two programs: pairs pipelines whose keys differ. See pairing.c. */
