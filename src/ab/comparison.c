@@ -13,7 +13,7 @@
 
 enum {
     LIVE_BLOCKS = 30,
-    LIVE_LEAST_COMMON_BLOCKS = 6, /* a pipeline with fewer would coarsen the whole, so it stays out of that */
+    LIVE_LEAST_COMMON_BLOCKS = 6, /* a minor pipeline with fewer stays out of the whole, not to coarsen it */
     TIGHT_LEAST_PAIRS = 6,        /* with fewer, an interval is too often tight by chance */
 };
 
@@ -25,6 +25,9 @@ static const double half_risk = 0.015;
 
 /* A pipeline with less of the time does not prolong the experiment. */
 static const double notable_share = 0.01;
+
+/* With this much of the time, a pipeline is in the whole however seldom it ran. */
+static const double major_share = 0.1;
 
 /* Clears and resolves take some of a pass's time, so its draws need not add up to all of it. */
 static const double least_coverage = 0.5;
@@ -201,15 +204,24 @@ static double stake_of(const struct comparison *comparison, const struct result 
     return fmax(result->nanoseconds[SIDE_A], result->nanoseconds[SIDE_B]) * commands / comparison->pair_count;
 }
 
+static double stake_of_group(pipeline_vector group) {
+    double stake = 0;
+    for (uint32_t i = 0; i < group.count; i++)
+        stake += group.items[i]->result.stake;
+    return stake;
+}
+
 /* How many blocks the live pipelines of a group have in common. */
 static uint32_t common_block_count(pipeline_vector group) {
+    double stake = stake_of_group(group);
     uint32_t most = 0;
     uint32_t common = LIVE_BLOCKS;
     for (uint32_t i = 0; i < group.count; i++) {
         uint32_t count = group.items[i]->pairs.count;
         if (count > most)
             most = count;
-        if (count >= LIVE_LEAST_COMMON_BLOCKS && count < common)
+        bool is_major = group.items[i]->result.stake >= major_share * stake;
+        if ((count >= LIVE_LEAST_COMMON_BLOCKS || is_major) && count < common)
             common = count;
     }
     return most < common ? most : common;
@@ -240,8 +252,7 @@ static pair_vector summed_pairs(const struct comparison *comparison, pipeline_ve
 struct result comparison_of_group(const struct comparison *comparison, pipeline_vector group,
                                   uint32_t group_count) {
     struct result result = result_of(comparison, summed_pairs(comparison, group), half_risk / group_count);
-    for (uint32_t i = 0; i < group.count; i++)
-        result.stake += group.items[i]->result.stake;
+    result.stake = stake_of_group(group);
     return result;
 }
 
@@ -267,15 +278,14 @@ static void analyze_pipeline(const struct comparison *comparison, struct pipelin
 /* Passes come and go as a scene changes, so the whole takes their time from the submissions. */
 static void analyze_whole(struct comparison *comparison) {
     pipeline_vector parts = {0};
-    comparison->compared_stake = 0;
+    comparison->compared_stake = stake_of_group(comparison->compared);
     for (uint32_t i = 0; i < comparison->compared.count; i++) {
         struct pipeline *pipeline = comparison->compared.items[i];
-        comparison->compared_stake += pipeline->result.stake;
         if (pipeline->series == SERIES_PIPELINE)
             VECTOR_PUSH(comparison->job, parts, pipeline);
     }
     struct pipeline *rest = comparison_rest(comparison, comparison->is_by_pass);
-    if (comparison->compared.count && rest->pairs.count >= ESTIMATE_LEAST_PAIRS) {
+    if ((comparison->compared.count || comparison->is_by_pass) && rest->pairs.count >= ESTIMATE_LEAST_PAIRS) {
         analyze_pipeline(comparison, rest, half_risk);
         VECTOR_PUSH(comparison->job, parts, rest);
     }
