@@ -6,6 +6,7 @@ import statistics
 import time
 
 from ab.playing import replacements, scene
+from ab.slowdown import dolphin
 from bench.table import print_table
 from support.harness import BUILD, VKHONE, run, scratch
 
@@ -88,7 +89,13 @@ def tune(_):
 
 
 def main():
-    parts = {"false-verdicts": false_verdicts, "planted": planted, "overhead": overhead, "tune": tune}
+    parts = {
+        "false-verdicts": false_verdicts,
+        "planted": planted,
+        "dolphin": dolphin,
+        "overhead": overhead,
+        "tune": tune,
+    }
     parser = argparse.ArgumentParser(prog="scripts/bench-ab", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)} (default: all)")
     parser.add_argument("--trials", type=int, default=40, metavar="N", help="experiments for each rate")
