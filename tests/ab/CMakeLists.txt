@@ -12,7 +12,7 @@ function(add_scene_shader folder name scale)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
     add_custom_command(OUTPUT ${folder}/${name}.spv
         COMMAND ${GLSLANG_VALIDATOR} --quiet --target-env vulkan1.2 -DSCALE=${scale}u ${sources}/${name}
-                -o ${folder}/${name}.spv
+                ${ARGN} -o ${folder}/${name}.spv
         DEPENDS ${sources}/${name} ${sources}/work.glsl
         VERBATIM)
     target_sources(ab_shaders PRIVATE ${folder}/${name}.spv)
@@ -20,6 +20,7 @@ endfunction()
 foreach(name work.comp work.frag work.rgen cover.vert)
     add_scene_shader(shaders ${name} 100)
 endforeach()
+add_scene_shader(with-source work.comp 100 -g)
 add_scene_shader(slower work.comp 110)
 add_scene_shader(much-slower work.comp 2000)
 add_scene_shader(much-slower work.frag 2000)
@@ -39,6 +40,6 @@ target_link_libraries(ab_pretending_driver PRIVATE Vulkan::Headers Threads::Thre
 file(GENERATE OUTPUT pretending_driver.json CONTENT "{\"file_format_version\": \"1.0.0\", \"ICD\":
     {\"library_path\": \"$<TARGET_FILE:ab_pretending_driver>\", \"api_version\": \"1.3.230\"}}\n")
 
-foreach(name timing ab mishaps ci tune page)
+foreach(name timing ab mishaps ci tune page profile)
     vkhone_python_test(${name} test_${name}.py)
 endforeach()

@@ -193,6 +193,15 @@ static void simultaneous(void) {
         submit_and_wait(2, (VkCommandBuffer[]){commands, commands});
 }
 
+/* Makes and names its pipelines anew for each frame. */
+static void remade(void) {
+    for (long frame = 0; frame < frames; frame++) {
+        for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++)
+            vkDestroyPipeline(stage.gpu.device, stage.compute[weight], NULL);
+        stage_make_compute(&stage);
+    }
+}
+
 static void crowd(void) {
     stage_make_graphics(&stage, (struct graphics_options){0});
     for (long frame = 0; frame < frames; frame++) {
@@ -389,6 +398,7 @@ static const struct scene {
     {"secondary-dispatches", .play = secondary_dispatches},
     {"simultaneous", .play = simultaneous},
     {"crowd", .play = crowd},
+    {"remade", .play = remade},
     {"own-queries", .play = own_queries},
     {"queues", .play = queues},
     {"threads", .play = threads},

@@ -3,7 +3,6 @@
 #include "cli/launch/experiment.h"
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
-#include "os/output.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -150,22 +149,6 @@ static void print_html(FILE *stream, const void *report) {
     report_write_html(report, stream);
 }
 
-static bool save(const struct ab_report *report, const char *path,
-                 void (*print)(FILE *stream, const void *report)) {
-    if (!path)
-        return true;
-    struct file_contents text;
-    if (output_capture(print, report, &text) != 0)
-        job_fail(report->comparison.job, VKHONE_NO_MEMORY, "out of memory");
-    bool saved = user_file_write(path, text.bytes, text.size);
-    free(text.bytes);
-    return saved;
-}
-
-static bool is_standard_output(const char *path) {
-    return path && strcmp(path, "-") == 0;
-}
-
 /* Says so if even the best end of the interval is too slow. */
 static bool is_too_slow(const struct ab_test *test, const struct result *result, const char *title) {
     double least_percent = 100 / result->estimate.high - 100;
@@ -195,10 +178,10 @@ static void conduct(struct job *job, void *context) {
                                   : experiment_compare(&test->experiment, test->contenders);
     const char *json = option_value(test->invocation, JSON);
     const char *html = option_value(test->invocation, HTML);
-    report_write_table(&report, is_standard_output(json) || is_standard_output(html) ? stderr : stdout);
+    report_write_table(&report, user_file_is_standard(json) || user_file_is_standard(html) ? stderr : stdout);
     fflush(stdout);
-    bool saved = save(&report, json, print_json);
-    saved &= save(&report, html, print_html);
+    bool saved = user_file_print(json, print_json, &report);
+    saved &= user_file_print(html, print_html, &report);
     bool all_is_well = saved && result_has_estimate(&report.comparison.whole) && report.failures.count == 0 &&
                        (report.output == OUTPUT_UNCHECKED || report.output == OUTPUT_SAME);
     if (all_is_well)

@@ -13,7 +13,7 @@ enum {
     MOST_FAILURES = 3,
 };
 
-bool experiment_configure(struct experiment *experiment, const struct invocation *invocation) {
+bool experiment_init(struct experiment *experiment, const struct invocation *invocation) {
     static const enum setting reserved[] = {SETTING_TIMING, SETTING_SAMPLES_DIR, SETTING_LIVE_PASSES,
                                             SETTING_LIVE_REPLACE_DIR};
     *experiment = (struct experiment){.job = invocation->job,
@@ -29,7 +29,12 @@ bool experiment_configure(struct experiment *experiment, const struct invocation
                         setting_table[reserved[i]].key);
             return false;
         }
-    return option_real(invocation, OPTION_DURATION, &experiment->duration) &&
+    return true;
+}
+
+bool experiment_configure(struct experiment *experiment, const struct invocation *invocation) {
+    return experiment_init(experiment, invocation) &&
+           option_real(invocation, OPTION_DURATION, &experiment->duration) &&
            option_real(invocation, OPTION_SKIP, &experiment->skip) &&
            option_real(invocation, OPTION_TIME_LIMIT, &experiment->time_limit) &&
            option_real(invocation, OPTION_PRECISION, &experiment->precision) &&

@@ -47,7 +47,8 @@ struct experiment {
     process_cause interruption; /* by which the user asked to stop, or 0 */
 };
 
-/* Reads the shared options. Returns false after a usage_error. */
+/* Each returns false after a usage_error. Configuring also reads the shared options. */
+bool experiment_init(struct experiment *experiment, const struct invocation *invocation);
 bool experiment_configure(struct experiment *experiment, const struct invocation *invocation);
 
 /* Runs `conduct`, which may fail the job, with a scratch folder. Says why and returns false if it failed. */

@@ -6,18 +6,19 @@
 #include "os/path.h"
 #include "os/strings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     MAX_INPUT_SIZE = 1 << 30
 };
 
-static bool is_stream(const char *path) {
-    return strcmp(path, "-") == 0;
+bool user_file_is_standard(const char *path) {
+    return path && strcmp(path, "-") == 0;
 }
 
 const char *user_file_name(const char *path) {
-    return is_stream(path) ? "standard input" : path;
+    return user_file_is_standard(path) ? "standard input" : path;
 }
 
 static int read_path(const char *path, struct file_contents *contents) {
@@ -31,23 +32,40 @@ static int read_path(const char *path, struct file_contents *contents) {
 }
 
 bool user_file_read(const char *path, struct file_contents *contents) {
-    int error = is_stream(path) ? file_read_rest(file_standard(STANDARD_INPUT), MAX_INPUT_SIZE, contents)
-                                : read_path(path, contents);
+    int error = user_file_is_standard(path)
+                    ? file_read_rest(file_standard(STANDARD_INPUT), MAX_INPUT_SIZE, contents)
+                    : read_path(path, contents);
     if (error)
         say_error("cannot read %s: %s", user_file_name(path), error_text(error));
     return !error;
 }
 
 bool user_file_write(const char *path, const void *bytes, size_t size) {
-    int error = is_stream(path) ? file_write(file_standard(STANDARD_OUTPUT), bytes, size)
-                                : output_save(path, bytes, size);
+    int error = user_file_is_standard(path) ? file_write(file_standard(STANDARD_OUTPUT), bytes, size)
+                                            : output_save(path, bytes, size);
     if (error)
-        say_error("cannot write %s: %s", is_stream(path) ? "to standard output" : path, error_text(error));
+        say_error("cannot write %s: %s", user_file_is_standard(path) ? "to standard output" : path,
+                  error_text(error));
     return !error;
 }
 
+bool user_file_print(const char *path, void (*print)(FILE *stream, const void *context),
+                     const void *context) {
+    if (!path)
+        return true;
+    struct file_contents text;
+    int error = output_capture(print, context, &text);
+    if (error) {
+        say_error("cannot write %s: %s", path, error_text(error));
+        return false;
+    }
+    bool saved = user_file_write(path, text.bytes, text.size);
+    free(text.bytes);
+    return saved;
+}
+
 bool user_file_can_write(const char *path) {
-    int error = path && !is_stream(path) ? output_check(path) : 0;
+    int error = path && !user_file_is_standard(path) ? output_check(path) : 0;
     if (error)
         say_error("cannot write %s: %s", path, error_text(error));
     return !error;
