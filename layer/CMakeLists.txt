@@ -2,9 +2,7 @@
 option(VKHONE_32_BIT_LAYER "Also build a 32-bit layer, for 32-bit games (needs gcc-multilib)" OFF)
 
 find_path(Vulkan_INCLUDE_DIR vulkan/vk_layer.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)
-include(chained_structs.cmake)
 include(${PROJECT_SOURCE_DIR}/manifest/manifests.cmake)
-write_chained_structs(${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h ${CMAKE_CURRENT_BINARY_DIR}/chained_structs.inc)
 file(GLOB_RECURSE layer_files CONFIGURE_DEPENDS *.c *.h *.def)
 set(layer_libraries vkhone_observe vkhone_cache vkhone_rules vkhone_host vkhone_os vkhone_core)
 
@@ -18,7 +16,7 @@ function(add_layer target bits)
     endif()
 
     add_library(${target} MODULE ${layer_files})
-    target_include_directories(${target} PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+    target_include_directories(${target} PRIVATE .)
     target_include_directories(${target} SYSTEM PRIVATE ${Vulkan_INCLUDE_DIR})
     # Current headers declare some structs always, but hide their structure types behind this switch.
     target_compile_definitions(${target} PRIVATE VK_ENABLE_BETA_EXTENSIONS)

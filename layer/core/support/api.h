@@ -131,6 +131,32 @@ typedef VkResult(VKAPI_PTR *PFN_vkCreatePipelineBinariesKHR)(VkDevice, const VkP
                                                              VkPipelineBinaryHandlesInfoKHR *);
 #endif
 
+#ifndef VK_EXT_descriptor_heap
+#define VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME "VK_EXT_descriptor_heap"
+#define VK_STRUCTURE_TYPE_DESCRIPTOR_SET_AND_BINDING_MAPPING_EXT ((VkStructureType)1000135005)
+#define VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT ((VkStructureType)1000135006)
+typedef enum VkDescriptorMappingSourceEXT {
+    VK_DESCRIPTOR_MAPPING_SOURCE_HEAP_WITH_CONSTANT_OFFSET_EXT = 0,
+    VK_DESCRIPTOR_MAPPING_SOURCE_PUSH_ADDRESS_EXT = 6,
+    VK_DESCRIPTOR_MAPPING_SOURCE_INDIRECT_ADDRESS_EXT = 7,
+    VK_DESCRIPTOR_MAPPING_SOURCE_SHADER_RECORD_ADDRESS_EXT = 10,
+} VkDescriptorMappingSourceEXT;
+/* Only its beginning: struct_size_of has its size. */
+typedef struct VkDescriptorSetAndBindingMappingEXT {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t descriptorSet, firstBinding, bindingCount;
+    VkFlags resourceMask;
+    VkDescriptorMappingSourceEXT source;
+} VkDescriptorSetAndBindingMappingEXT;
+typedef struct VkShaderDescriptorSetAndBindingMappingInfoEXT {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t mappingCount;
+    const VkDescriptorSetAndBindingMappingEXT *pMappings;
+} VkShaderDescriptorSetAndBindingMappingInfoEXT;
+#endif
+
 #ifndef VK_EXT_layer_settings
 #define VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT ((VkStructureType)1000496000)
 typedef enum VkLayerSettingTypeEXT {

@@ -1,14 +1,22 @@
 #include "core/support/chain.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+/* Picks this system's column of the table. */
+#if UINTPTR_MAX > UINT32_MAX
+#define SIZE_HERE(wide, narrow, packed) wide
+#elif defined(__i386__) && !defined(_WIN32)
+#define SIZE_HERE(wide, narrow, packed) packed
+#else
+#define SIZE_HERE(wide, narrow, packed) narrow
+#endif
+
 static const struct known_struct {
-    VkStructureType type;
-    size_t size;
+    uint32_t type, size;
 } known_structs[] = {
-    {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
-    {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, sizeof(VkPipelineCreateFlags2CreateInfoKHR)},
-#include "chained_structs.inc"
+#define STRUCT(name, type, ...) {type, SIZE_HERE(__VA_ARGS__)},
+#include "core/support/struct_sizes.def"
 };
 
 VkLayerDeviceCreateInfo *chain_find_loader_info(const VkDeviceCreateInfo *info, VkLayerFunction function) {
@@ -18,13 +26,25 @@ VkLayerDeviceCreateInfo *chain_find_loader_info(const VkDeviceCreateInfo *info, 
     return link;
 }
 
+static int compare_types(const void *left, const void *right) {
+    const struct known_struct *a = left, *b = right;
+    return (a->type > b->type) - (a->type < b->type);
+}
+
+size_t struct_size_of(VkStructureType type) {
+    if (type == VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)
+        return sizeof(VkLayerDeviceCreateInfo);
+    const struct known_struct *known = bsearch(&(struct known_struct){.type = type}, known_structs,
+                                               COUNT_OF(known_structs), sizeof *known, compare_types);
+    return known ? known->size : 0;
+}
+
 size_t chain_struct_size(struct job *job, VkStructureType type) {
-    for (size_t i = 0; i < COUNT_OF(known_structs); i++) {
-        if (known_structs[i].type == type)
-            return known_structs[i].size;
-    }
-    job_fail(job, VKHONE_UNSUPPORTED, "the application's chain has a struct of unknown type %u",
-             (unsigned)type);
+    size_t size = struct_size_of(type);
+    if (!size)
+        job_fail(job, VKHONE_UNSUPPORTED, "the application's chain has a struct of unknown type %u",
+                 (unsigned)type);
+    return size;
 }
 
 void *chain_make_writable(struct job *job, void *head, VkStructureType type) {

@@ -17,7 +17,10 @@ static inline void *chain_find(const void *chain, VkStructureType type) {
 /* The struct that the loader has added to the chain for this purpose, or NULL. */
 VkLayerDeviceCreateInfo *chain_find_loader_info(const VkDeviceCreateInfo *info, VkLayerFunction function);
 
-/* Fails the job for a type that the build's headers do not know. */
+/* 0 for a type that struct_sizes.def lacks. */
+size_t struct_size_of(VkStructureType type);
+
+/* Fails the job for such a type. */
 size_t chain_struct_size(struct job *job, VkStructureType type);
 
 /*
