@@ -24,6 +24,7 @@ static const struct observer observer = {
     .pass_begins = spans_begin_pass,
     .pass_ended = spans_end_pass,
     .section_ends = span_end,
+    .binding_changes = span_end,
     .secondary_runs = spans_add_secondary,
     .generated_work_runs = spans_skip_generated,
     .work_begins = spans_begin_work,

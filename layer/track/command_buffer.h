@@ -31,6 +31,7 @@ struct command_buffer {
 
         /* Read these through command_buffer_binding, of work.h. */
         struct binding bindings[POINT_COUNT];
+        VkPipeline pipelines[POINT_COUNT]; /* the application's */
         bool shaders_changed[POINT_COUNT]; /* the binding has to be looked up again from `shaders` */
         struct bound_shader {
             VkShaderEXT handle;

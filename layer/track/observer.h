@@ -46,6 +46,8 @@ struct observer {
     void (*pass_begins)(void *context, struct command_buffer *buffer); /* not for one that resumes */
     /* Before the end of a subpass or of the recording, secondaries, and a change of per-tile execution. */
     void (*section_ends)(void *context, struct command_buffer *buffer);
+    /* Before a bind of other shaders. What runs them may be a command that is too new to be followed. */
+    void (*binding_changes)(void *context, struct command_buffer *buffer);
     void (*secondary_runs)(void *context, struct command_buffer *buffer, struct command_buffer *secondary);
     void (*generated_work_runs)(void *context, struct command_buffer *buffer);
     void (*work_begins)(void *context, struct command_buffer *buffer, enum bind_point point);

@@ -52,8 +52,32 @@ static void work_end(struct command_buffer *buffer) {
     NOTIFY(buffer->tracker, work_ends, buffer);
 }
 
+/* Generated commands name the pipeline or the shaders that have to be bound: the application's own. */
+static void withdraw_stand_ins(struct command_buffer *buffer) {
+    static const VkPipelineBindPoint points[POINT_COUNT] = {
+        [POINT_GRAPHICS] = VK_PIPELINE_BIND_POINT_GRAPHICS,
+        [POINT_COMPUTE] = VK_PIPELINE_BIND_POINT_COMPUTE,
+        [POINT_RAY_TRACING] = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR,
+    };
+    if (!buffer)
+        return;
+    struct recording_state *state = &buffer->state;
+    for (enum bind_point point = 0; point < POINT_COUNT; point++) {
+        if (state->pipelines[point] && state->bindings[point].has_stand_in)
+            buffer->tracker->next.CmdBindPipeline(buffer->handle, points[point], state->pipelines[point]);
+        state->bindings[point].has_stand_in = false;
+    }
+    for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++) {
+        const VkShaderStageFlagBits stage = 1U << bit;
+        if (state->shaders[bit].has_stand_in)
+            buffer->tracker->next.CmdBindShadersEXT(buffer->handle, 1, &stage, &state->shaders[bit].handle);
+        state->shaders[bit].has_stand_in = false;
+    }
+}
+
 static void work_generated(struct command_buffer *buffer) {
     NOTIFY(buffer->tracker, generated_work_runs, buffer);
+    withdraw_stand_ins(buffer);
 }
 
 static void set_per_tile(struct command_buffer *buffer, bool per_tile) {
@@ -110,7 +134,11 @@ static uint64_t find_stand_in(struct command_buffer *buffer, struct object *obje
 static VkPipeline bind_pipeline(struct command_buffer *buffer, enum bind_point point, VkPipeline pipeline) {
     struct object *object = handle_map_find(&buffer->tracker->pipelines, (uint64_t)pipeline);
     uint64_t stand_in = find_stand_in(buffer, object);
-    buffer->state.bindings[point] = (struct binding){object ? object->program : NULL, stand_in != 0};
+    struct program *program = object ? object->program : NULL;
+    if (program != buffer->state.bindings[point].program || buffer->state.shaders_changed[point])
+        NOTIFY(buffer->tracker, binding_changes, buffer);
+    buffer->state.bindings[point] = (struct binding){program, stand_in != 0};
+    buffer->state.pipelines[point] = pipeline;
     buffer->state.shaders_changed[point] = false;
     for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++)
         if (point_of_stage(1U << bit) == point)
@@ -127,15 +155,31 @@ VKAPI_ATTR void VKAPI_CALL track_CmdBindPipeline(VkCommandBuffer handle, VkPipel
     tracker->next.CmdBindPipeline(handle, point, pipeline);
 }
 
+/* The shaders of a group are not followed. */
+VKAPI_ATTR void VKAPI_CALL track_CmdBindPipelineShaderGroupNV(VkCommandBuffer handle,
+                                                              VkPipelineBindPoint point, VkPipeline pipeline,
+                                                              uint32_t group) {
+    struct tracker *tracker = tracker_of(handle);
+    struct command_buffer *buffer = command_buffer_of(tracker, handle);
+    if (buffer && point_of(point) != POINT_COUNT)
+        (void)bind_pipeline(buffer, point_of(point), VK_NULL_HANDLE);
+    tracker->next.CmdBindPipelineShaderGroupNV(handle, point, pipeline, group);
+}
+
 /* Returns the shader for the driver. */
 static VkShaderEXT bind_shader(struct command_buffer *buffer, VkShaderStageFlagBits stage,
                                VkShaderEXT shader) {
     uint64_t stand_in =
         find_stand_in(buffer, handle_map_find(&buffer->tracker->shader_objects, (uint64_t)shader));
     buffer->state.shaders_changed[point_of_stage(stage)] = true;
-    for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++)
-        if (stage == 1U << bit)
-            buffer->state.shaders[bit] = (struct bound_shader){shader, stand_in != 0};
+    buffer->state.pipelines[point_of_stage(stage)] = VK_NULL_HANDLE;
+    for (uint32_t bit = 0; bit < SHADER_OBJECT_STAGES; bit++) {
+        if (stage != 1U << bit)
+            continue;
+        if (shader != buffer->state.shaders[bit].handle)
+            NOTIFY(buffer->tracker, binding_changes, buffer);
+        buffer->state.shaders[bit] = (struct bound_shader){shader, stand_in != 0};
+    }
     return stand_in ? (VkShaderEXT)stand_in : shader;
 }
 

@@ -1,5 +1,4 @@
 /* Sets variants up for a device, and swaps twins in. */
-#include "core/support/chain.h"
 #include "rewrite/configuration.h"
 #include "rewrite/modules.h"
 #include "variants/twins.h"
@@ -45,24 +44,8 @@ static const struct observer observer = {
     .stand_in = stand_in,
 };
 
-/* Generated commands name the pipeline that has to be bound, so no twin could take its place. */
-static const char *obstacle_to_twins(const VkDeviceCreateInfo *info) {
-    static const char *const obstacles[] = {"VK_NV_device_generated_commands",
-                                            "VK_EXT_device_generated_commands"};
-    for (size_t i = 0; i < COUNT_OF(obstacles); i++)
-        if (names_contain(info->ppEnabledExtensionNames, info->enabledExtensionCount, obstacles[i]))
-            return obstacles[i];
-    return NULL;
-}
-
 struct variants *variants_build_twins(const struct device *device, struct device_request *request,
                                       const char *passes, const char *replace_dir) {
-    const char *obstacle = obstacle_to_twins(&request->info);
-    if (obstacle) {
-        log_warn(&device->instance->settings.log, "there can be no live comparison on a device with %s",
-                 obstacle);
-        return NULL;
-    }
     struct variants *variants = device_state(device, &variants_feature);
     variants->subscription = (struct subscription){.observer = &observer, .context = variants};
     variants->tracker = track_subscribe(device, &variants->subscription);

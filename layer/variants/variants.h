@@ -34,7 +34,7 @@ struct variants {
 
 /*
  * Asks for twins, from the `prepare` of one feature, and before that subscribes to tracking. The strings must
- * outlive the device. Returns NULL, with a warning, if this device can have none.
+ * outlive the device.
  */
 struct variants *variants_build_twins(const struct device *device, struct device_request *request,
                                       const char *passes, const char *replace_dir);

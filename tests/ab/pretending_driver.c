@@ -151,6 +151,8 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice of, const char *name);
 static PFN_vkVoidFunction pretended(const char *name) {
     OFFER(CreateInstance);
     OFFER(GetDeviceProcAddr);
+    if (strcmp(name, "vkCmdDrawOfTheFuture") == 0) /* a command that no layer knows */
+        return working_clock_command("vkCmdDraw");
     if (!getenv("PRETEND_BITS"))
         return only_instance && real_command(name) ? working_clock_command(name) : NULL;
     OFFER(GetPhysicalDeviceProperties);

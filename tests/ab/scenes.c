@@ -128,6 +128,21 @@ static void libraries(void) {
     render_dynamically((struct graphics_options){.from_libraries = true});
 }
 
+/* The heavy pipeline runs by a command that only the working clock knows. */
+static void unknown_draw(void) {
+    PFN_vkCmdDraw draw = (PFN_vkCmdDraw)vkGetDeviceProcAddr(stage.gpu.device, "vkCmdDrawOfTheFuture");
+    stage_make_graphics(&stage, (struct graphics_options){0});
+    for (long frame = 0; frame < frames; frame++) {
+        VkCommandBuffer commands = begin();
+        stage_begin_rendering(&stage, commands, 0, 0);
+        stage_draw(&stage, commands, LIGHT, 1);
+        stage_draw(&stage, commands, HEAVY, 0);
+        draw(commands, 3, 1, 0, 0);
+        vkCmdEndRendering(commands);
+        finish(commands);
+    }
+}
+
 static void suspended(void) {
     stage_make_graphics(&stage, (struct graphics_options){0});
     VkCommandBuffer halves[WEIGHT_COUNT];
@@ -392,6 +407,8 @@ static const struct scene {
     {"multiview", .play = multiview},
     {"dynamic-rendering", .play = dynamic_rendering},
     {"dynamic-multiview", .play = dynamic_multiview},
+    {"unknown-draw", .play = unknown_draw},
+    {"unused-generation", compute, .extensions = {"VK_EXT_device_generated_commands", "VK_KHR_maintenance5"}},
     {"suspended", .play = suspended},
     {"secondary-draws", .play = secondary_draws},
     {"secondary-twice", .play = secondary_twice},

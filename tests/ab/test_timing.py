@@ -111,10 +111,14 @@ class OnLavapipe(TimingTest):
             self.assertEqual((sum(time["nanoseconds"] for time in records), parts), (expected, expected))
         self.assertEqual([found["pipeline_count"] for found in timings.of("pass")], [2] * bool(passes))
 
+    def test_an_unknown_command_is_not_charged_to_another_pipeline(self):
+        self.assertEqual(self.timed(scene("unknown-draw", FRAMES)).nanoseconds, {"light": FRAMES * LIGHT})
+
     def test_twins_alternate(self):
         folder = replacements(self.folder / "slow", "much-slower")
         settings = ("--live-passes", "none", "--live-replace-dir", folder)
-        for name in ("compute", "render-pass", "libraries", "shader-objects", "drawn-shader-objects"):
+        objects = ("shader-objects", "drawn-shader-objects")
+        for name in ("compute", "render-pass", "libraries", "unused-generation", *objects):
             with self.subTest(name):
                 timings = self.timed(scene(name, 8), *settings)
                 self.assertEqual((timings.commands["heavy"], timings.commands["heavy twin"]), (4, 4))
