@@ -23,13 +23,15 @@ struct instance {
     uint32_t api_version;
     char *application, *engine; /* NULL if not given */
     struct settings settings;
+    bool rewrites_only_usefully; /* the setting `rewrite`, with `auto` decided */
+    bool needs_all_code;         /* so the application must not get pipelines from what it has stored */
     struct feature_stack features;
     char *run_report;
     struct rules *rules;
     struct cache cache;
     struct parse_cache parses;
     struct workspace workspace;
-    struct hash salt; /* see salt.h */
+    struct hash replacements_salt, run_salt; /* see salt.h */
 };
 
 /* Takes a VkInstance or a VkPhysicalDevice. */

@@ -31,7 +31,11 @@ static void configure(struct instance *instance, const struct feature_stack *fea
     instance->run_report = copy_string(environment_get(RUN_REPORT_VARIABLE));
     layer_settings_read(&instance->settings, info);
     instance->rules = rules_load(instance->settings.values[SETTING_RULES], &instance->settings.log);
-    instance->salt = salt_compute(instance);
+    instance->rewrites_only_usefully = settings_want_useful_rewrites(&instance->settings);
+    char *const *values = instance->settings.values;
+    instance->needs_all_code = values[SETTING_DUMP_DIR] || values[SETTING_TIMING] ||
+                               values[SETTING_SAMPLES_DIR] || environment_get(ALL_CODE_VARIABLE);
+    salts_prepare(instance);
     instance->features = feature_stack_choose(features, instance);
 }
 

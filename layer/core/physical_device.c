@@ -30,14 +30,9 @@ void physical_device_describe(struct physical_device *physical, VkPhysicalDevice
     uint32_t offered = physical->properties.apiVersion;
     physical->api_version = offered < instance->api_version ? offered : instance->api_version;
 
-    PFN_vkGetPhysicalDeviceProperties2 get = instance->api_version >= VK_API_VERSION_1_1
-                                                 ? instance->next.GetPhysicalDeviceProperties2
-                                                 : instance->next.GetPhysicalDeviceProperties2KHR;
-    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                              .pNext = &physical->driver};
-    if (get && (offered >= VK_API_VERSION_1_2 ||
-                physical_device_has_extension(physical, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)))
-        get(handle, &properties);
+    if (offered >= VK_API_VERSION_1_2 ||
+        physical_device_has_extension(physical, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))
+        physical_device_get_properties(physical, &physical->driver);
 }
 
 struct rule_facts physical_device_facts(const struct physical_device *physical) {
@@ -51,6 +46,17 @@ struct rule_facts physical_device_facts(const struct physical_device *physical) 
         .application = physical->instance->application,
         .engine = physical->instance->engine,
     };
+}
+
+void physical_device_get_properties(const struct physical_device *physical, void *properties) {
+    const struct instance *instance = physical->instance;
+    PFN_vkGetPhysicalDeviceProperties2 get = instance->api_version >= VK_API_VERSION_1_1
+                                                 ? instance->next.GetPhysicalDeviceProperties2
+                                                 : instance->next.GetPhysicalDeviceProperties2KHR;
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = properties};
+    if (get)
+        get(physical->handle, &all);
 }
 
 void physical_device_get_features(const struct physical_device *physical, void *features) {

@@ -15,5 +15,6 @@ void physical_device_describe(struct physical_device *physical, VkPhysicalDevice
 struct rule_facts physical_device_facts(const struct physical_device *physical);
 bool physical_device_has_extension(const struct physical_device *physical, const char *name);
 
-/* Fills in one struct that extends VkPhysicalDeviceFeatures2. */
+/* Each fills in one struct that extends VkPhysicalDeviceProperties2 or VkPhysicalDeviceFeatures2. */
+void physical_device_get_properties(const struct physical_device *physical, void *properties);
 void physical_device_get_features(const struct physical_device *physical, void *features);

@@ -1,6 +1,7 @@
 #include "core/salt.h"
 
 #include "core/hooks.h"
+#include "core/physical_device.h"
 #include "core/support/chain.h"
 #include "os/clock.h"
 #include "os/folder.h"
@@ -38,18 +39,27 @@ struct hash salt_for_once(struct hash salt) {
     return hash_extend(salt, facts, sizeof facts);
 }
 
-struct hash salt_compute(const struct instance *instance) {
-    /* Shaders that record samples hold addresses, which are good for one run. */
-    if (instance->settings.values[SETTING_SAMPLES_DIR])
-        return salt_for_once((struct hash){0});
+void salts_prepare(struct instance *instance) {
+    instance->replacements_salt = replacements_state(&instance->settings);
+    if (instance->needs_all_code)
+        instance->run_salt = salt_for_once((struct hash){0});
+}
+
+struct hash salt_of_identifiers(const struct instance *instance, const struct device_rules *rules) {
     const char *passes = instance->settings.values[SETTING_PASSES];
-    struct hash salt = replacements_state(&instance->settings);
+    const struct hash parts[] = {instance->replacements_salt, device_rules_fingerprint(rules)};
     struct pass_set set;
-    if (pass_set_parse(&set, passes, NULL, 0) && !set.enabled && !instance->rules && salt_is_zero(salt))
-        return salt;
-    struct hash rules = rules_fingerprint(instance->rules);
-    salt = hash_extend(salt, &rules, sizeof rules);
+    if (pass_set_parse(&set, passes, NULL, 0) && !set.enabled && salt_is_zero(parts[0]) &&
+        salt_is_zero(parts[1]))
+        return (struct hash){0};
+    struct hash salt = hash_extend(hash_bytes(parts, sizeof parts), &instance->rewrites_only_usefully,
+                                   sizeof instance->rewrites_only_usefully);
     return hash_extend_string(hash_extend_string(salt, passes ? passes : ""), vkhone_build_id());
+}
+
+struct hash salt_of_binaries(const struct instance *instance, const struct device_rules *rules) {
+    struct hash salt = salt_of_identifiers(instance, rules);
+    return instance->needs_all_code ? hash_extend(salt, &instance->run_salt, sizeof salt) : salt;
 }
 
 void salt_mix(struct hash salt, uint8_t *bytes, size_t size) {
@@ -57,27 +67,36 @@ void salt_mix(struct hash salt, uint8_t *bytes, size_t size) {
         bytes[i] ^= ((const uint8_t *)&salt)[i % sizeof salt];
 }
 
-static void mix_into_properties(const struct instance *instance, VkPhysicalDeviceProperties2 *properties) {
+static void mix_into_properties(VkPhysicalDevice handle, VkPhysicalDeviceProperties2 *properties) {
+    const struct instance *instance = instance_of(handle);
     VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT *identifiers =
         chain_find(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_PROPERTIES_EXT);
-    if (identifiers)
-        salt_mix(instance->salt, identifiers->shaderModuleIdentifierAlgorithmUUID, VK_UUID_SIZE);
     VkPhysicalDeviceShaderObjectPropertiesEXT *objects =
         chain_find(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT);
+    if (instance->disabled || !(identifiers || objects))
+        return;
+    struct physical_device physical;
+    physical_device_describe(&physical, handle);
+    struct rule_facts facts = physical_device_facts(&physical);
+    struct device_rules *rules = device_rules_create(instance->rules, &facts);
+    if (identifiers)
+        salt_mix(salt_of_identifiers(instance, rules), identifiers->shaderModuleIdentifierAlgorithmUUID,
+                 VK_UUID_SIZE);
     if (objects)
-        salt_mix(instance->salt, objects->shaderBinaryUUID, VK_UUID_SIZE);
+        salt_mix(salt_of_binaries(instance, rules), objects->shaderBinaryUUID, VK_UUID_SIZE);
+    device_rules_free(rules);
 }
 
 VKAPI_ATTR void VKAPI_CALL hook_GetPhysicalDeviceProperties2(VkPhysicalDevice physical,
                                                              VkPhysicalDeviceProperties2 *properties) {
     const struct instance *instance = instance_of(physical);
     instance->next.GetPhysicalDeviceProperties2(physical, properties);
-    mix_into_properties(instance, properties);
+    mix_into_properties(physical, properties);
 }
 
 VKAPI_ATTR void VKAPI_CALL hook_GetPhysicalDeviceProperties2KHR(VkPhysicalDevice physical,
                                                                 VkPhysicalDeviceProperties2 *properties) {
     const struct instance *instance = instance_of(physical);
     instance->next.GetPhysicalDeviceProperties2KHR(physical, properties);
-    mix_into_properties(instance, properties);
+    mix_into_properties(physical, properties);
 }

@@ -14,7 +14,6 @@ enum {
 
 static const struct command commands[] = {
 #define CALL(name) CALL_ROW(struct learner, name)
-#define HOOK(name) HOOK_ROW(struct learner, name, learn_##name)
 #include "learn/commands.def"
 };
 
@@ -63,28 +62,6 @@ static void finish(void *state) {
     for (struct observed *observed; (observed = learner->observed); free(observed))
         learner->observed = observed->next;
     memory_finish(learner);
-}
-
-static const struct learner *learner_of(VkDevice handle) {
-    return device_state(device_of(handle), &learn_feature);
-}
-
-/*
- * By a true identifier, the driver could find a pipeline from an ordinary run in its cache. By these it finds
- * none, so the application has to bring the code.
- */
-VKAPI_ATTR void VKAPI_CALL learn_GetShaderModuleIdentifierEXT(VkDevice handle, VkShaderModule module,
-                                                              VkShaderModuleIdentifierEXT *identifier) {
-    const struct learner *learner = learner_of(handle);
-    learner->next.GetShaderModuleIdentifierEXT(handle, module, identifier);
-    salt_mix(learner->device->instance->salt, identifier->identifier, identifier->identifierSize);
-}
-
-VKAPI_ATTR void VKAPI_CALL learn_GetShaderModuleCreateInfoIdentifierEXT(
-    VkDevice handle, const VkShaderModuleCreateInfo *info, VkShaderModuleIdentifierEXT *identifier) {
-    const struct learner *learner = learner_of(handle);
-    learner->next.GetShaderModuleCreateInfoIdentifierEXT(handle, info, identifier);
-    salt_mix(learner->device->instance->salt, identifier->identifier, identifier->identifierSize);
 }
 
 const struct feature learn_feature = {

@@ -35,7 +35,6 @@ struct learner {
     struct rewriter *rewriter;
     struct {
 #define CALL(name) PFN_vk##name name;
-#define HOOK CALL
 #include "learn/commands.def"
     } next;
     const char *folder;
@@ -56,10 +55,6 @@ struct learner {
     uint64_t next_save;
     bool is_closed; /* the process may be exiting, so nothing more is to be read */
 };
-
-#define CALL(name)
-#define HOOK(name) DECLARE_HOOK(name, learn_##name)
-#include "learn/commands.def"
 
 /* ---- requirements.c ---- */
 

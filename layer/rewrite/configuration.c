@@ -1,5 +1,6 @@
 #include "rewrite/configuration.h"
 
+#include "core/support/chain.h"
 #include "passes/passes.h"
 
 static const struct need {
@@ -46,6 +47,9 @@ static bool may_enable(const struct configuration *configuration, enum pass pass
 }
 
 void configuration_enable_features(struct configuration *configuration, struct device_request *request) {
+    if (names_contain(request->info.ppEnabledExtensionNames, request->info.enabledExtensionCount,
+                      VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME))
+        configuration->missing_features |= VKHONE_FEATURE_BUFFER_LENGTHS; /* until a use shows otherwise */
     for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++) {
         uint32_t missing = 0;
         if (may_enable(configuration, need->pass) && !device_request_enable(request, &need->group, &missing))

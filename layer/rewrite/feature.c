@@ -1,6 +1,7 @@
 /* Sets rewriting up for a device. */
-#include "core/support/chain.h"
+#include "core/salt.h"
 #include "rewrite/configuration.h"
+#include "rewrite/identifiers.h"
 #include "rewrite/modules.h"
 #include "rewrite/pipelines.h"
 
@@ -17,10 +18,8 @@ static bool is_wanted(const struct instance *instance) {
 static void prepare(void *state, struct device *device, struct device_request *request) {
     struct rewriter *rewriter = state;
     rewriter->device = device;
-    rewriter->salt = device->instance->salt;
-    const VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT *identifiers =
-        chain_find(&request->info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT);
-    rewriter->uses_module_identifiers = identifiers && identifiers->shaderModuleIdentifier;
+    rewriter->salt = salt_of_binaries(device->instance, device->rules);
+    identifiers_prepare(rewriter, request);
 
     char *const *settings = device->instance->settings.values;
     rewriter->configuration = (struct configuration){.rewriter = rewriter,

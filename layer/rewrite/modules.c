@@ -1,5 +1,6 @@
 #include "rewrite/modules.h"
 
+#include "rewrite/identifiers.h"
 #include "rewrite/shader_records.h"
 #include "rules/outline.h"
 
@@ -51,6 +52,7 @@ static void remember(struct rewriter *rewriter, VkShaderModule handle, struct sh
     }
     module->hash = shader->hash;
     module->source = rewriter->keeps_all_modules ? shader_source_name(shader->code, shader->size) : NULL;
+    module->has_alias = shader_has_alias(shader);
     module->dumps_uses = dump_wants_uses(rewriter->device, shader);
     build_init(&module->first_build, handle, shader, need);
     module->builds = &module->first_build;
@@ -79,7 +81,7 @@ void modules_finish(struct rewriter *rewriter) {
     handle_map_finish(&rewriter->modules, module_free);
 }
 
-static VkShaderModuleCreateInfo with_code(const VkShaderModuleCreateInfo *info,
+VkShaderModuleCreateInfo module_info_with(const VkShaderModuleCreateInfo *info,
                                           const struct rewrite *rewrite) {
     VkShaderModuleCreateInfo copy = *info;
     copy.pCode = rewrite->code;
@@ -96,20 +98,22 @@ static VkResult create_below(const struct shader *shader, const VkShaderModuleCr
     struct rewrite rewrite = shader_rewrite(shader, NULL);
     dump_rewrite(device, &rewrite);
 
-    VkShaderModuleCreateInfo rewritten = with_code(info, &rewrite);
+    VkShaderModuleCreateInfo rewritten = module_info_with(info, &rewrite);
     VkResult result = rewriter->next.CreateShaderModule(device->handle, &rewritten, allocator, handle);
     bool changed = !rewrite_is_original(&rewrite);
-    bool rejected = changed && result != VK_SUCCESS;
+    bool rejected = changed && (result != VK_SUCCESS || !*handle);
     if (rejected)
         result = rewriter->next.CreateShaderModule(device->handle, info, allocator, handle);
     if (rejected && result == VK_SUCCESS)
         report_rejection(device, shader, &rewrite);
     else
         report_rewrite(device, &rewrite);
+    bool is_understood = changed || rewrite_ran_passes(&rewrite);
     rewrite_release(&rewrite);
     if (rejected)
         *need = CODE_NOT_NEEDED;
-    else if ((changed && shader->specializable) || shader_awaits_values(shader) || rewriter->filter)
+    else if ((is_understood && shader_depends_on_use(shader)) || shader_awaits_values(shader) ||
+             rewriter->filter)
         *need = CODE_TO_REWRITE;
     else
         *need = changed ? CODE_AS_SPARE : CODE_NOT_NEEDED;
@@ -151,7 +155,7 @@ VKAPI_ATTR VkResult VKAPI_CALL rewrite_CreateShaderModule(VkDevice device,
     enum code_need need = CODE_NOT_NEEDED;
     VkResult result = create_below(&shader, info, allocator, handle, &need);
     if (result == VK_SUCCESS && (need != CODE_NOT_NEEDED || rewriter->keeps_all_modules ||
-                                 dump_wants_uses(rewriter->device, &shader)))
+                                 shader_has_alias(&shader) || dump_wants_uses(rewriter->device, &shader)))
         remember(rewriter, *handle, &shader, need);
     else
         shader_close(&shader);
@@ -167,17 +171,4 @@ VKAPI_ATTR void VKAPI_CALL rewrite_DestroyShaderModule(VkDevice device, VkShader
             rewriter->next.DestroyShaderModule(device, build->handle, allocator);
     module_free(module);
     rewriter->next.DestroyShaderModule(device, handle, allocator);
-}
-
-/* The answer must be the identifier of the module that this create info would give. */
-VKAPI_ATTR void VKAPI_CALL rewrite_GetShaderModuleCreateInfoIdentifierEXT(
-    VkDevice handle, const VkShaderModuleCreateInfo *info, VkShaderModuleIdentifierEXT *identifier) {
-    const struct rewriter *rewriter = rewriter_of(handle);
-    struct shader shader;
-    shader_open(&shader, &rewriter->configuration, info->pCode, info->codeSize);
-    struct rewrite rewrite = shader_rewrite(&shader, NULL);
-    VkShaderModuleCreateInfo rewritten = with_code(info, &rewrite);
-    rewriter->next.GetShaderModuleCreateInfoIdentifierEXT(handle, &rewritten, identifier);
-    rewrite_release(&rewrite);
-    shader_close(&shader);
 }

@@ -21,6 +21,7 @@ struct module {
     char *name;       /* its debug name, which track/names.c keeps */
     char *source;     /* see shader_outline; only if the rewriter keeps all modules */
     bool dumps_uses;
+    bool has_alias; /* see identifiers.h */
     _Atomic(struct module_build *) builds;
     struct module_build first_build;
 };
@@ -36,6 +37,9 @@ const struct shader *module_borrow_original(const struct module_build *build);
 /* Builds the module under one more configuration, if it can. That build is destroyed with the module. */
 void module_add_build(const struct configuration *configuration, VkShaderModule handle,
                       const VkShaderModuleCreateInfo *info, const VkAllocationCallbacks *allocator);
+
+VkShaderModuleCreateInfo module_info_with(const VkShaderModuleCreateInfo *info,
+                                          const struct rewrite *rewrite);
 
 /* Frees what is kept for the modules that were never destroyed. */
 void modules_finish(struct rewriter *rewriter);

@@ -2,6 +2,7 @@
 
 #include "core/support/chain.h"
 #include "core/support/pipeline_info.h"
+#include "rewrite/identifiers.h"
 #include "rewrite/modules.h"
 #include "rewrite/shader_records.h"
 
@@ -31,16 +32,21 @@ static void destroy_temporary(const struct pipeline_batch *batch, const struct b
         rewriter->next.DestroyShaderModule(rewriter->device->handle, stage->temporary, batch->allocator);
 }
 
-static void send_module(struct pipeline_batch *batch, size_t index, VkShaderModule module) {
+static void send_copy(struct pipeline_batch *batch, size_t index) {
     const struct batch_stage *stage = &batch->stages[index];
+    pipeline_info_set_stages(copied_info(batch, stage->pipeline),
+                             &batch->copied_stages[index - stage->position]);
+    batch->infos = batch->copied_infos;
+}
+
+static void send_module(struct pipeline_batch *batch, size_t index, VkShaderModule module) {
     VkPipelineShaderStageCreateInfo *sent = &batch->copied_stages[index];
     sent->module = module;
     /* Where it costs nothing, spare the driver from having to know which of the two wins. */
     const VkBaseInStructure *first = sent->pNext;
     if (first && first->sType == VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)
         sent->pNext = first->pNext;
-    pipeline_info_set_stages(copied_info(batch, stage->pipeline), sent - stage->position);
-    batch->infos = batch->copied_infos;
+    send_copy(batch, index);
 }
 
 static bool substitute(struct pipeline_batch *batch, size_t index, const void *code, size_t size) {
@@ -88,10 +94,26 @@ static void dump_stage_use(const struct pipeline_batch *batch, const VkPipelineS
     const struct device *device = device_for(batch);
     if (!device->instance->settings.values[SETTING_DUMP_DIR])
         return;
-    const struct shader_use use = {given->pName, given->stage, given->pSpecializationInfo, false};
+    const struct shader_use use = shader_use_of_stage(given);
     const struct module *module = shader ? NULL : module_find(batch->configuration->rewriter, given->module);
     if (shader ? dump_wants_uses(device, shader) : module && module->dumps_uses)
         dump_use(device, shader ? shader->hash : module->hash, &use);
+}
+
+/* Twins are never asked for by an identifier. */
+static void follow_identifiers(struct pipeline_batch *batch, size_t index) {
+    struct rewriter *rewriter = batch->configuration->rewriter;
+    if (!rewriter->uses_module_identifiers || batch->configuration != &rewriter->configuration)
+        return;
+    struct batch_stage *stage = &batch->stages[index];
+    VkPipelineShaderStageCreateInfo *given = &batch->copied_stages[index];
+    const struct module *module = module_find(rewriter, given->module);
+    if (module || stage->shader) {
+        stage->has_alias = module ? module->has_alias : shader_has_alias(stage->shader);
+        stage->hash = module ? module->hash : stage->shader->hash;
+    } else if (!given->module && identifier_translate(rewriter, &batch->job, given)) {
+        send_copy(batch, index);
+    }
 }
 
 static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch_purpose purpose) {
@@ -99,20 +121,19 @@ static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch
     struct batch_stage *stage = &batch->stages[index];
     const VkPipelineShaderStageCreateInfo *given = &batch->copied_stages[index];
     const struct shader *shader = stage->shader = take_shader(batch, index);
+    stage->use = shader_use_of_stage(given);
+    follow_identifiers(batch, index);
     if (purpose == BATCH_TO_CREATE)
         dump_stage_use(batch, given, shader);
     if (!shader)
         return;
     bool grouped = shader_groups(batch, stage->pipeline);
-    bool prefers_module = batch->configuration->rewriter->uses_module_identifiers;
-    bool may_differ = (shader->specializable && !prefers_module) || shader_awaits_values(shader) ||
-                      batch->configuration->rewriter->filter;
+    bool may_differ = shader_depends_on_use(shader) || batch->configuration->rewriter->filter;
     if (given->module && (grouped || !may_differ))
         return;
 
-    const struct shader_use use = {given->pName, given->stage, given->pSpecializationInfo, prefers_module};
-    stage->rewrite = grouped ? shader_skip(shader, IN_SHADER_GROUP) : shader_rewrite(shader, &use);
-    bool is_reported = given->module && !stage->rewrite.entry_point;
+    stage->rewrite = grouped ? shader_skip(shader, IN_SHADER_GROUP) : shader_rewrite(shader, &stage->use);
+    bool is_reported = given->module && !stage->rewrite.entry_point && !stage->rewrite.measures_buffers;
     if (is_reported && !stage->rewrite.filtered) {
         rewrite_release(&stage->rewrite); /* the module holds this very code */
         return;
@@ -180,6 +201,7 @@ void pipeline_batch_begin(struct pipeline_batch *batch, const struct configurati
                                      .infos = infos,
                                      .info_size = count && infos ? pipeline_info_size(infos) : 0,
                                      .count = count};
+    job_init(&batch->job, NULL);
     if (!batch->info_size || !copy_infos(batch))
         return;
     for (size_t i = 0; i < batch->stage_count; i++)
@@ -198,6 +220,7 @@ void pipeline_batch_end(struct pipeline_batch *batch) {
         else
             original_give_back(stage->shader);
     }
+    job_finish(&batch->job);
     free(batch->stages);
     free(batch->copied_stages);
     free(batch->copied_infos);
@@ -220,8 +243,8 @@ static bool may_not_compile(const struct pipeline_batch *batch, uint32_t pipelin
 
 bool pipeline_batch_revert_failures(struct pipeline_batch *batch, VkResult result,
                                     const VkPipeline *pipelines) {
-    /* Of several failures a driver returns any one, so VK_PIPELINE_COMPILE_REQUIRED may hide an error. */
-    if (batch->stage_count == 0 || (result >= VK_SUCCESS && result != VK_PIPELINE_COMPILE_REQUIRED))
+    /* A null pipeline is a failure whatever the result, since some drivers call theirs VK_INCOMPLETE. */
+    if (batch->stage_count == 0 || result == VK_OPERATION_DEFERRED_KHR)
         return false;
     uint32_t tried = count_tried(batch, pipelines);
     /* A pipeline that was only not in the driver's cache is not to blame, if the result has another cause. */
@@ -248,10 +271,14 @@ bool pipeline_batch_revert_failures(struct pipeline_batch *batch, VkResult resul
     return changed;
 }
 
-void pipeline_batch_report_reverted(const struct pipeline_batch *batch, const VkPipeline *pipelines) {
+void pipeline_batch_note_created(const struct pipeline_batch *batch, const VkPipeline *pipelines) {
     for (size_t i = 0; i < batch->stage_count; i++) {
         const struct batch_stage *stage = &batch->stages[i];
         if (stage->reverted && pipelines[stage->pipeline])
             report_rejection(device_for(batch), stage->shader, &stage->rewrite);
+        /* What a filter makes is good for one run. */
+        if (stage->has_alias && pipelines[stage->pipeline] && !stage->rewrite.filtered)
+            identifier_remember(batch->configuration->rewriter, stage->hash, &stage->use,
+                                &batch->copied_stages[i]);
     }
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/job.h"
 #include "rewrite/shader.h"
 
 struct batch_stage {
@@ -17,6 +18,9 @@ struct batch_stage {
     VkShaderModule temporary;
     bool lacks_original; /* its module is rewritten, and the original is no longer kept */
     bool reverted;
+    struct shader_use use;
+    bool has_alias;   /* see identifiers.h */
+    struct hash hash; /* of the application's code, if it has an alias */
 };
 
 struct pipeline_batch {
@@ -29,6 +33,7 @@ struct pipeline_batch {
     VkPipelineShaderStageCreateInfo *copied_stages; /* those of all pipelines in a row */
     struct batch_stage *stages;                     /* what is known of each */
     size_t stage_count;
+    struct job job; /* owns the copies of chains */
 };
 
 enum batch_purpose {
@@ -47,5 +52,5 @@ void pipeline_batch_end(struct pipeline_batch *batch);
 bool pipeline_batch_revert_failures(struct pipeline_batch *batch, VkResult result,
                                     const VkPipeline *pipelines);
 
-/* Reports the reverted shaders of the pipelines that now exist. */
-void pipeline_batch_report_reverted(const struct pipeline_batch *batch, const VkPipeline *pipelines);
+/* For the pipelines that now exist: reports their reverted shaders, and remembers their identifiers. */
+void pipeline_batch_note_created(const struct pipeline_batch *batch, const VkPipeline *pipelines);

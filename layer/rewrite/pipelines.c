@@ -27,7 +27,7 @@ VkResult pipelines_create(const struct configuration *configuration, struct pipe
         result = call_below(call, &batch);
     }
     if (!call.deferred)
-        pipeline_batch_report_reverted(&batch, call.pipelines);
+        pipeline_batch_note_created(&batch, call.pipelines);
     pipeline_batch_end(&batch);
     return asked_to_defer && !call.deferred && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }

@@ -24,12 +24,12 @@ struct rewriter {
     } next;
 
     struct configuration configuration; /* of the objects that the application gets */
-    /* Pipelines may be asked for by a module's identifier, so they must be built from that very module. */
     bool uses_module_identifiers;
+    struct hash alias_salt;    /* see identifiers.h */
     struct handle_map modules; /* see modules.h */
     struct originals originals;
     bool keeps_all_modules;
-    struct hash salt; /* of the device's binaries: the instance's, unless a feature changes it */
+    struct hash salt;                 /* of the device's binaries; a feature may change it */
     const struct code_filter *filter; /* see shader.h; may be NULL */
     void *filter_context;
 };

@@ -1,6 +1,8 @@
 #include "rewrite/shader.h"
 
+#include "core/support/chain.h"
 #include "os/clock.h"
+#include "rewrite/plan/usefulness.h"
 #include "spv/module.h"
 
 #include <assert.h>
@@ -64,6 +66,40 @@ static void read_passes(struct shader *shader) {
     shader->specializable = pass_set_has(&shader->passes, PASS_SPECIALIZE) && has_choices(source_of(shader));
 }
 
+/* On a device with descriptor heaps, only the use tells whether the lengths of buffers can be asked for. */
+static bool awaits_mappings(const struct shader *shader) {
+    return shader->configuration->missing_features & VKHONE_FEATURE_BUFFER_LENGTHS &&
+           pass_set_has(&shader->passes, PASS_CLAMP_INDICES);
+}
+
+bool shader_depends_on_use(const struct shader *shader) {
+    return shader->specializable || shader_awaits_values(shader) || awaits_mappings(shader);
+}
+
+static bool maps_addresses(const void *chain) {
+    const VkShaderDescriptorSetAndBindingMappingInfoEXT *info =
+        chain_find(chain, VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT);
+    size_t stride = info ? struct_size_of(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_AND_BINDING_MAPPING_EXT) : 0;
+    for (uint32_t i = 0; info && i < info->mappingCount; i++) {
+        const VkDescriptorSetAndBindingMappingEXT *mapping =
+            (const void *)((const char *)info->pMappings + i * stride);
+        if (mapping->source == VK_DESCRIPTOR_MAPPING_SOURCE_PUSH_ADDRESS_EXT ||
+            mapping->source == VK_DESCRIPTOR_MAPPING_SOURCE_INDIRECT_ADDRESS_EXT ||
+            mapping->source == VK_DESCRIPTOR_MAPPING_SOURCE_SHADER_RECORD_ADDRESS_EXT)
+            return true;
+    }
+    return false;
+}
+
+struct shader_use shader_use_of_stage(const VkPipelineShaderStageCreateInfo *stage) {
+    return (struct shader_use){stage->pName, stage->stage, stage->pSpecializationInfo, maps_addresses(stage)};
+}
+
+struct shader_use shader_use_of_object(const VkShaderCreateInfoEXT *object) {
+    return (struct shader_use){object->pName, object->stage, object->pSpecializationInfo,
+                               maps_addresses(object)};
+}
+
 /* A later rule may have turned the pass off again, as a replacement does. */
 static const char *values_to_freeze(const struct shader *shader) {
     return pass_set_has(&shader->passes, PASS_FREEZE) ? shader->plan.decision.freeze : NULL;
@@ -90,6 +126,10 @@ static struct cache_entry *find_or_optimize(const struct shader *shader, struct 
     struct source source = source_of(shader);
     struct hash hash = shader->plan.replacement.bytes ? hash_bytes(source.code, source.size) : shader->hash;
     struct hash key = cache_key(hash, options);
+    bool needs_gain = instance->rewrites_only_usefully && !shader->plan.replacement.bytes;
+    uint64_t useful = needs_gain ? useful_passes(&shader->plan.decision) : 0;
+    if (needs_gain)
+        key = hash_extend(key, &useful, sizeof useful);
     struct cache_entry *entry = cache_find(cache, key);
     *use = CACHE_USE_HIT;
     if (entry)
@@ -98,7 +138,7 @@ static struct cache_entry *find_or_optimize(const struct shader *shader, struct 
                                                                          source.size, options)
                                                   : vkhone_optimize(source.code, source.size, options);
     if (vkhone_result_status(result) != VKHONE_NO_MEMORY)
-        entry = cache_entry_create(key, result);
+        entry = needs_gain ? entry_if_useful(key, result, useful) : cache_entry_create(key, result);
     vkhone_result_destroy(result);
     *use = entry && cache_add(cache, entry) ? CACHE_USE_MISS : CACHE_USE_OFF;
     return entry;
@@ -125,7 +165,13 @@ static void set_code(struct rewrite *rewrite, enum shader_result result, struct 
     rewrite->record.result = result;
 }
 
-static struct rewrite rewrite_with(const struct shader *shader, vkhone_options options) {
+bool rewrite_ran_passes(const struct rewrite *rewrite) {
+    return rewrite->entry &&
+           (rewrite->entry->header.status == VKHONE_OK || rewrite->entry->header.status == STATUS_NO_GAIN);
+}
+
+static struct rewrite rewrite_with(const struct shader *shader, const struct shader_use *use,
+                                   vkhone_options options) {
     if (!shader->plan.passes)
         return shader_skip(shader, NO_MEMORY);
     bool replaced = shader->plan.replacement.bytes != NULL;
@@ -140,8 +186,11 @@ static struct rewrite rewrite_with(const struct shader *shader, vkhone_options o
     options.passes = shader->plan.passes;
     options.missing_features =
         pass_set_has_workarounds(&shader->passes) ? shader->configuration->missing_features : 0;
+    rewrite.measures_buffers = awaits_mappings(shader) && use && !use->maps_addresses;
+    if (rewrite.measures_buffers)
+        options.missing_features &= ~(uint32_t)VKHONE_FEATURE_BUFFER_LENGTHS;
     rewrite.entry = find_or_optimize(shader, owner_of(shader), &options, &rewrite.record.cache);
-    if (options.freeze && (!rewrite.entry || rewrite.entry->header.status != VKHONE_OK)) {
+    if (options.freeze && !rewrite_ran_passes(&rewrite)) {
         rewrite.failed_freezing = rewrite.entry;
         options.freeze = NULL;
         rewrite.entry = find_or_optimize(shader, owner_of(shader), &options, &rewrite.record.cache);
@@ -207,8 +256,8 @@ static bool specialize(const struct shader *shader, const struct shader_use *use
     options.entry_point = use->entry_point;
     options.entry_point_stage = use->stage;
     options.freeze = values_to_freeze(shader);
-    *rewrite = rewrite_with(shader, options);
-    if (rewrite->entry && rewrite->entry->header.status == VKHONE_OK)
+    *rewrite = rewrite_with(shader, use, options);
+    if (rewrite_ran_passes(rewrite))
         return true;
     if (rewrite->entry)
         log_info(&owner_of(shader)->settings.log, "shader %s was not specialized: %s",
@@ -232,10 +281,11 @@ static struct shader *narrow(const struct shader *shader, struct spec_values val
     return narrowed;
 }
 
-static struct rewrite rewrite_for_any_use(const struct shader *shader, const char *freeze) {
+static struct rewrite rewrite_unspecialized(const struct shader *shader, const struct shader_use *use,
+                                            const char *freeze) {
     vkhone_options options = VKHONE_OPTIONS_INIT;
     options.freeze = freeze;
-    return rewrite_with(shader, options);
+    return rewrite_with(shader, use, options);
 }
 
 /* Returns false if the code that serves any use is the one for this use too. */
@@ -244,8 +294,8 @@ static bool rewrite_for_values(const struct shader *shader, const struct shader_
     struct shader *narrowed = narrow(shader, values);
     if (narrowed) {
         if (!narrowed->specializable || !specialize(narrowed, use, values, rewrite))
-            *rewrite = rewrite_for_any_use(narrowed, values_to_freeze(narrowed));
-    } else if (!shader->specializable || use->prefers_module || !specialize(shader, use, values, rewrite)) {
+            *rewrite = rewrite_unspecialized(narrowed, use, values_to_freeze(narrowed));
+    } else if (!shader->specializable || !specialize(shader, use, values, rewrite)) {
         return false;
     }
     rewrite->narrowed = narrowed;
@@ -267,7 +317,7 @@ static bool rewrite_for_use(const struct shader *shader, const struct shader_use
 
 /* Each pipeline will get code of its own, so freezing the module's would be in vain. */
 static bool is_only_a_stand_in(const struct shader *shader, const struct shader_use *use) {
-    return !use && shader->specializable && !shader->configuration->rewriter->uses_module_identifiers;
+    return !use && shader->specializable;
 }
 
 static void filter(struct rewrite *rewrite, const struct shader_use *use) {
@@ -286,8 +336,8 @@ struct rewrite shader_rewrite(const struct shader *shader, const struct shader_u
     uint64_t start = clock_nanoseconds();
     struct rewrite rewrite = {0};
     if (!use || !rewrite_for_use(shader, use, &rewrite))
-        rewrite =
-            rewrite_for_any_use(shader, is_only_a_stand_in(shader, use) ? NULL : values_to_freeze(shader));
+        rewrite = rewrite_unspecialized(shader, use,
+                                        is_only_a_stand_in(shader, use) ? NULL : values_to_freeze(shader));
     filter(&rewrite, use);
     rewrite.record.nanoseconds = clock_nanoseconds() - start + shader->opening_nanoseconds;
     return rewrite;

@@ -12,7 +12,7 @@
 #include "core/support/api.h"
 #include "host/report.h"
 #include "passes/passes.h"
-#include "rewrite/plan.h"
+#include "rewrite/plan/plan.h"
 
 struct shader {
     const struct configuration *configuration;
@@ -30,8 +30,11 @@ struct shader_use {
     const char *entry_point;
     VkShaderStageFlagBits stage;
     const VkSpecializationInfo *values;
-    bool prefers_module; /* it is specialized only if a rule names its values */
+    bool maps_addresses; /* a descriptor heap's mapping gives it some buffer as a bare address */
 };
+
+struct shader_use shader_use_of_stage(const VkPipelineShaderStageCreateInfo *stage);
+struct shader_use shader_use_of_object(const VkShaderCreateInfoEXT *object);
 
 /* Whether the application's code has a specialization constant or a second entry point. */
 bool shader_has_choices(const struct shader *shader);
@@ -58,6 +61,7 @@ struct rewrite {
     struct cache_entry *entry;
     struct cache_entry *failed_freezing; /* says why the rules' values are not frozen; or NULL */
     struct shader *narrowed;             /* owns `shader`, if a rule for this use gave it its own plan */
+    bool measures_buffers;               /* as only a use that maps no addresses may */
     void *filtered;                      /* owns `code`, if the filter changed it */
     struct shader_use use;               /* set with `filtered` */
 };
@@ -87,6 +91,12 @@ void rewrite_release(struct rewrite *rewrite);
 static inline bool shader_awaits_values(const struct shader *shader) {
     return shader->plan.decision.depends_on_values;
 }
+
+/* Whether some of its uses may get other code than its module has. */
+bool shader_depends_on_use(const struct shader *shader);
+
+/* Also if their result was then dropped, because only useful rewrites are wanted. */
+bool rewrite_ran_passes(const struct rewrite *rewrite);
 
 static inline bool rewrite_is_original(const struct rewrite *rewrite) {
     return rewrite->record.result == SHADER_SKIPPED && !rewrite->filtered;

@@ -57,8 +57,7 @@ static void rewrite_object(const struct configuration *configuration, VkShaderCr
         info->pCode = (const char *)info->pCode + prefix_size(device);
         info->codeSize -= prefix_size(device);
     } else if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
-        const struct shader_use use = {
-            .entry_point = info->pName, .stage = info->stage, .values = info->pSpecializationInfo};
+        const struct shader_use use = shader_use_of_object(info);
         shader_open(&object->shader, configuration, info->pCode, info->codeSize);
         object->rewrite = shader_rewrite(&object->shader, &use);
         dump_rewrite(device, &object->rewrite);
@@ -111,7 +110,7 @@ static VkResult create_objects(const struct object_call *call) {
         }
         result = rewriter->next.CreateShadersEXT(device->handle, call->count, call->infos, call->allocator,
                                                  call->handles);
-    } while (result < VK_SUCCESS && revert_failures(call));
+    } while (result != VK_INCOMPATIBLE_SHADER_BINARY_EXT && revert_failures(call));
 
     for (uint32_t i = 0; i < call->count; i++) {
         struct object *object = &call->objects[i];

@@ -20,8 +20,7 @@ static void gather_warnings(struct buffer *warnings, const struct rewrite *rewri
         buffer_printf(warnings, "%s", cache_entry_warnings(rewrite->entry));
     if (rewrite->failed_freezing)
         buffer_printf(warnings, "nothing is frozen: %s\n", cache_entry_reason(rewrite->failed_freezing));
-    bool ran_passes = rewrite->entry && rewrite->entry->header.status == VKHONE_OK;
-    if (!ran_passes && pass_set_has_workarounds(&shader->passes))
+    if (!rewrite_ran_passes(rewrite) && pass_set_has_workarounds(&shader->passes))
         buffer_printf(warnings, "the workarounds in '%s' were not applied: %s\n", shader->plan.passes,
                       rewrite->record.reason);
 }

@@ -22,11 +22,9 @@ struct cache_entry *cache_entry_allocate(size_t size) {
     return entry;
 }
 
-struct cache_entry *cache_entry_create(struct hash key, const vkhone_result *result) {
-    size_t code_size = 0;
-    const uint32_t *code = vkhone_result_code(result, &code_size);
-    const char *reason = vkhone_result_reason(result);
-    const char *warnings = vkhone_result_warnings(result);
+struct cache_entry *cache_entry_assemble(struct hash key, const struct cache_contents *contents) {
+    size_t code_size = contents->code_size;
+    const char *reason = contents->reason, *warnings = contents->warnings;
     size_t reason_size = strlen(reason) + 1;
     size_t warnings_size = strlen(warnings) + 1;
 
@@ -36,18 +34,26 @@ struct cache_entry *cache_entry_create(struct hash key, const vkhone_result *res
         return NULL;
     entry->header = (struct cache_entry_header){
         .key = key,
-        .status = vkhone_result_status(result),
+        .status = contents->status,
         .code_size = (uint32_t)code_size,
         .reason_size = (uint32_t)reason_size,
         .warnings_size = (uint32_t)warnings_size,
     };
     char *body = (char *)entry->code;
-    if (code)
-        memcpy(body, code, code_size);
+    if (code_size)
+        memcpy(body, contents->code, code_size);
     memcpy(body + code_size, reason, reason_size);
     memcpy(body + code_size + reason_size, warnings, warnings_size);
     cache_entry_seal(entry);
     return entry;
+}
+
+struct cache_entry *cache_entry_create(struct hash key, const vkhone_result *result) {
+    struct cache_contents contents = {.status = vkhone_result_status(result),
+                                      .reason = vkhone_result_reason(result),
+                                      .warnings = vkhone_result_warnings(result)};
+    contents.code = vkhone_result_code(result, &contents.code_size);
+    return cache_entry_assemble(key, &contents);
 }
 
 static bool is_terminated(const char *text, size_t size) {

@@ -32,6 +32,16 @@ struct cache_entry *cache_entry_allocate(size_t size); /* for stored bytes to be
 /* Whether the bytes read into an entry are whole and unaltered, and for this key. */
 bool cache_entry_is_intact(const struct cache_entry *entry, struct hash key);
 
+/* For keeping something other than a vkhone_result. Only VKHONE_OK goes with code, in whole words. */
+struct cache_contents {
+    uint32_t status;
+    const void *code;
+    size_t code_size;
+    const char *reason, *warnings;
+};
+
+struct cache_entry *cache_entry_assemble(struct hash key, const struct cache_contents *contents);
+
 /* Makes the checksum fit the contents. */
 void cache_entry_seal(struct cache_entry *entry);
 

@@ -92,6 +92,9 @@ bool setting_check(enum setting setting, const char *value, char *message, size_
         expected = "a size; the choices are 0, or a number of bytes with K, M, G or T, such as 500M";
     if (type == SETTING_TYPE_LEVEL && !parse_level(value, &level))
         expected = "a log level; the choices are off, error, warn, info, debug";
+    if (type == SETTING_TYPE_WHEN && !is_word(value, "auto") && !is_word(value, "always") &&
+        !is_word(value, "useful"))
+        expected = "a way to rewrite; the choices are auto, always, useful";
     if (expected)
         (void)snprintf(message, capacity, "'%.100s' is not %s", value, expected);
     return !expected;
@@ -231,6 +234,18 @@ void settings_finish(struct settings *settings) {
     for (size_t i = 0; i < faults->length; i += strlen(faults->text + i) + 1)
         log_warn(&settings->log, "%s", faults->text + i);
     buffer_free(&settings->faults);
+}
+
+/* Steam then turns on a layer that records the game's pipelines, and tells it where to put them. */
+static bool is_precached_by_steam(void) {
+    const char *is_recording = environment_get("ENABLE_VK_LAYER_VALVE_steam_fossilize_1");
+    const char *recordings = environment_get("STEAM_FOSSILIZE_DUMP_PATH");
+    return is_recording ? strcmp(is_recording, "1") == 0 : recordings && *recordings;
+}
+
+bool settings_want_useful_rewrites(const struct settings *settings) {
+    const char *when = settings->values[SETTING_REWRITE];
+    return when && (is_word(when, "useful") || (is_word(when, "auto") && is_precached_by_steam()));
 }
 
 void settings_free(struct settings *settings) {

@@ -18,6 +18,9 @@
 /* Names a second report, so that `vkhone run` can sum up a run whatever the user's `report` is. */
 #define RUN_REPORT_VARIABLE "VKHONE_RUN_REPORT"
 
+/* If it is set, the layer makes the application bring the code of every shader, as it does for a dump. */
+#define ALL_CODE_VARIABLE "VKHONE_ALL_CODE"
+
 /* As the value of a file setting. Standard output is the application's alone. */
 #define SETTING_STANDARD_ERROR "-"
 
@@ -36,6 +39,7 @@ enum setting_type {
     SETTING_TYPE_PASS_LIST,
     SETTING_TYPE_SIZE,
     SETTING_TYPE_LEVEL,
+    SETTING_TYPE_WHEN,
     SETTING_TYPE_FILE,
     SETTING_TYPE_FOLDER,
     SETTING_TYPE_PATH_LIST,
@@ -83,3 +87,6 @@ void settings_offer_text(struct settings *settings, char *text, const char *path
 /* Fills in the defaults, and warns of the bad values. */
 void settings_finish(struct settings *settings);
 void settings_free(struct settings *settings);
+
+/* Whether `rewrite` is `useful`, or is `auto` under Steam's shader pre-caching. */
+bool settings_want_useful_rewrites(const struct settings *settings);

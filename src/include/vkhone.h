@@ -70,6 +70,8 @@ enum {
     VKHONE_FEATURE_NON_UNIFORM_INPUT_ATTACHMENTS = 1 << 5,
     VKHONE_FEATURE_NON_UNIFORM_UNIFORM_TEXEL_BUFFERS = 1 << 6,
     VKHONE_FEATURE_NON_UNIFORM_STORAGE_TEXEL_BUFFERS = 1 << 7,
+    /* OpArrayLength, which Vulkan forbids on a buffer that a descriptor heap maps by address. */
+    VKHONE_FEATURE_BUFFER_LENGTHS = 1 << 8,
 };
 
 /*

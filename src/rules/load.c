@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+#define RULE_FOLDER "vkhone/rules.d"
+
 enum {
     MAX_FAULTS_SHOWN = 50
 };
@@ -96,15 +98,34 @@ void rule_set_load(struct job *job, struct rule_set *set, const char *const *pat
     }
 }
 
+/* Steam's container and Flatpak bring a /usr and an /etc of their own, and show the system's elsewhere. */
+static const char *on_host(struct job *job, const char *path) {
+    return job_printf(job, "/run/host%s", path);
+}
+
+static string_vector standard_folders(struct job *job) {
+    static const char *const of_system[] = {"/usr/share", "/usr/local/share", "/etc", "/etc/xdg"};
+    string_vector folders = {0}, own = standard_paths(job, RULE_FOLDER);
+    for (size_t i = 0; i < COUNT_OF(of_system); i++) {
+        const char *folder = on_host(job, job_printf(job, "%s/" RULE_FOLDER, of_system[i]));
+        VECTOR_PUSH(job, folders, folder);
+    }
+    VECTOR_APPEND(job, folders, own.items, own.count);
+    return folders;
+}
+
 void rule_set_load_all(struct job *job, struct rule_set *set, const char *setting) {
-    string_vector standard = standard_paths(job, "vkhone/rules.d");
+    string_vector standard = standard_folders(job);
     string_vector paths = {0};
     for (uint32_t i = 0; i < standard.count; i++)
         if (file_exists(standard.items[i]))
             VECTOR_PUSH(job, paths, standard.items[i]);
     char *list = setting ? job_string(job, setting) : NULL;
-    for (const char *path; (path = path_list_cut(&list));)
+    for (const char *path; (path = path_list_cut(&list));) {
+        if (path_is_absolute(path) && !file_exists(path) && file_exists(on_host(job, path)))
+            path = on_host(job, path);
         VECTOR_PUSH(job, paths, path);
+    }
     rule_set_load(job, set, paths.items, paths.count);
 }
 
@@ -144,8 +165,4 @@ void rules_free(struct rules *rules) {
     if (rules)
         job_finish(&rules->job);
     free(rules);
-}
-
-struct hash rules_fingerprint(const struct rules *rules) {
-    return rules ? rules->set.fingerprint : (struct hash){0};
 }

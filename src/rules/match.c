@@ -40,6 +40,7 @@ struct device_rules {
     const char *facts[RULE_SHADER]; /* by key, as rules write them */
     struct rule_state *states;
     uint64_t enabled_passes;
+    struct hash fingerprint;
     VECTOR(struct trigger) triggers; /* sorted */
     atomic_bool met_shader;
     atomic_uint met_stages;
@@ -144,6 +145,7 @@ static void keep_rule(struct job *job, struct device_rules *device, uint32_t ind
     const struct rule *rule = &device->set->rules.items[index];
     const struct clause *shaders = rule->clauses[RULE_SHADER];
     device->enabled_passes |= rule->enabled_passes;
+    device->fingerprint = hash_extend(device->fingerprint, &rule->fingerprint, sizeof rule->fingerprint);
     const struct clause *uses = rule->clauses[RULE_USES];
     for (uint32_t i = 0; !shaders && i < (uses ? uses->term_count : 1); i++) {
         struct trigger trigger = {
@@ -206,6 +208,10 @@ void device_rules_free(struct device_rules *device) {
     if (device)
         job_finish(&device->job);
     free(device);
+}
+
+struct hash device_rules_fingerprint(const struct device_rules *device) {
+    return device ? device->fingerprint : (struct hash){0};
 }
 
 bool device_rules_may_enable(const struct device_rules *device, enum pass pass) {
@@ -320,6 +326,7 @@ static bool apply_actions(struct matching *matching, const char *passes, struct 
         if (!matching->values || rule->clauses[RULE_SPEC])
             matching->device->states[matching->fired[i]].shader_count++;
         decision->names[decision->name_count++] = rule->name;
+        decision->enabled_passes |= rule->enabled_passes;
         if (rule->clauses[RULE_PASSES])
             buffer_printf(&list, "%s,%s", list.length ? "" : passes, rule->clauses[RULE_PASSES]->text);
         if (rule->clauses[RULE_FREEZE]) {

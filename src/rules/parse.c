@@ -130,7 +130,7 @@ static void read_replacement(struct job *job, struct parser *parser, char *name,
     if (status.kind != FILE_KIND_REGULAR)
         job_fail(job, VKHONE_BAD_OPTIONS, "%s is not a file", clause->text);
     uint64_t stamp[] = {status.size, status.modified};
-    parser->set->fingerprint = hash_extend(parser->set->fingerprint, stamp, sizeof stamp);
+    parser->rule.fingerprint = hash_extend(parser->rule.fingerprint, stamp, sizeof stamp);
 }
 
 static void read_assignment(struct job *job, void *context) {
@@ -143,6 +143,8 @@ static void read_assignment(struct job *job, void *context) {
         job_fail(job, VKHONE_BAD_OPTIONS, "'%s' is given twice", rule_keys[key]);
     struct clause *clause = JOB_NEW(job, struct clause, 1);
     parser->rule.clauses[key] = clause;
+    parser->rule.fingerprint =
+        hash_extend_string(hash_extend_string(parser->rule.fingerprint, parser->line.key), value);
 
     clause->text = value;
     if (key == RULE_PASSES)
@@ -191,7 +193,6 @@ static void begin_rule(struct job *job, struct parser *parser) {
 }
 
 void rule_set_parse(struct job *job, struct rule_set *set, const char *path, char *text) {
-    set->fingerprint = hash_extend_string(set->fingerprint, text);
     struct parser parser = {.set = set, .rule.file = path};
     for (struct text_reader reader = {.rest = text}; text_next_line(&reader, &parser.line);) {
         if (parser.line.kind == TEXT_SECTION || parser.line.kind == TEXT_BROKEN_SECTION) {

@@ -77,6 +77,7 @@ struct rule {
     unsigned line;
     const struct clause *clauses[RULE_KEY_COUNT]; /* NULL for a key that it lacks */
     uint64_t enabled_passes;
+    struct hash fingerprint; /* of its lines, and of the files that they name */
 };
 
 struct rule_set {
@@ -87,7 +88,6 @@ struct rule_set {
 
     VECTOR(struct rule) rules;
     VECTOR(const char *) faults; /* each names its file and line */
-    struct hash fingerprint;
 };
 
 /* What rules_load makes. */

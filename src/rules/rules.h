@@ -19,14 +19,14 @@ struct rules;
 struct rules *rules_load(const char *setting, const struct log *log);
 void rules_free(struct rules *rules);
 
-/* Changes when the rules or their replacements do: for salting the identifiers of drivers' caches. */
-struct hash rules_fingerprint(const struct rules *rules);
-
 struct device_rules;
 
 /* Borrows `rules`, but not `facts`. Returns NULL if there is no rule, or no memory. */
 struct device_rules *device_rules_create(const struct rules *rules, const struct rule_facts *facts);
 void device_rules_free(struct device_rules *device);
+
+/* Changes with the rules that can apply to this program on this device. Zero if there is none. */
+struct hash device_rules_fingerprint(const struct device_rules *device);
 
 /* Whether a rule may turn this pass on for some shader: for enabling the features that it needs. */
 bool device_rules_may_enable(const struct device_rules *device, enum pass pass);
@@ -38,7 +38,8 @@ struct rule_decision {
     char *freeze;            /* the variants of all the rules, for vkhone_options.freeze; or NULL */
     const char **names;      /* the rules that fired, in order */
     size_t name_count;
-    bool depends_on_values; /* a rule with `spec` waits for them; or, if they were given, fired */
+    uint64_t enabled_passes; /* bit n is set if one of them asks for pass n */
+    bool depends_on_values;  /* a rule with `spec` waits for them; or, if they were given, fired */
 };
 
 /*

@@ -114,9 +114,10 @@ static void clamp_step(struct workaround *workaround, struct edit_node *chain, u
         return;
 
     struct length length = {0};
+    bool can_measure_buffers = !(workaround->missing_features & VKHONE_FEATURE_BUFFER_LENGTHS);
     if (type->opcode == SpvOpTypeVector || type->opcode == SpvOpTypeMatrix)
         length.known = edit_word(edit, type, SPV_ELEMENT_COUNT);
-    else if (type->opcode == SpvOpTypeRuntimeArray)
+    else if (type->opcode == SpvOpTypeRuntimeArray && can_measure_buffers)
         length.id = runtime_length(edit, chain, position);
     else if (type->opcode == SpvOpTypeArray &&
              !edit_integer_constant(edit, edit_word(edit, type, SPV_ELEMENT_COUNT), &length.known))

@@ -22,6 +22,7 @@ add_shader(plain.rgen scale.glsl ${glslang} -S rgen -DPLAIN --target-env vulkan1
 add_shader(offset.comp scale.glsl ${glslang} -S comp -DOFFSET=100)
 add_shader(other-binding.comp scale.glsl ${glslang} -S comp -DBINDING=1)
 add_shader(optional.comp optional.comp ${glslang})
+add_shader(table.comp table.comp ${glslang})
 add_shader(steered.comp steered.comp ${glslang})
 add_shader(steered-plain.comp steered.comp ${glslang} -DPLAIN)
 add_shader(needs-features.frag needs-features.frag ${glslang})
@@ -65,14 +66,15 @@ target_link_options(layer_spied PRIVATE $<TARGET_PROPERTY:vkhone_layer,LINK_OPTI
 set_target_properties(layer_spied PROPERTIES OUTPUT_NAME VkLayer_hone_optimizer LIBRARY_OUTPUT_DIRECTORY spied/lib)
 file(COPY ${PROJECT_BINARY_DIR}/share/vulkan DESTINATION spied/share)
 
+
 add_library(layer_fixture STATIC fixture.c)
 target_compile_definitions(layer_fixture PUBLIC BUILD_FOLDER="${PROJECT_BINARY_DIR}" TEST_FOLDER="${here}")
 target_link_libraries(layer_fixture PUBLIC layer_driver vkhone_cache vkhone_test_support Vulkan::Vulkan)
 add_dependencies(layer_fixture vkhone_layer layer_spied layer_shaders)
 
-foreach(name paths failures identity rules freezing process cache)
+foreach(name paths failures identity games rules freezing process cache)
     vkhone_unit_test(${name} ${name}_test.c LIBRARIES layer_fixture)
 endforeach()
-foreach(name loading settings drivers)
+foreach(name loading settings drivers tables)
     vkhone_python_test(${name} test_${name}.py)
 endforeach()

@@ -68,6 +68,7 @@ static VkResult list_device_extensions(VkPhysicalDevice physical, const char *la
         {VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME, 1},
         {VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, 1},
         {VK_KHR_MAINTENANCE_3_EXTENSION_NAME, 1},
+        {VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME, 1},
     };
     return enumerate(extensions, sizeof extensions / sizeof *extensions, sizeof *extensions, count, output);
 }

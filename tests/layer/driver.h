@@ -31,11 +31,18 @@ struct driver_object {
         struct code code;
         const VkSpecializationInfo *specialization;
         bool saw_unknown_struct;
+        uint64_t fingerprint; /* of a pipeline's code, also where it was asked for by an identifier */
     } stages[DRIVER_MAX_STAGES];
     const VkAllocationCallbacks *allocator;
 };
 
 #define DRIVER_OBJECT(handle) ((struct driver_object *)(uintptr_t)(handle))
+
+/* Also its own data. It knows a pipeline by the code and the specialization values of its stages. */
+struct pipeline_cache {
+    size_t count;
+    uint64_t keys[DRIVER_CACHED_PIPELINES];
+};
 
 struct test_driver {
     /* Set by tests. NULL accepts all code. */
@@ -43,8 +50,12 @@ struct test_driver {
     bool (*stage_is_accepted)(struct code code); /* of a pipeline or a shader object */
     bool lacks_features;
     bool forgets_code;
-    bool stops_at_first_failure;           /* among shader objects */
+    bool has_disk_cache;         /* which stands in for a missing VkPipelineCache, and outlives devices */
+    const VkResult *rejection;   /* what a rejected stage gives in the place of an error */
+    bool stops_at_first_failure; /* among shader objects */
     atomic_long allocations_until_failure; /* see spies.c; 0 is never */
+
+    struct pipeline_cache disk_cache;
 
     /* Read by tests. */
     atomic_int live_objects, objects_with_allocator, wrong_allocators, pipeline_calls;

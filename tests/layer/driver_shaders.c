@@ -18,12 +18,6 @@ struct pipeline_request {
     const VkPipelineShaderStageCreateInfo *stages;
 };
 
-/* Also its own data. It knows a pipeline by the code and the specialization values of its stages. */
-struct pipeline_cache {
-    size_t count;
-    uint64_t keys[DRIVER_CACHED_PIPELINES];
-};
-
 struct batch {
     VkPipelineCache cache;
     uint32_t count;
@@ -47,7 +41,7 @@ static void add_stage(struct driver_object *object, struct code code, const void
         code.size = 0;
     code.words = memcpy(malloc(code.size + 1), code.words, code.size);
     object->stages[object->stage_count++] =
-        (struct driver_stage){code, specialization, chain_find(chain, UNKNOWN_STRUCTURE_TYPE) != NULL};
+        (struct driver_stage){code, specialization, chain_find(chain, UNKNOWN_STRUCTURE_TYPE) != NULL, 0};
 }
 
 static void destroy_object(struct driver_object *object, const VkAllocationCallbacks *allocator) {
@@ -81,11 +75,26 @@ static void identify_code(VkDevice device, const VkShaderModuleCreateInfo *info,
     memcpy(identifier->identifier, &fingerprint, sizeof fingerprint);
 }
 
+static void identify_module(VkDevice device, VkShaderModule module, VkShaderModuleIdentifierEXT *identifier) {
+    struct code code = DRIVER_OBJECT(module)->stages[0].code;
+    identify_code(device, &(VkShaderModuleCreateInfo){.codeSize = code.size, .pCode = code.words},
+                  identifier);
+}
+
 static struct code stage_code(const VkPipelineShaderStageCreateInfo *stage) {
     if (stage->module)
         return DRIVER_OBJECT(stage->module)->stages[0].code;
     const VkShaderModuleCreateInfo *chained = chain_find(stage, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
     return chained ? (struct code){chained->pCode, chained->codeSize} : (struct code){"", 0};
+}
+
+static uint64_t stage_fingerprint(const VkPipelineShaderStageCreateInfo *stage) {
+    const VkPipelineShaderStageModuleIdentifierCreateInfoEXT *named =
+        chain_find(stage, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT);
+    uint64_t fingerprint = code_fingerprint(stage_code(stage));
+    if (named && named->identifierSize == sizeof fingerprint)
+        memcpy(&fingerprint, named->pIdentifier, sizeof fingerprint);
+    return fingerprint;
 }
 
 static struct pipeline_request request_at(const void *infos, uint32_t i) {
@@ -142,7 +151,7 @@ static bool use_cache(struct pipeline_cache *cache, struct pipeline_request requ
     uint64_t parts[DRIVER_MAX_STAGES][2] = {0};
     for (uint32_t i = 0; i < request.stage_count; i++) {
         const VkSpecializationInfo *values = request.stages[i].pSpecializationInfo;
-        parts[i][0] = code_fingerprint(stage_code(&request.stages[i]));
+        parts[i][0] = stage_fingerprint(&request.stages[i]);
         parts[i][1] = values ? code_fingerprint((struct code){values->pData, values->dataSize}) : 0;
     }
     uint64_t key = code_fingerprint((struct code){parts, sizeof parts});
@@ -158,17 +167,21 @@ static bool use_cache(struct pipeline_cache *cache, struct pipeline_request requ
 static VkResult create_pipeline(struct pipeline_request request, VkPipelineCache cache,
                                 const VkAllocationCallbacks *allocator, VkPipeline *pipeline) {
     bool may_compile = !(request.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
+    if (!cache && test_driver.has_disk_cache)
+        cache = HANDLE(VkPipelineCache, &test_driver.disk_cache);
     bool cached = cache && use_cache(HANDLE(struct pipeline_cache *, cache), request, may_compile);
     if (!cached && !may_compile)
         return VK_PIPELINE_COMPILE_REQUIRED;
     for (uint32_t i = 0; test_driver.stage_is_accepted && i < request.stage_count; i++) {
         if (!test_driver.stage_is_accepted(stage_code(&request.stages[i])))
-            return VK_ERROR_UNKNOWN;
+            return test_driver.rejection ? *test_driver.rejection : VK_ERROR_UNKNOWN;
     }
     *pipeline = HANDLE(VkPipeline, create_object(allocator));
     for (const VkPipelineShaderStageCreateInfo *stage = request.stages;
          DRIVER_OBJECT(*pipeline)->stage_count < request.stage_count; stage++)
         add_stage(DRIVER_OBJECT(*pipeline), stage_code(stage), stage, stage->pSpecializationInfo);
+    for (uint32_t i = 0; i < request.stage_count; i++)
+        DRIVER_OBJECT(*pipeline)->stages[i].fingerprint = stage_fingerprint(&request.stages[i]);
     return VK_SUCCESS;
 }
 
@@ -262,7 +275,7 @@ static VkResult create_shader(const VkShaderCreateInfoEXT *info, const VkAllocat
         code = (struct code){(const char *)code.words + sizeof binary_mark, code.size - sizeof binary_mark};
     }
     if (test_driver.stage_is_accepted && !test_driver.stage_is_accepted(code))
-        return VK_ERROR_INITIALIZATION_FAILED;
+        return test_driver.rejection ? *test_driver.rejection : VK_ERROR_INITIALIZATION_FAILED;
     *shader = HANDLE(VkShaderEXT, create_object(allocator));
     add_stage(DRIVER_OBJECT(*shader), code, info, info->pSpecializationInfo);
     return VK_SUCCESS;
@@ -301,6 +314,7 @@ PFN_vkVoidFunction driver_shader_command(const char *name) {
     DRIVER_COMMAND(CreateShaderModule, create_module);
     DRIVER_COMMAND(DestroyShaderModule, destroy_module);
     DRIVER_COMMAND(GetShaderModuleCreateInfoIdentifierEXT, identify_code);
+    DRIVER_COMMAND(GetShaderModuleIdentifierEXT, identify_module);
     DRIVER_COMMAND(CreateComputePipelines, create_compute);
     DRIVER_COMMAND(CreateGraphicsPipelines, create_graphics);
     DRIVER_COMMAND(CreateRayTracingPipelinesNV, create_ray_tracing_nv);

@@ -136,6 +136,24 @@ static void only_recently_used_originals_are_kept_for_a_second_try(void **state)
     trio_close(&trio);
 }
 
+static void a_null_handle_is_a_rejection_whatever_the_result(void **state) {
+    static const VkResult results[] = {VK_INCOMPLETE, VK_SUCCESS};
+    struct trio trio = trio_open();
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        test_driver.rejection = &results[i];
+        assert_int_equal(trio_create(&trio), VK_SUCCESS);
+        assert_code(trio.pipelines[0], 0, trio.outer_rewritten);
+        assert_code(trio.pipelines[1], 0, trio.middle);
+
+        const VkShaderCreateInfoEXT info = object_info(trio.middle, NULL);
+        VkShaderEXT shader = VK_NULL_HANDLE;
+        assert_int_equal(CALL(trio.gpu.device, CreateShadersEXT, 1, &info, NULL, &shader), VK_SUCCESS);
+        assert_code(shader, 0, trio.middle);
+        CALL(trio.gpu.device, DestroyShaderEXT, shader, NULL);
+    }
+    trio_close(&trio);
+}
+
 static void a_batch_may_fail_in_part(void **state) {
     struct trio trio = trio_open();
     hate(hated[0], trio.middle);
@@ -271,6 +289,7 @@ int main(void) {
         LAYER_TEST(a_rejected_temporary_module_gives_way_to_the_original),
         LAYER_TEST(only_the_rejected_pipeline_loses_its_rewrite),
         LAYER_TEST(only_recently_used_originals_are_kept_for_a_second_try),
+        LAYER_TEST(a_null_handle_is_a_rejection_whatever_the_result),
         LAYER_TEST(a_batch_may_fail_in_part),
         LAYER_TEST(compile_required_is_no_rejection),
         LAYER_TEST(compile_required_hides_no_rejection),

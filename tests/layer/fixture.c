@@ -73,7 +73,9 @@ VkResult gpu_add_device(struct gpu *gpu, struct gpu_options options) {
             gpu->physical = devices[i];
     }
     const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                     .pNext = options.device_chain};
+                                     .pNext = options.device_chain,
+                                     .enabledExtensionCount = options.device_extension != NULL,
+                                     .ppEnabledExtensionNames = &options.device_extension};
     return vkCreateDevice(gpu->physical, &info, NULL, &gpu->device);
 }
 

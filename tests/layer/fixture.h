@@ -33,6 +33,7 @@ struct gpu_options {
     uint32_t api_version; /* 0 is Vulkan 1.0 */
     uint32_t device_index;
     const void *instance_chain, *device_chain;
+    const char *device_extension;
 };
 
 static const struct gpu_options vulkan_1_3 = {.api_version = VK_API_VERSION_1_3};

@@ -59,37 +59,6 @@ static void the_identity_follows_the_configuration(void **state) {
     expect_change(&identity);
 }
 
-static void an_identifier_names_the_code_that_pipelines_get(void **state) {
-    const VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT features = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT, NULL, VK_TRUE};
-    struct gpu gpu =
-        gpu_open((struct gpu_options){.api_version = VK_API_VERSION_1_3, .device_chain = &features});
-    struct code code = shader_named("scale.comp");
-    VkShaderModuleCreateInfo info = module_info(code);
-    VkShaderModuleIdentifierEXT identifier = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT};
-    CALL(gpu.device, GetShaderModuleCreateInfoIdentifierEXT, &info, &identifier);
-    uint64_t expected = code_fingerprint(optimized(code, NULL));
-    assert_memory_equal(identifier.identifier, &expected, sizeof expected);
-
-    VkShaderModule module = create_module(gpu.device, code);
-    const VkPipelineShaderStageModuleIdentifierCreateInfoEXT by_name = {
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, NULL,
-        identifier.identifierSize, identifier.identifier};
-    VkComputePipelineCreateInfo infos[] = {compute_info(module, NULL, NULL),
-                                           compute_info(VK_NULL_HANDLE, &info, NULL),
-                                           compute_info(VK_NULL_HANDLE, &by_name, NULL)};
-    infos[2].flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
-    VkPipeline pipelines[3];
-    assert_int_equal(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 3, infos, NULL, pipelines),
-                     VK_PIPELINE_COMPILE_REQUIRED);
-    for (int i = 0; i < 2; i++) {
-        assert_code(pipelines[i], 0, optimized(code, NULL));
-        vkDestroyPipeline(gpu.device, pipelines[i], NULL);
-    }
-    vkDestroyShaderModule(gpu.device, module, NULL);
-    gpu_close(gpu);
-}
-
 static void queries_see_the_pipeline_that_would_be_created(void **state) {
     struct gpu gpu = gpu_open(vulkan_1_3);
     struct code code = shader_named("scale.comp");
@@ -212,7 +181,6 @@ static void a_shader_binary_fits_only_its_own_configuration(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         LAYER_TEST(the_identity_follows_the_configuration),
-        LAYER_TEST(an_identifier_names_the_code_that_pipelines_get),
         LAYER_TEST(queries_see_the_pipeline_that_would_be_created),
         LAYER_TEST(a_saved_pipeline_cache_hits_until_the_configuration_changes),
         LAYER_TEST(a_shader_binary_fits_only_its_own_configuration),

@@ -1,4 +1,4 @@
-/* Learning on the test driver, which has no buffer addresses, but has identifiers and binaries. */
+/* Learning on the test driver, which has no buffer addresses, but has binaries. */
 #include "layer/fixture.h"
 #include "learn/samples.h"
 #include "support/file.h"
@@ -40,21 +40,6 @@ static void a_shader_that_cannot_be_observed_runs_and_says_why(void **state) {
     job_finish(&job);
 }
 
-static VkShaderModuleIdentifierEXT identify_and_close(struct gpu gpu) {
-    VkShaderModuleIdentifierEXT identifier = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT};
-    VkShaderModuleCreateInfo info = module_info(shader_named("plain.comp"));
-    CALL(gpu.device, GetShaderModuleCreateInfoIdentifierEXT, &info, &identifier);
-    gpu_close(gpu);
-    return identifier;
-}
-
-static void no_identifier_finds_an_ordinary_pipeline(void **state) {
-    (void)state;
-    VkShaderModuleIdentifierEXT ordinary = identify_and_close(gpu_open(vulkan_1_3));
-    VkShaderModuleIdentifierEXT learning = identify_and_close(open_learning());
-    assert_memory_not_equal(ordinary.identifier, learning.identifier, ordinary.identifierSize);
-}
-
 static void no_two_devices_share_binaries(void **state) {
     (void)state;
     struct gpu gpus[2] = {open_learning()};
@@ -73,7 +58,6 @@ static void no_two_devices_share_binaries(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         LAYER_TEST(a_shader_that_cannot_be_observed_runs_and_says_why),
-        LAYER_TEST(no_identifier_finds_an_ordinary_pipeline),
         LAYER_TEST(no_two_devices_share_binaries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -295,6 +295,8 @@ static int run(const struct invocation *invocation) {
     bisection.trials.rule_file = job_printf(job, "%s/trial.rules", folder);
     launch_add_rules(job, launch, bisection.trials.rule_file);
     launch->settings[SETTING_CACHE_SIZE] = "0"; /* trials would only push useful entries out */
+    static const char *const environment[] = {ALL_CODE_VARIABLE "=1", NULL};
+    launch->environment = environment;
     launch->unattended = true;
 
     bool found = job_try(job, bisect, &bisection);

@@ -1,4 +1,4 @@
-#include "rewrite/plan.h"
+#include "rewrite/plan/plan.h"
 
 #include "os/strings.h"
 #include "passes/passes.h"
