@@ -3,6 +3,8 @@
 # The implicit one lets ENABLE_VKHONE turn the layer on. Loaders before 1.3.247 ignore VK_INSTANCE_LAYERS
 # for an implicit layer, hence the explicit one. As they share a name, the layer is never loaded twice.
 
+option(VKHONE_MOVABLE "Install manifests that work wherever the tree is moved, but not through a link" OFF)
+
 # The settings as Vulkan Configurator reads them.
 function(describe_settings output)
     set(table ${PROJECT_SOURCE_DIR}/src/host/settings.def)
@@ -10,6 +12,7 @@ function(describe_settings output)
     set(type_FILE SAVE_FILE)
     set(type_FOLDER SAVE_FOLDER)
     set(type_LEVEL ENUM)
+    set(type_WHEN ENUM)
     set(text "(\"[^\"]*\")")
 
     file(STRINGS ${table} rows REGEX "^SETTING\\(")
@@ -37,7 +40,7 @@ function(describe_settings output)
     set(${output} "${settings}" PARENT_SCOPE)
 endfunction()
 
-# `library` is relative to the prefix, so the tree works wherever it is moved.
+# `library` is relative to the prefix. So is its path in the build tree's manifests; see anchor.cmake for others.
 function(add_manifests name library bits)
     describe_settings(settings)
     math(EXPR implementation_version
@@ -55,5 +58,9 @@ function(add_manifests name library bits)
         configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/VkLayer_hone_optimizer.json.in
             ${PROJECT_BINARY_DIR}/${folder}/${name} @ONLY)
         install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
+        if(NOT VKHONE_MOVABLE)
+            install(CODE "include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/anchor.cmake]])
+                anchor_manifest([[${PROJECT_BINARY_DIR}]] ${folder}/${name})")
+        endif()
     endforeach()
 endfunction()

@@ -1,13 +1,15 @@
-"""This build, installed and then moved; its .deb; and its tarball."""
+"""This build, installed; its .deb; and its tarball."""
+
+import json
 
 from install.installed import check_example, check_ffmpeg, check_files, check_symbols
 from support.harness import BUILD, check_all, require, run, scratch, tool
 
 
-def moved():
+def installed():
     with scratch() as folder:
-        run("cmake", "--install", BUILD, "--prefix", folder / "first")
-        prefix = (folder / "first").rename(folder / "second")
+        prefix = folder / "prefix"
+        run("cmake", "--install", BUILD, "--prefix", prefix.name, cwd=folder)
         for check in (check_files, check_symbols, check_example, check_ffmpeg):
             check(prefix)
 
@@ -32,9 +34,12 @@ def deb():
         depends = run("dpkg-deb", "--field", file, "Depends").stdout
         require(all(name in depends for name in ("libc6", "libvulkan1", "libcjson1")), f"it needs {depends}")
         run("dpkg-deb", "--extract", file, folder / "root")
-        for check in (check_files, check_ffmpeg):
-            check(folder / "root/usr")
+        check_files(folder / "root/usr")
+        for manifest in (folder / "root/usr/share/vulkan").rglob("*.json"):
+            library = json.loads(manifest.read_text())["layer"]["library_path"]
+            require(library.startswith("/usr/lib"), f"{manifest.name} names {library}")
+            require((folder / f"root{library}").exists(), f"{library} is missing")
 
 
 # Installing and packaging write to the build folder, so they take turns.
-check_all({"moved": moved, "tarball": tarball, "deb": deb}, workers=1)
+check_all({"installed": installed, "tarball": tarball, "deb": deb}, workers=1)

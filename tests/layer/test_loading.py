@@ -26,10 +26,11 @@ class Switches(LayerTest):
         self.launch(**loader, ENABLE_VKHONE=None)
         self.assertFalse(self.report.exists())
 
-    def install_and_move(self):
-        """Installs the layer's part of the tree alone, and returns its data directory."""
-        run("cmake", "--install", BUILD / "layer", "--prefix", self.folder / "first")
-        return (self.folder / "first").rename(self.folder / "moved") / "share"
+    def install(self, *options):
+        """Installs the layer's part of the tree alone, and returns the prefix."""
+        prefix = self.folder / 'the "prefix" 原'
+        run("cmake", f"-DCMAKE_INSTALL_PREFIX={prefix}", *options, "-P", BUILD / "layer/cmake_install.cmake")
+        return prefix
 
     def test_on_the_systems_loader(self):
         self.check_switches()
@@ -44,9 +45,18 @@ class Switches(LayerTest):
         done = self.launch(*named, LD_LIBRARY_PATH=self.folder, ENABLE_VKHONE=None)
         self.assertEqual((done.stdout, self.field("result")), ("VK_EXT_layer_settings\n", ["skipped"]))
 
-    def test_a_moved_tree_works(self):
-        self.launch(XDG_DATA_DIRS=self.install_and_move())
+    def test_a_tree_as_in_a_tarball_can_be_moved(self):
+        moved = self.install("-DVKHONE_FINAL_PREFIX=NONE").rename(self.folder / "moved")
+        self.launch(XDG_DATA_DIRS=moved / "share")
         self.assertEqual(self.field("result"), ["optimized"])
+
+    def test_through_links_to_installed_manifests(self):
+        share, links = self.install() / "share", self.folder / "links"
+        for manifest in share.rglob("*.json"):
+            link = links / manifest.relative_to(share)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(manifest)
+        self.check_switches(XDG_DATA_DIRS=links)
 
     def test_in_a_32_bit_process(self):
         library = BUILD / "lib32" / LIBRARY.name
@@ -58,7 +68,7 @@ class Switches(LayerTest):
     def test_installed_side_by_side_each_loader_picks_its_layer_and_they_share_the_cache(self):
         if not (HERE / "layer_application_32").exists():
             raise Skip("needs VKHONE_32_BIT_LAYER and a 32-bit Vulkan loader")
-        installed = {"XDG_DATA_DIRS": self.install_and_move()}
+        installed = {"XDG_DATA_DIRS": self.install() / "share"}
         self.check_switches(
             program=HERE / "layer_application_32", VK_DRIVER_FILES=HERE / "driver_32.json", **installed
         )
