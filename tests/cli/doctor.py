@@ -61,6 +61,12 @@ class Doctor(CommandTest):
             self.assertRegex(said, f"FAULT .*{name}")
             self.assertEqual(set(re.findall(r"fix: (\w+ \w+)", said)), {"install vkhone"})
 
+    def test_an_installation_that_was_moved(self):
+        manifest = self.copy_installation() / IMPLICIT
+        manifest.write_text(manifest.read_text().replace("../../..", f"{self.folder}/before"))
+        said = self.run_program(self.folder / "copy/bin/vkhone", "doctor", status=1).stdout
+        self.assertRegex(said, "FAULT .*before/lib.*moved.*\n.*fix: install vkhone")
+
     def test_a_library_that_was_cut_short(self):
         copy = self.copy_installation()
         (copy / LIBRARY).write_bytes((BUILD / LIBRARY).read_bytes()[:8192])

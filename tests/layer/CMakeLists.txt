@@ -66,6 +66,8 @@ target_link_options(layer_spied PRIVATE $<TARGET_PROPERTY:vkhone_layer,LINK_OPTI
 set_target_properties(layer_spied PROPERTIES OUTPUT_NAME VkLayer_hone_optimizer LIBRARY_OUTPUT_DIRECTORY spied/lib)
 file(COPY ${PROJECT_BINARY_DIR}/share/vulkan DESTINATION spied/share)
 
+add_library(layer_overlay MODULE overlay.c ../support/file.c)
+target_include_directories(layer_overlay PRIVATE ..)
 
 add_library(layer_fixture STATIC fixture.c)
 target_compile_definitions(layer_fixture PUBLIC BUILD_FOLDER="${PROJECT_BINARY_DIR}" TEST_FOLDER="${here}")
@@ -75,6 +77,6 @@ add_dependencies(layer_fixture vkhone_layer layer_spied layer_shaders)
 foreach(name paths failures identity games rules freezing process cache)
     vkhone_unit_test(${name} ${name}_test.c LIBRARIES layer_fixture)
 endforeach()
-foreach(name loading settings drivers tables)
+foreach(name loading settings drivers neighbours tables)
     vkhone_python_test(${name} test_${name}.py)
 endforeach()

@@ -105,39 +105,59 @@ static void set_variable(struct job *job, struct start *start, const char *name,
     VECTOR_PUSH(job, start->variables, variable);
 }
 
-/* The variable's list, or else the fallback, with `folder` at its head unless it is there already. */
-static const char *list_with(struct job *job, const char *variable, const char *fallback,
-                             const char *folder) {
-    const char *value = environment_get(variable), *list = value && *value ? value : fallback;
+static const char *list_of(const char *variable, const char *fallback) {
+    const char *value = environment_get(variable);
+    return value && *value ? value : fallback;
+}
+
+/* With `folder` at its head, unless it is there already. */
+static const char *list_with(struct job *job, const char *list, const char *folder) {
     bool is_there = strstr(job_printf(job, ":%s:", list), job_printf(job, ":%s:", folder));
     return is_there ? list : job_printf(job, "%s:%s", folder, list);
 }
 
-static bool is_another_layer_installed(struct job *job, const char *own_manifest) {
+/* Which installations the loader finds by itself. */
+struct sightings {
+    bool own, another;
+};
+
+static struct sightings look_for_layers(struct job *job, const char *own_manifest) {
+    struct sightings seen = {0};
     string_vector manifests = standard_paths(job, IMPLICIT_LAYERS "/" MANIFEST);
-    for (uint32_t i = 0; i < manifests.count; i++)
-        if (file_exists(manifests.items[i]) && !file_is_same(manifests.items[i], own_manifest))
-            return true;
-    return false;
+    for (uint32_t i = 0; i < manifests.count; i++) {
+        if (file_is_same(manifests.items[i], own_manifest))
+            seen.own = true;
+        else if (file_exists(manifests.items[i]))
+            seen.another = true;
+    }
+    return seen;
 }
 
+/*
+ * Loaders stack implicit layers in the order in which they find them, so ours is found last, to see the
+ * shaders of the others. Of two layers with one name, old loaders take the last and new ones the first.
+ */
 static void show_loader_the_layer(struct job *job, struct start *start) {
     const char *share = job_printf(job, "%s/share", own_prefix(job));
     const char *layers = job_printf(job, "%s/" IMPLICIT_LAYERS, share);
-    const char *data_dirs = list_with(job, "XDG_DATA_DIRS", DEFAULT_DATA_DIRS, share);
-    /*
-     * Of two layers with one name, old loaders take the last and new ones the first. They drop a repeated
-     * folder, so the last mention is spelled differently.
-     */
-    if (is_another_layer_installed(job, job_printf(job, "%s/" MANIFEST, layers))) {
-        data_dirs = job_printf(job, "%s:%s/.", data_dirs, share);
+    const struct sightings seen = look_for_layers(job, job_printf(job, "%s/" MANIFEST, layers));
+    const char *data_dirs = list_of("XDG_DATA_DIRS", DEFAULT_DATA_DIRS);
+    if (seen.another) {
+        data_dirs = list_with(job, data_dirs, share);
         set_variable(job, start, "VK_ADD_IMPLICIT_LAYER_PATH",
-                     list_with(job, "VK_ADD_IMPLICIT_LAYER_PATH", layers, layers));
+                     list_with(job, list_of("VK_ADD_IMPLICIT_LAYER_PATH", layers), layers));
     }
-    set_variable(job, start, "XDG_DATA_DIRS", data_dirs);
-    if (environment_get("VK_IMPLICIT_LAYER_PATH")) /* new loaders then search nowhere else */
+    /* A repeated folder would be dropped, so this mention is spelled differently. */
+    set_variable(job, start, "XDG_DATA_DIRS", job_printf(job, "%s:%s/.", data_dirs, share));
+    bool has_own_path = environment_has("VK_IMPLICIT_LAYER_PATH"); /* new loaders then search nowhere else */
+    if (has_own_path)
         set_variable(job, start, "VK_IMPLICIT_LAYER_PATH",
-                     list_with(job, "VK_IMPLICIT_LAYER_PATH", layers, layers));
+                     list_with(job, list_of("VK_IMPLICIT_LAYER_PATH", layers), layers));
+
+    /* Found early, it can still move down by being named. That must not undo the user's choice of layers. */
+    if ((seen.own || seen.another || has_own_path) && !*list_of("VK_INSTANCE_LAYERS", "") &&
+        !environment_has("VK_LOADER_LAYERS_DISABLE") && !environment_has("DISABLE_VKHONE"))
+        set_variable(job, start, "VK_INSTANCE_LAYERS", LAYER_NAME);
 }
 
 static bool reports_to_standard_output(const struct launch *launch) {

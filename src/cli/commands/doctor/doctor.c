@@ -7,6 +7,7 @@
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/folder.h"
+#include "os/path.h"
 #include "os/self.h"
 #include "os/strings.h"
 
@@ -67,16 +68,25 @@ static const char *own_data_file(const struct examination *examination, const ch
     return job_printf(examination->job, "%s/share/%s", examination->prefix, name);
 }
 
+static const char *own_library(const struct examination *examination) {
+    return job_printf(examination->job, "%s/lib/libVkLayer_hone_optimizer.so", examination->prefix);
+}
+
 static void check_manifest(struct examination *examination, const char *name) {
     const char *path = own_data_file(examination, name);
     struct file_contents contents;
     int error = file_read(path, MAX_MANIFEST_SIZE, &contents);
     cJSON *manifest = cJSON_Parse(contents.bytes);
-    bool is_sound = field_is(cJSON_GetObjectItemCaseSensitive(manifest, "layer"), "name", LAYER_NAME);
+    const cJSON *layer = cJSON_GetObjectItemCaseSensitive(manifest, "layer");
+    bool is_sound = field_is(layer, "name", LAYER_NAME);
+    const char *library = job_string(examination->job, field_text(layer, "library_path"));
     cJSON_Delete(manifest);
     free(contents.bytes);
     const char *trouble = error == ENOENT ? "is missing" : error ? "cannot be read" : "is damaged";
-    if (is_sound)
+    if (is_sound && path_is_absolute(library) && !file_is_same(library, own_library(examination)))
+        find_damage(examination,
+                    job_printf(examination->job, "manifest %s names %s: was vkhone moved?", path, library));
+    else if (is_sound)
         find(examination, FINE, "manifest %s", path);
     else
         find_damage(examination, job_printf(examination->job, "manifest %s %s", path, trouble));
@@ -156,6 +166,23 @@ static void check_instance(struct examination *examination, const struct launch_
     }
 }
 
+static void check_order(struct examination *examination, const cJSON *layers) {
+    const cJSON *names = cJSON_GetObjectItemCaseSensitive(layers, "names"), *name, *own = NULL;
+    const char *order = "application";
+    cJSON_ArrayForEach(name, names) {
+        order = job_printf(examination->job, "%s > %s", order, name->valuestring);
+        own = strcmp(name->valuestring, LAYER_NAME) == 0 ? name : own;
+    }
+    find(examination, FINE, "layers under 'vkhone run': %s > driver", order);
+    if (!own || !own->next)
+        return;
+    for (name = own->next; name; name = name->next)
+        find(examination, NOTE, "%s sits below vkhone, which does not see that layer's own shaders",
+             name->valuestring);
+    advise("if you want those too, start the program without 'vkhone run' and ENABLE_VKHONE, and "
+           "with " LAYER_NAME " last in VK_INSTANCE_LAYERS");
+}
+
 static const char *advice_on_loading(const struct examination *examination) {
     if (examination->is_damaged)
         return INSTALL_AGAIN;
@@ -214,6 +241,9 @@ static void check_devices(struct examination *examination, const struct launch_o
         check_instance(examination, outcome, instance);
         expects_device &= !*field_text(instance, "error");
     }
+    FOR_EACH_RECORD(layers, outcome, "layers") {
+        check_order(examination, layers);
+    }
     FOR_EACH_RECORD(probe, outcome, "probe") {
         check_device(examination, outcome, probe);
         expects_device = false;
@@ -227,8 +257,7 @@ static void check_devices(struct examination *examination, const struct launch_o
 
 static void check_vulkan(struct examination *examination) {
     struct job *job = examination->job;
-    const char *library =
-        job_printf(job, PROBE_VARIABLE "=%s/lib/libVkLayer_hone_optimizer.so", examination->prefix);
+    const char *library = job_printf(job, PROBE_VARIABLE "=%s", own_library(examination));
     struct launch launch = {
         .program = (char *[]){own_program(job), "doctor", NULL},
         .settings = {[SETTING_CACHE_SIZE] = "0"},
@@ -341,7 +370,7 @@ const struct command doctor_command = {
     .usage = "",
     .description =
         "Checks the manifests, the Vulkan loader, that the layer really loads on each device, "
-        "timestamps, the settings, the cache and the rules. It shows each device's driver as rules "
-        "name it, and exits 1 if something needs mending.",
+        "timestamps, the settings, the cache and the rules. It shows the order of the layers, and each "
+        "device's driver as rules name it, and exits 1 if something needs mending.",
     .run = run,
 };

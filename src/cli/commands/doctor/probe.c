@@ -18,6 +18,7 @@
 enum {
     MAX_DEVICES = 32,
     MAX_QUEUE_FAMILIES = 32,
+    MAX_LAYERS = 64,
 };
 
 struct vulkan {
@@ -151,6 +152,25 @@ static void probe_device(const struct vulkan *vulkan, VkPhysicalDevice physical,
     send(&record);
 }
 
+/* A device's layers are those that the instance has turned on. */
+static void probe_layers(const struct vulkan *vulkan, VkPhysicalDevice physical) {
+    VkLayerProperties layers[MAX_LAYERS];
+    uint32_t count = MAX_LAYERS;
+    if (CALL(vulkan, vkEnumerateDeviceLayerProperties)(physical, &count, layers) < VK_SUCCESS)
+        return;
+    struct buffer record = record_begin("layers");
+    record_begin_array(&record, "names");
+    for (uint32_t i = 0; i < count; i++) {
+        bool comes_again = false; /* old loaders list a layer for each manifest, and load the last */
+        for (uint32_t later = i + 1; later < count; later++)
+            comes_again |= strcmp(layers[i].layerName, layers[later].layerName) == 0;
+        if (!comes_again)
+            record_string(&record, NULL, layers[i].layerName);
+    }
+    record_end_array(&record);
+    send(&record);
+}
+
 static void probe_library(const char *path) {
     struct buffer record = record_begin("library");
     record_string(&record, "path", path);
@@ -197,6 +217,8 @@ void doctor_probe(const char *library) {
     uint32_t count = MAX_DEVICES;
     if (CALL(&vulkan, vkEnumeratePhysicalDevices)(vulkan.instance, &count, devices) < VK_SUCCESS)
         count = 0;
+    if (count)
+        probe_layers(&vulkan, devices[0]);
     for (uint32_t i = 0; i < count; i++)
         probe_device(&vulkan, devices[i], i);
     CALL(&vulkan, vkDestroyInstance)(vulkan.instance, NULL);

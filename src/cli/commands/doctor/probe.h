@@ -6,6 +6,7 @@
  *     "loader"  its version, or error
  *     "start"   error if an instance fails for another reason than want of drivers, or else the extension,
  *               if any, that the loader offered on the layer's behalf and then refused
+ *     "layers"  the names of those that are on, from the application down to the driver
  *     "probe"   for each device: its facts, timestamps, and the hash of a shader given to it, or error
  */
 #pragma once
