@@ -356,6 +356,25 @@ static void take_note(struct writer *writer, const struct probed_value *probed) 
     edit_add_operands(edit, edit->cursor, (struct edit_words){arguments, NOTE_VALUES + probe->count});
 }
 
+static void take_notes_at_start(struct writer *writer, const struct edit_node *call) {
+    struct edit *edit = writer->edit;
+    bool *is_noted = JOB_NEW(edit->job, bool, writer->plan->layout.probes.count + 1);
+    for (uint32_t i = 0; i < writer->plan->values.count; i++) {
+        struct probed_value probed = writer->plan->values.items[i];
+        if (!probed.is_read_at_start || is_noted[probed.probe])
+            continue;
+        is_noted[probed.probe] = true;
+        const struct edit_node *chain = edit_operand(edit, probed.load, SPV_POINTER);
+        edit_place_before(edit, call);
+        uint32_t pointer = EDIT_EMIT(edit, SpvOpAccessChain, chain->type, chain->operands[SPV_POINTER]);
+        edit_add_operands(edit, edit->cursor,
+                          (struct edit_words){chain->operands + SPV_CHAIN_INDICES,
+                                              chain->operand_count - SPV_CHAIN_INDICES});
+        probed.load = edit_definition(edit, EDIT_EMIT(edit, SpvOpLoad, probed.load->type, pointer));
+        take_note(writer, &probed);
+    }
+}
+
 /* ---- The whole module ---- */
 
 static void remove_other_entry_points(struct edit *edit, const struct edit_node *entry) {
@@ -392,7 +411,8 @@ struct spv_module instrument_write(struct instrumentation *plan, struct reservoi
     remove_other_entry_points(edit, plan->entry);
     declare_memory(&writer);
     for (uint32_t i = 0; i < plan->values.count; i++)
-        take_note(&writer, &plan->values.items[i]);
+        if (!plan->values.items[i].is_read_at_start)
+            take_note(&writer, &plan->values.items[i]);
 
     uint32_t release = write_release_function(&writer);
     for (const struct edit_node *node = edit_first(edit, EDIT_CODE); node; node = node->next) {
@@ -404,6 +424,7 @@ struct spv_module instrument_write(struct instrumentation *plan, struct reservoi
     struct edit_node *call = edit_wrap_entry_point(edit, plan->entry);
     edit_place_before(edit, call);
     draw_lots(&writer);
+    take_notes_at_start(&writer, call);
     edit_place_after(edit, call);
     EDIT_EMIT(edit, SpvOpFunctionCall, writer.void_type, release);
     return edit_write(edit);

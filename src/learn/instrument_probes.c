@@ -211,6 +211,16 @@ static struct edit_node *find_entry_point(const struct edit *edit, const char *n
     job_fail(edit->job, VKHONE_UNSUPPORTED, "it has no entry point of that name in a known stage");
 }
 
+/*
+ * A push constant that the entry point mentions is always there. Its value matters even in a branch that no
+ * invocation takes, since a driver may run that too, and a single note compiles faster than one at each load.
+ */
+static bool can_read_at_start(const struct edit *edit, const struct part *part) {
+    const struct edit_node *chain = edit_operand(edit, part->value.load, SPV_POINTER);
+    return part->start.set == FREEZE_PUSH && !part->value.indices.count && edit_is_access_chain(chain) &&
+           edit_operand(edit, chain, SPV_POINTER)->opcode == SpvOpVariable;
+}
+
 struct instrumentation *instrument_plan(struct job *job, const struct spv_module *module,
                                         const char *entry_point, uint32_t stage) {
     struct instrumentation *plan = JOB_NEW(job, struct instrumentation, 1);
@@ -218,10 +228,15 @@ struct instrumentation *instrument_plan(struct job *job, const struct spv_module
     plan->entry = find_entry_point(edit, entry_point, stage);
     plan->layout.words = SLOT_HEADER_WORDS;
     struct planner planner = {.plan = plan, .edit = edit};
+    bool is_in_entry_point = false;
     for (struct edit_node *node = edit_first(edit, EDIT_CODE); node; node = node->next) {
         struct part part;
-        if (node->opcode == SpvOpLoad && find_part(edit, node, &part))
-            add_load(&planner, part);
+        if (node->opcode == SpvOpFunction)
+            is_in_entry_point = node->result == edit_word(edit, plan->entry, SPV_ENTRY_FUNCTION);
+        if (node->opcode != SpvOpLoad || !find_part(edit, node, &part))
+            continue;
+        part.value.is_read_at_start = is_in_entry_point && can_read_at_start(edit, &part);
+        add_load(&planner, part);
     }
     return plan;
 }

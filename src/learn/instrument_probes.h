@@ -16,4 +16,5 @@ struct probed_value {
     u32_vector path; /* the indices that extract it */
     VECTOR(struct varying_index) indices;
     uint32_t probe;
+    bool is_read_at_start; /* whether or not the invocation reaches the load */
 };

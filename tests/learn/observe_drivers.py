@@ -117,6 +117,8 @@ class OnLavapipe(LayerTest):
         self.assertAlmostEqual(modes.count(1) / len(modes), 0.25, delta=0.07)
         for sample, mode in zip(fragment["samples"], modes, strict=True):
             words = block_words(32 + 16 * mode) | {"push+0": mode}
+            # A push constant is noted even in a branch that is never taken, but a buffer is not read there.
+            self.assertIn(sample["words"].pop("push+4"), range(ROUNDS))
             self.assertEqual(sample["words"], words)
 
     def test_graphics_in_vulkan_1_0(self):

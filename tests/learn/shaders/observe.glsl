@@ -49,5 +49,7 @@ void main() {
 void main() {
     if (dFdx(gl_FragCoord.x) * gl_FragCoord.y > 16 * mode + table[mode].x % 2)
         discard;
+    if (mode == 77 && (round > 5 || unread > 5)) // never
+        discard;
 }
 #endif
