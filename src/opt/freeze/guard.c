@@ -5,10 +5,17 @@
  *
  * Each copy ends the invocation. Variants share the tests that they have in common, and come in the order in
  * which they were given. Tests compare bits, so NaN and -0 are values like any other.
+ *
+ * Shared tests get a branch of their own only if it skips many others, or ones that may not be made yet. A
+ * driver turns a return from a nested branch into a flag, which all the code after it then depends on.
  */
 #include "opt/freeze/guard.h"
 
 #include "ir/number.h"
+
+enum {
+    FEW_TESTS = 32
+};
 
 struct shared_variable {
     ir_value value;
@@ -237,9 +244,30 @@ static ir_value add_shared_tests(struct guard *guard, struct group group) {
     return condition;
 }
 
-/* A variant that has passed its tests serves only where none that knows more does. */
+/* Whether the group has just a few tests left, all of which may be made now. */
+static bool is_nearly_decided(struct group group) {
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < group.count; i++) {
+        const struct variant *variant = group.variants[i];
+        uint32_t stage = next_stage(variant);
+        for (uint32_t j = 0; j < variant->tests.count; j++)
+            if (!variant->tests.items[j].is_emitted &&
+                (variant->tests.items[j].stage != stage || ++left > FEW_TESTS))
+                return false;
+    }
+    return true;
+}
+
+static void open_test(struct guard *guard, ir_value condition) {
+    ir_open_if(guard->builder, condition, false, SpvSelectionControlDontFlattenMask);
+}
+
+/*
+ * `pending` is 0, or the result of the group's tests that no branch has been taken on. A variant that has
+ * passed its tests serves only where none that knows more does.
+ */
 /* NOLINTNEXTLINE(misc-no-recursion): each level leaves a variant or a stage behind, and both are few */
-static void add_group(struct guard *guard, struct group group) {
+static void add_group(struct guard *guard, struct group group, ir_value pending) {
     const struct variant *passed = NULL;
     for (uint32_t done; group.count; group = (struct group){group.variants + done, group.count - done}) {
         done = 1;
@@ -248,14 +276,24 @@ static void add_group(struct guard *guard, struct group group) {
             continue;
         }
         struct group sharers = gather_sharers(group);
-        ir_open_if(guard->builder, add_shared_tests(guard, sharers), false,
-                   SpvSelectionControlDontFlattenMask);
-        add_group(guard, sharers);
-        close_test(guard);
         done = sharers.count;
+        bool stays_flat = is_nearly_decided(sharers);
+        ir_value condition = add_and(guard, pending, add_shared_tests(guard, sharers));
+        if (stays_flat) {
+            add_group(guard, sharers, condition);
+            continue;
+        }
+        open_test(guard, condition);
+        add_group(guard, sharers, 0);
+        close_test(guard);
     }
-    if (passed)
-        add_copy(guard, &passed->body);
+    if (!passed)
+        return;
+    if (pending)
+        open_test(guard, pending);
+    add_copy(guard, &passed->body);
+    if (pending)
+        close_test(guard);
 }
 
 void guard_copies(struct ir_builder *builder, struct ir_module *module, struct copies *copies,
@@ -271,7 +309,7 @@ void guard_copies(struct ir_builder *builder, struct ir_module *module, struct c
 
     for (uint32_t i = 0; i < copies->exits.count; i++)
         add_early_exit(&guard, body, copies->exits.items[i], &copies->leaving[i]);
-    add_group(&guard, (struct group){copies->variants.items, copies->variants.count});
+    add_group(&guard, (struct group){copies->variants.items, copies->variants.count}, 0);
     add_copy(&guard, &copies->general);
     ir_finish(builder, body);
 }
