@@ -2,8 +2,8 @@
  * generate MODEL TOKENS FILE: feeds llama.cpp a fixed sequence, a token at a time, and writes all logits to
  * FILE.
  *
- * Prints the CPU time that the driver's threads took for a token, and the time that passed. The calling
- * thread's CPU time is left out, because llama.cpp spins there while it waits for the device.
+ * Prints the CPU time that the driver's threads took for a token. The calling thread's is left out, because
+ * llama.cpp spins there while it waits for the device.
  */
 #include <llama.h>
 #include <stdio.h>
@@ -66,11 +66,9 @@ int main(int argc, char **argv) {
         return 1;
 
     double driver_start = driver_milliseconds();
-    double start = milliseconds(CLOCK_MONOTONIC);
     if (!generate(context, WARM_UP_TOKENS, count, output))
         return 1;
     printf("ms a token: %.3f\n", (driver_milliseconds() - driver_start) / count);
-    printf("ms a token, elapsed: %.3f\n", (milliseconds(CLOCK_MONOTONIC) - start) / count);
     llama_free(context);
     llama_model_free(model);
     return fclose(output) != 0;

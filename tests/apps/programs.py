@@ -27,6 +27,7 @@ PIGLIT = Path(f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/piglit")
 
 EVERY_DRIVER = tuple(DRIVERS)
 LIBPLACEBO = "libplacebo=w=640:h=480:upscaler=ewa_lanczos:deband=1"
+NLMEANS = "nlmeans_vulkan=r=5:p=3"
 FILTERS = (
     "gblur_vulkan=sigma=3",
     "avgblur_vulkan",
@@ -35,7 +36,7 @@ FILTERS = (
     "flip_vulkan",
     LIBPLACEBO,
 )
-NEW_FILTERS = (*FILTERS, "nlmeans_vulkan=r=5:p=3", "bwdif_vulkan")
+NEW_FILTERS = (*FILTERS, NLMEANS, "bwdif_vulkan")
 LLAMA_MODELS = (("small", "Q4_0"), ("small", "Q8_0"), ("small", "Q4_K_M"), ("wide", "Q4_0"))
 DRIVER_CACHE = {"MESA_SHADER_CACHE_DISABLE": "false"}
 ZINK = {
@@ -211,10 +212,12 @@ def programs(piglit_count=0):
 
 def steady_programs():
     """Those that run on the new lavapipe, each for long enough that its shaders' time shows."""
+    light_filters = [text for text in NEW_FILTERS if text not in (NLMEANS, LIBPLACEBO)]
     return [
-        *dolphin_scenes(frames=10),
-        *llama_models(tokens={"small": 48, "wide": 16}),
-        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", NEW_FILTERS, seconds=0.4),
+        *dolphin_scenes(frames=20),
+        *llama_models(tokens={"small": 96, "wide": 32}),
+        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", light_filters, seconds=1.2),
+        *ffmpeg("ffmpeg-9", APPS / "bin/ffmpeg", "new-lavapipe", (NLMEANS, LIBPLACEBO), seconds=0.2),
         gtk("benchmark", lambda *_: None, "--runs=100"),
         three_js(frames=40),
     ]

@@ -57,10 +57,13 @@ def parse_arguments():
         "--gpu",
         action="append",
         choices=GPUS,
-        help="for --compilers; may be repeated (default: radv and nvk)",
+        help="for --compilers (default: radv and nvk), and for the cost of --programs' variants; may be repeated",
     )
     parser.add_argument(
-        "--out-dir", type=Path, metavar="DIR", help="keeps both optimizers' outputs, and the statistics"
+        "--out-dir",
+        type=Path,
+        metavar="DIR",
+        help="keeps both optimizers' outputs, the statistics and the rules",
     )
     parser.add_argument("--baseline", type=Path, metavar="VKHONE", help="another build, for --executed")
     parser.add_argument("--only", default="", metavar="PATTERN", help="chooses among the real programs")
@@ -96,9 +99,10 @@ def main():
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{processor[1] if processor else 'Unknown processor'}; SPIRV-Tools {optimizer.peer_version()}")
     with scratch() as work:
+        kept = (arguments.out_dir or work).resolve()
         # Finding the modules may take seconds, and not every table needs them.
         sets = cache(lambda: find_sets(arguments.folders, work))
-        optimizers = cache(lambda: optimizer.Optimizers(sets(), arguments.out_dir or work))
+        optimizers = cache(lambda: optimizer.Optimizers(sets(), kept))
         printers = {
             "speed": lambda: optimizer.speed(optimizers(), arguments.rounds),
             "executed": lambda: optimizer.executed(sets(), arguments.baseline, work),
@@ -112,8 +116,8 @@ def main():
             "kernels": lambda: workload.kernels(arguments.driver, arguments.rounds),
             "specialization": lambda: workload.specialization(arguments.driver, arguments.rounds),
             "learned": lambda: workload.learned(arguments.driver, arguments.rounds),
-            "programs": lambda: programs.learned(arguments.only, arguments.rounds),
-            "tuned": lambda: programs.tuned(arguments.only, arguments.rounds),
+            "programs": lambda: programs.learned(arguments.only, arguments.rounds, arguments.gpu or (), kept),
+            "tuned": lambda: programs.tuned(arguments.only, arguments.rounds, kept),
             "startup": lambda: layer.startup(arguments.rounds),
         }
         for name in arguments.tables or (["compilers"] if arguments.gpu else USUAL):

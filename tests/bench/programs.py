@@ -1,27 +1,32 @@
 """Real programs on the new lavapipe, without the layer and under the rules that vkhone writes for them.
 
-Times are CPU times, because other work on the machine disturbs them least. A program that prints lines such as
-"ms a frame: 12.5" is judged by those, and any other by its whole run.
+A machine's speed may change from one second to the next. So all sides run at once on one processor, which
+alternates between them, and their CPU times are compared. A program that prints lines such as "ms a frame: 12.5"
+is judged by those, and any other by its whole run.
 """
 
+import os
 import re
-import resource
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from statistics import median
 
 from apps.learned import count_variants, never_matching
 from apps.programs import DRIVER_CACHE, private_display, steady_programs
+from bench import frozen
 from bench.table import median_ratio, print_table
 from support.drivers import new_lavapipe
-from support.harness import VKHONE, Skip, scratch
+from support.harness import VKHONE, Skip
 
 WITHOUT = "without"
+ONE_WORKER = {"LP_NUM_THREADS": "1"}  # on a single processor lavapipe would start none
 TUNING = ("--max-runs", "8", "--time-limit", "20")
 
 
-def children_milliseconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return (usage.ru_utime + usage.ru_stime) * 1e3
+def milliseconds_of_children(times):
+    """From what the shell's `times` printed."""
+    parts = re.findall(r"(\d+)m(\d+)\D(\d{3})s", times.splitlines()[-1])
+    return sum(int(minutes) * 60000 + int(seconds + rest) for minutes, seconds, rest in parts)
 
 
 class Trial:
@@ -29,7 +34,7 @@ class Trial:
 
     def __init__(self, program, folder):
         self.program, self.folder = program, folder
-        self.driver = new_lavapipe() | DRIVER_CACHE
+        self.driver = new_lavapipe() | DRIVER_CACHE | ONE_WORKER
         self.sides = {WITHOUT: (program, ())}
         self.results = set()
         self.times = {}  # by unit, then by side
@@ -39,7 +44,7 @@ class Trial:
 
     def write_rules(self, command, *options):
         rules = self.folder / f"{command}.rules"
-        rules.touch()
+        rules.write_text("")
         self.program.output(self.folder, self.driver, self.layer(command, "-o", rules, *options))
         return rules
 
@@ -48,9 +53,12 @@ class Trial:
 
     def run(self, side):
         program, wrapper = self.sides[side]
-        start = children_milliseconds()
-        output = program.output(self.folder, self.driver, wrapper)
-        whole = {"ms a run": children_milliseconds() - start}
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # of this thread, and so of its children
+        times = self.folder / f"{side}.times"
+        output = program.output(
+            self.folder, self.driver, ("bash", "-c", '"$@" && times >"$0"', times, *wrapper)
+        )
+        whole = {"ms a run": milliseconds_of_children(times.read_text())}
         if program is self.program:
             self.results.add(str(program.result(output, self.folder)))
         return {
@@ -58,14 +66,14 @@ class Trial:
         } or whole
 
     def measure(self, rounds):
-        """The first run of each side fills the caches. Each round then starts with another side."""
-        sides = list(self.sides)
-        for side in sides:
-            self.run(side)
-        for i in range(rounds):
-            for side in sides[i % len(sides) :] + sides[: i % len(sides)]:
-                for unit, time in self.run(side).items():
-                    self.times.setdefault(unit, {}).setdefault(side, []).append(time)
+        """A first run of each side fills the caches. These follow each other, since they share some shaders."""
+        with ThreadPoolExecutor(len(self.sides)) as pool:
+            for side in self.sides:
+                pool.submit(self.run, side).result()
+            for _ in range(rounds):
+                for side, figures in zip(self.sides, pool.map(self.run, self.sides), strict=True):
+                    for unit, time in figures.items():
+                        self.times.setdefault(unit, {}).setdefault(side, []).append(time)
 
     def rows(self, rules, sides):
         verdict = (
@@ -84,7 +92,7 @@ class Trial:
             )
 
 
-def trials(pattern):
+def trials(pattern, work):
     with private_display():
         for program in steady_programs():
             if not re.search(pattern, program.name):
@@ -94,8 +102,9 @@ def trials(pattern):
             except Skip as reason:
                 print(f"skipped: {program.name}: {reason}")
                 continue
-            with scratch() as folder:
-                yield Trial(program, folder)
+            folder = work / program.name
+            folder.mkdir(parents=True, exist_ok=True)
+            yield Trial(program, folder)
 
 
 def print_speed_ups(title, rounds, sides, rows):
@@ -105,13 +114,21 @@ def print_speed_ups(title, rounds, sides, rows):
     )
 
 
-def learned(pattern, rounds):
-    sides = hit, miss, own = ("Learned rules", "No variant matches", "Its own specialized shaders")
-    rows = []
-    for trial in trials(pattern):
-        rules = trial.write_rules("learn")
-        trial.add_side(hit, rules)
+def learned(pattern, rounds, gpus, work):
+    sides = plain, hit, miss, own = (
+        "No rules",
+        "Learned rules",
+        "No variant matches",
+        "Its own specialized shaders",
+    )
+    rows, lessons = [], {}
+    for trial in trials(pattern, work):
+        dump = trial.folder / "dump"
+        rules = trial.write_rules("learn", "--dump-dir", dump)
+        trial.sides[plain] = (trial.program, trial.layer("run"))
         if count_variants(rules):
+            trial.add_side(hit, rules)
+            lessons[trial.program.name] = (rules, dump)
             stale = rules.with_name("stale.rules")
             stale.write_text(never_matching(rules.read_text()))
             trial.add_side(miss, stale)
@@ -120,12 +137,14 @@ def learned(pattern, rounds):
         trial.measure(rounds)
         rows += trial.rows(rules, sides)
     print_speed_ups("Real programs after vkhone learn", rounds, sides, rows)
+    for gpu in gpus:
+        frozen.compare(gpu, lessons)
 
 
-def tuned(pattern, rounds):
+def tuned(pattern, rounds, work):
     sides = ("Tuned rules",)
     rows = []
-    for trial in trials(pattern):
+    for trial in trials(pattern, work):
         rules = trial.write_rules("tune", *TUNING)
         trial.add_side(*sides, rules)
         trial.measure(rounds)
