@@ -15,6 +15,8 @@ add_custom_target(vkhone_generated DEPENDS build_id.h)
 add_library(vkhone_core STATIC ${core_files})
 add_dependencies(vkhone_core vkhone_generated)
 target_include_directories(vkhone_core PUBLIC . include PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+target_include_directories(vkhone_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "64" AND NOT BUILD_TESTING)

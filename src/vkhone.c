@@ -120,8 +120,10 @@ static void attempt(struct job *job, void (*step)(struct job *job, void *context
 
 /* A workaround that was asked for matters more than the other passes that could not be run. */
 static void run_with_workarounds(struct job *job, struct request *request) {
-    struct workaround_request workarounds = {&request->passes, request->options.missing_features,
-                                             request->rewrites};
+    struct workaround_request workarounds = {&request->passes,
+                                             request->options.missing_features,
+                                             request->rewrites,
+                                             {request->code, request->size}};
     if (workarounds_bind_optimizer(&request->passes))
         request->parsed = NULL;
     workarounds_before(job, &workarounds, &request->module);

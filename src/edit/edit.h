@@ -136,6 +136,12 @@ struct edit_node *edit_next_parameter(const struct edit *edit, const struct edit
 /* The node's GLSL.std.450 instruction, or 0 if it is something else. */
 uint32_t edit_glsl_instruction(const struct edit *edit, const struct edit_node *node);
 
+/* Whether the node is an extended instruction that changes no result, such as debug information. */
+bool edit_is_nonsemantic(const struct edit *edit, const struct edit_node *node);
+
+/* The node's set of `enum spv_effect`. */
+uint16_t edit_effects(const struct edit *edit, const struct edit_node *node);
+
 /* Whether the id is an integer that specialization cannot change. `bits` gets it, zero-extended. */
 bool edit_integer_constant(const struct edit *edit, uint32_t id, uint64_t *bits);
 
@@ -150,6 +156,8 @@ uint32_t edit_storage_class(const struct edit *edit, const struct edit_node *nod
 struct edit_node *edit_type_of(const struct edit *edit, uint32_t value);
 /* The type that a pointer points to, or NULL if the value is no typed pointer. */
 struct edit_node *edit_pointee(const struct edit *edit, uint32_t value);
+/* The storage class that a value points into, or EDIT_NONE if it is no pointer. */
+uint32_t edit_pointer_class(const struct edit *edit, uint32_t value);
 /* The member of a struct that an id selects. */
 uint32_t edit_member_index(const struct edit *edit, const struct edit_node *type, uint32_t index);
 /* The number of components in a vector type; 1 for any other type. Fails the job if that is an id. */

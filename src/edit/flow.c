@@ -116,6 +116,47 @@ bool flow_next_function(struct flow *flow) {
     return true;
 }
 
+void flow_read_again(struct flow *flow) {
+    job_spend(flow->edit->job, flow->blocks.count);
+    flow->has_new_edges = true;
+    read_blocks(flow);
+    find_constructs(flow);
+}
+
+struct flow_block *flow_continue_target(const struct flow *flow, const struct flow_block *loop) {
+    return block_at(flow, loop->ending, SPV_LOOP_CONTINUE);
+}
+
+/* The two targets of OpBranchConditional, or that of OpBranch for both. */
+static uint32_t branch_target(const struct edit *edit, const struct edit_node *branch, uint32_t position) {
+    return edit_word(edit, branch, branch->opcode == SpvOpBranch ? SPV_OPERAND : position);
+}
+
+bool flow_repeats(const struct edit *edit, const struct flow_block *block, const struct flow_block *loop) {
+    const struct edit_node *branch = block->terminator;
+    return loop && flow_is_loop(loop) && (block == loop || block->loop == loop) &&
+           (branch->opcode == SpvOpBranch || branch->opcode == SpvOpBranchConditional) &&
+           (branch_target(edit, branch, SPV_BRANCH_TRUE) == loop->label->result ||
+            branch_target(edit, branch, SPV_BRANCH_FALSE) == loop->label->result);
+}
+
+void flow_drop_loop_controls(const struct edit *edit, struct edit_node *merge, uint32_t controls) {
+    uint32_t present = edit_word(edit, merge, SPV_LOOP_CONTROL);
+    uint32_t position = SPV_LOOP_CONTROL + 1;
+    /* These have one operand each. */
+    for (uint32_t bit = SpvLoopControlDependencyLengthMask; bit <= SpvLoopControlPartialCountMask;
+         bit <<= 1) {
+        if (!(present & bit & controls) || position >= merge->operand_count) {
+            position += (present & bit) != 0;
+            continue;
+        }
+        merge->operand_count--;
+        memmove(merge->operands + position, merge->operands + position + 1,
+                (merge->operand_count - position) * sizeof *merge->operands);
+    }
+    merge->operands[SPV_LOOP_CONTROL] &= ~controls;
+}
+
 void flow_add_edge(struct flow *flow, const struct flow_block *from, struct flow_block *to) {
     VECTOR_PUSH(flow->edit->job, to->new_parents, from->label->result);
     flow->has_new_edges = true;
@@ -124,6 +165,26 @@ void flow_add_edge(struct flow *flow, const struct flow_block *from, struct flow
 void flow_jump(struct flow *flow, struct flow_block *from, struct flow_block *to) {
     EDIT_REPLACE(flow->edit, from->terminator, SpvOpBranch, to->label->result);
     flow_add_edge(flow, from, to);
+}
+
+void flow_also_branch_if(struct flow *flow, const struct flow_block *from, struct flow_block *to,
+                         uint32_t condition) {
+    struct edit *edit = flow->edit;
+    struct edit_node *branch = from->terminator;
+    uint32_t if_true = branch_target(edit, branch, SPV_BRANCH_TRUE);
+    uint32_t if_false = branch_target(edit, branch, SPV_BRANCH_FALSE);
+    uint32_t label = to->label->result;
+    if (if_true != label && if_false != label) {
+        flow_add_edge(flow, from, to);
+    } else {
+        uint32_t bool_type = edit_bool_type(edit, 1);
+        uint32_t already = edit_word(edit, branch, SPV_BRANCH_CONDITION);
+        if (if_true != label)
+            already = EDIT_EMIT(edit, SpvOpLogicalNot, bool_type, already);
+        condition = EDIT_EMIT(edit, SpvOpLogicalOr, bool_type, already, condition);
+    }
+    EDIT_REPLACE(edit, branch, SpvOpBranchConditional, condition, label,
+                 if_true == label ? if_false : if_true);
 }
 
 uint32_t flow_filler(struct edit *edit, uint32_t type) {

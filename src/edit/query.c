@@ -1,6 +1,8 @@
 /* Checked access to the operands and types of a module that is being edited. */
 #include "edit/edit.h"
 
+#include "spv/effects.h"
+#include "spv/nonsemantic.h"
 #include "spv/operands.h"
 
 struct edit_node *edit_definition(const struct edit *edit, uint32_t id) {
@@ -63,6 +65,18 @@ uint32_t edit_glsl_instruction(const struct edit *edit, const struct edit_node *
     return strcmp(set, "GLSL.std.450") == 0 ? edit_word(edit, node, SPV_EXT_NUMBER) : 0;
 }
 
+bool edit_is_nonsemantic(const struct edit *edit, const struct edit_node *node) {
+    return spv_is_ext_inst(node->opcode) &&
+           spv_set_kind(edit_string(edit, edit_operand(edit, node, SPV_EXT_SET), SPV_OPERAND)) !=
+               SPV_SET_SEMANTIC;
+}
+
+uint16_t edit_effects(const struct edit *edit, const struct edit_node *node) {
+    uint32_t glsl = edit_glsl_instruction(edit, node);
+    struct spv_inst inst = as_inst(node);
+    return glsl && glsl < GLSLstd450Count ? spv_effects(SPV_GLSL_BASE + glsl) : spv_effects_of(&inst);
+}
+
 bool edit_integer_constant(const struct edit *edit, uint32_t id, uint64_t *bits) {
     const struct edit_node *node = edit_definition(edit, id);
     *bits = 0;
@@ -103,6 +117,14 @@ struct edit_node *edit_pointee(const struct edit *edit, uint32_t value) {
         return NULL;
     const struct edit_node *type = edit_type_of(edit, value);
     return type->opcode == SpvOpTypePointer ? edit_operand(edit, type, SPV_POINTER_POINTEE) : NULL;
+}
+
+uint32_t edit_pointer_class(const struct edit *edit, uint32_t value) {
+    if (!edit_definition(edit, value)->type)
+        return EDIT_NONE;
+    const struct edit_node *type = edit_type_of(edit, value);
+    bool is_pointer = type->opcode == SpvOpTypePointer || type->opcode == SpvOpTypeUntypedPointerKHR;
+    return is_pointer ? edit_storage_class(edit, type) : EDIT_NONE;
 }
 
 uint32_t edit_member_index(const struct edit *edit, const struct edit_node *type, uint32_t index) {

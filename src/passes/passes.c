@@ -2,6 +2,7 @@
 
 #include "base/job.h"
 #include "base/spelling.h"
+#include "passes/float_modes.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@ enum {
     SIZE = VKHONE_PASS_IN_SIZE,
     NEEDS_ARGUMENT = VKHONE_PASS_NEEDS_ARGUMENT,
     MAX_NUMBER = 1000000,
+    MAX_WORD_SIZE = 48,
 };
 
 static const vkhone_pass_info passes[] = {
@@ -100,36 +102,97 @@ static void say_unknown(struct message *message, struct text name) {
         say(message, "%s%s", passes[i].name, i + 1 < PASS_COUNT ? ", " : "");
 }
 
-/* Returns 0 unless the text is a number from 1 to MAX_NUMBER. */
-static uint32_t parse_number(struct text text) {
+/* Steps through the parts of a text. `rest` has no start after the last. */
+static struct text next_part(struct text *rest, char separator) {
+    const char *start = rest->start;
+    const char *end = start + rest->length;
+    const char *found = memchr(start, separator, rest->length);
+    *rest = found ? (struct text){found + 1, (size_t)(end - found - 1)} : (struct text){0};
+    return trimmed(start, found ? found : end);
+}
+
+/* Each parse_ function gives the `number` of a pass_argument, or 0 and a message. */
+static uint32_t parse_number(const vkhone_pass_info *info, struct text text, struct message *message) {
     uint32_t number = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.start[i] < '0' || text.start[i] > '9' || number > MAX_NUMBER)
-            return 0;
-        number = number * 10 + (uint32_t)(text.start[i] - '0');
+    size_t at = 0;
+    for (; at < text.length && text.start[at] >= '0' && text.start[at] <= '9' && number <= MAX_NUMBER; at++)
+        number = number * 10 + (uint32_t)(text.start[at] - '0');
+    if (at == text.length && number >= 1 && number <= MAX_NUMBER)
+        return number;
+    say(message, "pass '%s' takes a whole number from 1 to %d, not '%.*s'", info->name, MAX_NUMBER,
+        (int)text.length, text.start);
+    return 0;
+}
+
+static uint32_t parse_choice(const vkhone_pass_info *info, struct text text, struct message *message) {
+    struct text rest = {info->argument, strlen(info->argument)};
+    for (uint32_t place = 1; rest.start; place++) {
+        char word[MAX_WORD_SIZE];
+        struct text choice = next_part(&rest, '|');
+        (void)snprintf(word, sizeof word, "%.*s", (int)choice.length, choice.start);
+        if (spelling_matches(text.start, text.length, word))
+            return place;
     }
-    return number <= MAX_NUMBER ? number : 0;
+    say(message, "pass '%s' takes %s, not '%.*s'", info->name, info->argument, (int)text.length, text.start);
+    return 0;
+}
+
+static bool add_float_mode(uint32_t *modes, struct text text, struct message *message) {
+    for (enum float_mode mode = 0; mode < FLOAT_MODE_COUNT; mode++) {
+        for (enum float_width width = 0; width < FLOAT_WIDTH_COUNT; width++) {
+            char word[MAX_WORD_SIZE];
+            (void)snprintf(word, sizeof word, "%s%u", float_mode_name(mode), float_width_bits(width));
+            if (!spelling_matches(text.start, text.length, word))
+                continue;
+            *modes |= float_mode_bit(mode, width);
+            enum float_mode opposite = float_mode_opposite(mode);
+            if (!(*modes & float_mode_bit(opposite, width)))
+                return true;
+            say(message, "the float modes %s%u and %s exclude each other", float_mode_name(opposite),
+                float_width_bits(width), word);
+            return false;
+        }
+    }
+    say(message, "unknown float mode '%.*s'; a mode is one of ", (int)text.length, text.start);
+    for (enum float_mode mode = 0; mode < FLOAT_MODE_COUNT; mode++)
+        say(message, "%s, ", float_mode_name(mode));
+    say(message, "followed by 16, 32 or 64");
+    return false;
+}
+
+static uint32_t parse_float_modes(struct text rest, struct message *message) {
+    uint32_t modes = 0;
+    while (rest.start)
+        if (!add_float_mode(&modes, next_part(&rest, '+'), message))
+            return 0;
+    return modes;
 }
 
 static bool add_pass(struct pass_set *set, enum pass pass, struct text argument, struct message *message) {
     const vkhone_pass_info *info = &passes[pass];
-    uint32_t number = parse_number(argument);
     if (argument.start && !info->argument) {
         say(message, "pass '%s' takes no argument", info->name);
-    } else if (argument.length == 0 && (argument.start || info->flags & NEEDS_ARGUMENT)) {
+        return false;
+    }
+    if (argument.length == 0 && (argument.start || info->flags & NEEDS_ARGUMENT)) {
         say(message, "pass '%s' needs an argument: %s=%s", info->name, info->name, info->argument);
-    } else if (argument.start && strcmp(info->argument, "N") == 0 && number == 0) {
-        say(message, "pass '%s' takes a whole number from 1 to %d, not '%.*s'", info->name, MAX_NUMBER,
-            (int)argument.length, argument.start);
-    } else {
-        const char *earlier = pass == PASS_PRECISE ? set->arguments[pass].text : NULL;
+        return false;
+    }
+    uint32_t number = 0;
+    if (pass == PASS_PRECISE) {
+        const char *earlier = set->arguments[pass].text;
         if (earlier)
             argument = (struct text){earlier, (size_t)(argument.start - earlier) + argument.length};
-        set->enabled |= UINT64_C(1) << pass;
-        set->arguments[pass] = (struct pass_argument){argument.start, (uint32_t)argument.length, number};
-        return true;
+    } else if (argument.start) {
+        number = pass == PASS_FLOAT_CONTROLS        ? parse_float_modes(argument, message)
+                 : strcmp(info->argument, "N") == 0 ? parse_number(info, argument, message)
+                                                    : parse_choice(info, argument, message);
+        if (number == 0)
+            return false;
     }
-    return false;
+    set->enabled |= UINT64_C(1) << pass;
+    set->arguments[pass] = (struct pass_argument){argument.start, (uint32_t)argument.length, number};
+    return true;
 }
 
 static void apply_preset(struct pass_set *set, const struct preset *preset, bool remove) {

@@ -19,7 +19,7 @@ struct pass_set {
     struct pass_argument {
         const char *text; /* points into the list, and is not terminated; NULL if none was given */
         uint32_t length;
-        uint32_t number; /* its value, for a pass whose argument is N */
+        uint32_t number; /* N; the place of a chosen word, from 1; or a set of float_modes.h */
     } arguments[PASS_COUNT];
 };
 

@@ -76,6 +76,11 @@ enum {
     SPV_SELECT_CONDITION = 0,
     SPV_SELECT_TRUE = 1,
     SPV_SELECT_FALSE = 2,
+    SPV_SAMPLE_MASK = 2, /* the image operands */
+    SPV_SAMPLE_DREF_MASK = 3,
+    SPV_BARRIER_EXECUTION = 0, /* of OpControlBarrier */
+    SPV_BARRIER_MEMORY = 1,
+    SPV_BARRIER_SEMANTICS = 2,
     SPV_EXT_SET = 0,
     SPV_EXT_NUMBER = 1,
     SPV_EXT_OPERANDS = 2,

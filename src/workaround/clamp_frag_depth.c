@@ -7,11 +7,11 @@
  */
 #include "workaround/rewrite.h"
 
-static uint32_t clamp_to_unit(struct workaround *workaround, uint32_t type, uint32_t depth) {
+static uint32_t clamp_to_unit(struct workaround *workaround, struct output depth) {
     struct edit *edit = workaround->edit;
-    uint32_t zero = edit_float(edit, type, 0);
-    uint32_t one = edit_float(edit, type, 1);
-    return EDIT_EMIT_GLSL(edit, NClamp, type, depth, zero, one);
+    uint32_t zero = edit_float(edit, depth.type, 0);
+    uint32_t one = edit_float(edit, depth.type, 1);
+    return EDIT_EMIT_GLSL(edit, NClamp, depth.type, depth.value, zero, one);
 }
 
 void workaround_clamp_frag_depth(struct workaround *workaround) {

@@ -7,11 +7,11 @@
  */
 #include "workaround/rewrite.h"
 
-static uint32_t limit_level(struct workaround *workaround, uint32_t type, uint32_t level) {
+static uint32_t limit_level(struct workaround *workaround, struct output level) {
     struct edit *edit = workaround->edit;
-    uint32_t limit = edit_float(edit, type, (float)workaround->argument.number);
-    uint32_t too_high = EDIT_EMIT(edit, SpvOpFOrdGreaterThan, edit_bool_type(edit, 1), level, limit);
-    return EDIT_EMIT(edit, SpvOpSelect, type, too_high, limit, level);
+    uint32_t limit = edit_float(edit, level.type, (float)workaround->argument.number);
+    uint32_t too_high = EDIT_EMIT(edit, SpvOpFOrdGreaterThan, edit_bool_type(edit, 1), level.value, limit);
+    return EDIT_EMIT(edit, SpvOpSelect, level.type, too_high, limit, level.value);
 }
 
 void workaround_clamp_tessellation(struct workaround *workaround) {

@@ -50,6 +50,14 @@ static void queue(struct epilogue *epilogue, uint32_t pointer, uint32_t index, s
     VECTOR_PUSH(edit->job, epilogue->pending, pointer);
 }
 
+static uint32_t first_component(const struct edit *edit, uint32_t pointer) {
+    const struct edit_node *node = edit_definition(edit, pointer);
+    while (edit_is_access_chain(node))
+        node = edit_operand(edit, node, SPV_POINTER);
+    uint32_t component = edit_decoration_value(edit, node->result, EDIT_NONE, SpvDecorationComponent);
+    return component == EDIT_NONE ? 0 : component;
+}
+
 /* A module may store 16-bit outputs without being able to compute with them, so those are widened. */
 static void filter_number(struct epilogue *epilogue, uint32_t pointer, struct edit_node *type) {
     struct edit *edit = epilogue->workaround->edit;
@@ -59,7 +67,8 @@ static void filter_number(struct epilogue *epilogue, uint32_t pointer, struct ed
     uint32_t value = EDIT_EMIT(edit, SpvOpLoad, type->result, pointer);
     if (wide != type->result)
         value = EDIT_EMIT(edit, SpvOpFConvert, wide, value);
-    value = epilogue->filter(epilogue->workaround, wide, value);
+    value =
+        epilogue->filter(epilogue->workaround, (struct output){wide, value, first_component(edit, pointer)});
     if (wide != type->result)
         value = EDIT_EMIT(edit, SpvOpFConvert, type->result, value);
     EDIT_EMIT(edit, SpvOpStore, pointer, value);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "edit/edit.h"
-#include "passes/passes.h"
+#include "workaround/workaround.h"
 
 /*
  * A workaround edits the module and counts its rewrites; if it counts none, its edits are dropped. One that
@@ -12,6 +12,7 @@ struct workaround {
     struct edit *edit;
     enum pass pass;
     struct pass_argument argument;
+    struct workaround_input input;
     uint32_t missing_features;
     uint32_t rewrites;
 };
@@ -35,8 +36,14 @@ bool forbid_contraction(struct edit *edit, uint32_t operation);
 
 /* ---- outputs.c ---- */
 
-/* Emits code that computes a new value from a 32-bit float scalar or vector, and returns it. */
-typedef uint32_t output_filter(struct workaround *workaround, uint32_t type, uint32_t value);
+/* A 32-bit float scalar or vector. */
+struct output {
+    uint32_t type, value;
+    uint32_t first_component; /* within its location */
+};
+
+/* Emits code that computes the output's new value, and returns it. */
+typedef uint32_t output_filter(struct workaround *workaround, struct output output);
 
 struct output_choice {
     uint32_t execution_model;

@@ -67,6 +67,7 @@ static void run_phase(struct job *job, const struct workaround_request *request,
             continue;
         struct attempt attempt = {{.pass = pass,
                                    .argument = request->passes->arguments[pass],
+                                   .input = request->input,
                                    .missing_features = request->missing_features},
                                   *module};
         int64_t fuel = job->fuel;

@@ -11,10 +11,17 @@
 #include "passes/passes.h"
 #include "spv/module.h"
 
+/* The module as the caller gave it, before any pass. */
+struct workaround_input {
+    const void *bytes;
+    size_t size;
+};
+
 struct workaround_request {
     const struct pass_set *passes;
     uint32_t missing_features;
     uint32_t *rewrites; /* PASS_COUNT counters */
+    struct workaround_input input;
 };
 
 /* Whether any chosen workaround must see the module before the optimizer does. */

@@ -95,6 +95,9 @@ class Usage(CommandTest):
         self.assertEqual(complete("bi"), ["bisect"])
         self.assertEqual(complete("cache", ""), ["stats", "clear"])
         self.assertEqual(complete("run", "--passes", "default,-unro"), ["default,-unroll"])
+        self.assertEqual(complete("run", "--passes", "default,loop-hint", "=", "d"), ["dont-unroll"])
+        modes = complete("opt", "--passes", "float-controls", "=", "DenormPreserve16+RoundingModeRTE1")
+        self.assertEqual(modes, ["DenormPreserve16+RoundingModeRTE16"])
         self.assertEqual(complete("run", "--log", "=", "d"), ["debug"])
         self.assertEqual(complete("run", "--", "program", "--"), [])
         for command in self.commands:

@@ -13,6 +13,17 @@ enum {
     SPEC_VALUE_COUNT = 6,
 };
 
+static const char *argument_for(const vkhone_pass_info *pass) {
+    static const char *const arguments[][2] = {{"precise", "=Position+location:0+data"},
+                                               {"float-controls", "=DenormFlushToZero32+RoundingModeRTZ16"},
+                                               {"loop-hint", "=unroll"},
+                                               {"tint", "=srgb"}};
+    for (size_t i = 0; i < COUNT_OF(arguments); i++)
+        if (strcmp(arguments[i][0], pass->name) == 0)
+            return arguments[i][1];
+    return "=48";
+}
+
 static void choose_passes(char list[LIST_CAPACITY], uint64_t *random) {
     static const char *const presets[] = {"default", "default", "default", "size", "none"};
     int length = snprintf(list, LIST_CAPACITY, "%s", presets[fuzz_random(random, COUNT_OF(presets))]);
@@ -24,7 +35,7 @@ static void choose_passes(char list[LIST_CAPACITY], uint64_t *random) {
         bool removed = pass->flags & VKHONE_PASS_IN_DEFAULT && fuzz_random(random, 2);
         const char *argument = "";
         if (pass->argument && !removed)
-            argument = strcmp(pass->argument, "N") == 0 ? "=48" : "=Position+location:0+data";
+            argument = argument_for(pass);
         length += snprintf(list + length, LIST_CAPACITY - (size_t)length, ",%s%s%s", removed ? "-" : "",
                            pass->name, argument);
     }

@@ -9,10 +9,16 @@
 
 /* A workaround needs a row only if it takes an argument, or changes results on purpose. */
 static const struct test_workaround exceptions[] = {
+    {"bound-loops", "bound-loops=1000000", .is_exact = true},
     {"clamp-frag-depth", "clamp-frag-depth", .is_exact = false},
     {"clamp-tessellation", "clamp-tessellation=2", .is_exact = false},
+    {"explicit-lod", "explicit-lod", .is_exact = false},
+    {"float-controls", "float-controls=RoundingModeRTE16+DenormPreserve32", .is_exact = false},
+    {"loop-hint", "loop-hint=dont-unroll", .is_exact = true},
     {"precise", "precise=Position+location:0", .is_exact = true},
     {"reduce-trig-range", "reduce-trig-range", .is_exact = false},
+    {"tint", "tint", .is_exact = false},
+    {"workgroup-barriers", "workgroup-barriers", .is_exact = false},
     {"zero-nan-outputs", "zero-nan-outputs", .is_exact = false},
 };
 

@@ -1,6 +1,8 @@
 vkhone_python_test(cases cases.py)
 vkhone_python_test(precise precise.py)
 vkhone_python_test(new_edges new_edges.py)
+vkhone_python_test(divergence divergence.py)
+vkhone_python_test(tint tint.py)
 vkhone_python_test(hlsl_discard hlsl_discard.py)
 
 # The driver's view of a fragment shader.

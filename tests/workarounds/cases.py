@@ -5,6 +5,7 @@ TARGET:    the environment to compile for and validate against
 NEEDS:     "new tools", for what Debian's SPIRV-Tools cannot assemble
 RUN:       arguments for the interpreter; then BEFORE: and AFTER: are patterns in what it prints
 SAME:      arguments for the interpreter, which must see no difference
+LIKE:      options with which glslang makes of the same source what the interpreter must take for the result
 DISPATCH:  the first words that the interpreter and the driver leave in the buffer, or "same" as before
 DRAW:      the first two pixels that the driver draws over a background of -1
 MUST:      a rule about the result of the workarounds alone (see support/shape.py)
@@ -50,6 +51,9 @@ def check_runs(source, original, changed):
         require(re.search(value.strip(), printed, re.MULTILINE), f"{key}:{value}, but it printed\n{printed}")
     for arguments in directives(source, "SAME"):
         run(INTERPRETER, "compare", original, changed, *arguments.split())
+    for options in directives(source, "LIKE"):
+        expected = compile_shader(source, original.with_suffix(".expected.spv"), options=options.split())
+        run(INTERPRETER, "compare", expected, changed)
 
 
 def dispatch(program, module, **options):

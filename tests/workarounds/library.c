@@ -78,6 +78,58 @@ static void a_feature_that_the_shader_would_not_use_is_not_missed(void **state) 
     vkhone_result_destroy(result);
 }
 
+static void a_float_mode_that_the_device_lacks_is_left_out(void **state) {
+    (void)state;
+    vkhone_result *result = apply_without(
+        MODULES "/zero-nan-outputs.spv", "float-controls=DenormPreserve16+DenormPreserve64+RoundingModeRTZ64",
+        VKHONE_FEATURE_DENORM_PRESERVE_64 | VKHONE_FEATURE_ROUNDING_MODE_RTZ_32);
+    assert_string_equal(
+        vkhone_result_warnings(result),
+        "float-controls: DenormPreserve64 was left out: the device lacks shaderDenormPreserveFloat64\n");
+    assert_int_equal(vkhone_result_rewrites(result, "float-controls"), 2);
+    vkhone_result_destroy(result);
+}
+
+static void widths_get_different_float_modes_only_where_the_device_allows(void **state) {
+    (void)state;
+    static const struct {
+        const char *passes;
+        uint32_t missing, rewrites;
+    } cases[] = {
+        {"float-controls=RoundingModeRTE16+RoundingModeRTZ64", VKHONE_FEATURE_ROUNDING_INDEPENDENCE_ALL, 0},
+        {"float-controls=RoundingModeRTE16+RoundingModeRTZ32", VKHONE_FEATURE_ROUNDING_INDEPENDENCE_ALL, 2},
+        {"float-controls=RoundingModeRTE16+RoundingModeRTZ64", VKHONE_FEATURE_DENORM_INDEPENDENCE_ALL, 2},
+        {"float-controls=DenormFlushToZero16+DenormPreserve32", VKHONE_FEATURE_DENORM_INDEPENDENCE_32, 0},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        vkhone_result *result =
+            apply_without(MODULES "/zero-nan-outputs.spv", cases[i].passes, cases[i].missing);
+        assert_int_equal(vkhone_result_rewrites(result, "float-controls"), cases[i].rewrites);
+        assert_int_equal(strstr(vkhone_result_warnings(result), "Independence") == NULL,
+                         cases[i].rewrites > 0);
+        vkhone_result_destroy(result);
+    }
+}
+
+static void a_wrong_argument_is_refused_with_the_choices(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"loop-hint", "loop-hint=none|unroll|dont-unroll"},
+        {"loop-hint=unrol", "none|unroll|dont-unroll, not 'unrol'"},
+        {"bound-loops=0", "from 1 to"},
+        {"tint=red", "takes srgb"},
+        {"float-controls=DenormPreserve", "followed by 16, 32 or 64"},
+        {"float-controls=DenormPreserve16+", "unknown float mode ''"},
+        {"float-controls=RoundingModeRTZ16 + RoundingModeRTE16",
+         "RoundingModeRTZ16 and RoundingModeRTE16 exclude"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char message[256];
+        assert_int_equal(vkhone_check_passes(cases[i][0], message, sizeof message), VKHONE_BAD_OPTIONS);
+        assert_non_null(strstr(message, cases[i][1]));
+    }
+}
+
 static void a_lack_of_memory_is_never_taken_for_a_mere_warning(void **state) {
     (void)state;
     for (size_t refused = 1;; refused++) {
@@ -102,6 +154,9 @@ int main(void) {
         cmocka_unit_test(a_missing_feature_stops_only_its_own_workaround),
         cmocka_unit_test(each_kind_of_descriptor_asks_for_its_own_feature),
         cmocka_unit_test(a_feature_that_the_shader_would_not_use_is_not_missed),
+        cmocka_unit_test(a_float_mode_that_the_device_lacks_is_left_out),
+        cmocka_unit_test(widths_get_different_float_modes_only_where_the_device_allows),
+        cmocka_unit_test(a_wrong_argument_is_refused_with_the_choices),
         cmocka_unit_test(a_lack_of_memory_is_never_taken_for_a_mere_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-"""Gives random control flow to the two workarounds that add edges to it.
+"""Gives random control flow to the workarounds that add edges to it.
 
 The shaders are put into SSA form first, so that the new edges lead around definitions and into phis.
 Every fourth has debug instructions, which spirv-opt also puts between blocks.
@@ -46,8 +46,9 @@ def generate(rng):
         if kind < 7:
             return f"if ({condition()}) {inner(exits)} else {inner(exits)}"
         if kind == 7:
-            cases = (
-                f"case 0: {inner([*exits, 'break;'])} case 1: {inner(exits)} break; default: {inner(exits)}"
+            cases = "".join(
+                f"{label}: {inner([*exits, 'break;'])} {rng.choice(['', 'break;'])}"
+                for label in rng.sample(["case 0", "case 1", "case 2", "default"], 3)
             )
             return f"switch ({variable()} & 3) {{ {cases} }}\n"
         body = inner([*exits, "break;", "continue;"])
@@ -85,6 +86,11 @@ def check(number):
         demoted = apply(module, "discard-to-demote")
         require("OpKill" not in disassemble(demoted), "a discard is left")
         run(INTERPRETER, "compare", module, demoted)
+
+        without_switches = apply(module, "switch-to-if")
+        require(not any("OpSwitch" in line for line in disassemble(without_switches)), "a switch is left")
+        run(INTERPRETER, "compare", module, without_switches)
+        run(INTERPRETER, "compare", module, apply(module, "bound-loops=21"))
 
         # The interpreter stops at OpUnreachable, so compare invocations one at a time and pass over those.
         (work / "in.spvasm").write_text(re.sub("OpKill", "OpUnreachable", "\n".join(disassemble(module))))

@@ -134,14 +134,14 @@ static void find_faulty_passes(struct bisection *bisection) {
     narrow_passes(bisection, passes);
 }
 
-/* precise=SEED is left out: precise-all does all that it could. */
+/* precise=SEED is left out: precise-all does all that it could. So is tint, which mends nothing. */
 static string_vector candidate_workarounds(struct job *job) {
     string_vector workarounds = {0};
     for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
         const vkhone_pass_info *info = vkhone_pass(pass);
         if (pass == PASS_CLAMP_TESSELLATION)
             VECTOR_PUSH(job, workarounds, job_printf(job, "%s=8", info->name));
-        else if (info->flags & VKHONE_PASS_WORKAROUND && !(info->flags & VKHONE_PASS_NEEDS_ARGUMENT))
+        else if (info->flags & VKHONE_PASS_WORKAROUND && !info->argument)
             VECTOR_PUSH(job, workarounds, info->name);
     }
     return workarounds;

@@ -1,6 +1,8 @@
 /* Completion scripts for bash, zsh and fish. */
 #include "cli/commands/commands.h"
 #include "cli/commands/describe/describe.h"
+#include "passes/float_modes.h"
+#include "passes/passes.h"
 
 #include <stdio.h>
 
@@ -30,6 +32,29 @@ static void print_pass_names(void) {
     fputs("none default size", stdout);
     for (size_t i = 0; vkhone_pass(i); i++)
         printf(" %s", vkhone_pass(i)->name);
+}
+
+/* Whether the argument is made of fixed words. passes.def writes those in lower case. */
+static bool has_argument_words(enum pass pass) {
+    const char *argument = vkhone_pass(pass)->argument;
+    return pass == PASS_FLOAT_CONTROLS || (argument && *argument >= 'a');
+}
+
+/* Prints each after a space, as NAME=WORD or alone. */
+static void print_argument_words(enum pass pass, bool with_name) {
+    const char *name = with_name ? vkhone_pass(pass)->name : "";
+    const char *equals = with_name ? "=" : "";
+    if (pass == PASS_FLOAT_CONTROLS) {
+        for (enum float_mode mode = 0; mode < FLOAT_MODE_COUNT; mode++)
+            for (enum float_width width = 0; width < FLOAT_WIDTH_COUNT; width++)
+                printf(" %s%s%s%u", name, equals, float_mode_name(mode), float_width_bits(width));
+        return;
+    }
+    for (const char *word = vkhone_pass(pass)->argument; *word; word += *word == '|') {
+        int length = (int)strcspn(word, "|");
+        printf(" %s%s%.*s", name, equals, length, word);
+        word += length;
+    }
 }
 
 /* For inside single quotes, with a backslash before each of the `special` characters. */
@@ -70,6 +95,20 @@ static void print_bash_command(const struct command *command) {
     puts("; fi ;;\n        esac ;;");
 }
 
+/* Bash splits a word at "=", so the list up to the pass's name is the previous word. */
+static void print_bash_arguments(void) {
+    puts("    case ${previous##*,} in");
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
+        if (!has_argument_words(pass))
+            continue;
+        printf("    %s) [[ ${COMP_WORDS[*]:COMP_CWORD-1:2} == *=* ]] && _vkhone_words '",
+               vkhone_pass(pass)->name);
+        print_argument_words(pass, false);
+        puts("' \"${current%\"${current##*+}\"}\" && return ;;");
+    }
+    puts("    esac");
+}
+
 void describe_for_bash(void) {
     fputs("# shellcheck shell=bash\n"
           "_vkhone_words() { mapfile -t COMPREPLY < <(compgen -P \"${2-}\" -W \"$1\" -- "
@@ -91,7 +130,9 @@ void describe_for_bash(void) {
           stdout);
     for (const struct command *const *command = commands; *command; command++)
         printf(" %s", (*command)->name);
-    puts("'\n        return\n    fi\n    case ${COMP_WORDS[1]} in");
+    puts("'\n        return\n    fi");
+    print_bash_arguments();
+    puts("    case ${COMP_WORDS[1]} in");
     for (const struct command *const *command = commands; *command; command++)
         print_bash_command(*command);
     puts("    esac\n}\ncomplete -o default -F _vkhone vkhone");
@@ -130,8 +171,15 @@ static void print_zsh_command(const struct command *command) {
 }
 
 void describe_for_zsh(void) {
-    fputs("#compdef vkhone\nlocal -a passes=(", stdout);
-    print_pass_names();
+    fputs("#compdef vkhone\nlocal -a passes=(none default size", stdout);
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
+        printf(" %s", vkhone_pass(pass)->name);
+        if (!has_argument_words(pass))
+            continue;
+        printf("'%s:argument:(", vkhone_pass(pass)->flags & VKHONE_PASS_NEEDS_ARGUMENT ? "" : ":");
+        print_argument_words(pass, false);
+        fputs(")'", stdout);
+    }
     puts(")\nlocal -a choices=(");
     for (const struct command *const *command = commands; *command; command++) {
         printf("    '%s:", (*command)->name);
@@ -168,6 +216,9 @@ static void print_fish_option(const struct command *command, const struct comman
 void describe_for_fish(void) {
     fputs("function __vkhone_passes\n    printf '%s\\n' ", stdout);
     print_pass_names();
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++)
+        if (has_argument_words(pass))
+            print_argument_words(pass, true);
     puts("\nend");
     for (const struct command *const *next = commands; *next; next++) {
         const struct command *command = *next;

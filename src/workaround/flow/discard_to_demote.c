@@ -141,30 +141,10 @@ static uint32_t grow_older(struct demotion *demotion) {
 static void limit_back_edge(struct demotion *demotion, const struct flow_block *block,
                             struct flow_block *loop) {
     struct edit *edit = demotion->flow.edit;
-    struct edit_node *branch = block->terminator;
-    bool is_conditional = branch->opcode == SpvOpBranchConditional;
-    if (!loop || !flow_is_loop(loop) || !demotion->discards[loop->label->result] ||
-        (!is_conditional && branch->opcode != SpvOpBranch))
+    if (!flow_repeats(edit, block, loop) || !demotion->discards[loop->label->result])
         return;
-    uint32_t header = loop->label->result;
-    bool repeats_if_true = edit_word(edit, branch, is_conditional ? SPV_BRANCH_TRUE : SPV_OPERAND) == header;
-    bool repeats_if_false =
-        edit_word(edit, branch, is_conditional ? SPV_BRANCH_FALSE : SPV_OPERAND) == header;
-    if (!repeats_if_true && !repeats_if_false)
-        return;
-
     edit_place_before(edit, block->ending);
-    uint32_t leave = grow_older(demotion);
-    if (repeats_if_true && repeats_if_false) {
-        flow_add_edge(&demotion->flow, block, loop->merge);
-    } else {
-        uint32_t bool_type = edit_bool_type(edit, 1);
-        uint32_t done = branch->operands[SPV_BRANCH_CONDITION];
-        if (repeats_if_true)
-            done = EDIT_EMIT(edit, SpvOpLogicalNot, bool_type, done);
-        leave = EDIT_EMIT(edit, SpvOpLogicalOr, bool_type, done, leave);
-    }
-    EDIT_REPLACE(edit, branch, SpvOpBranchConditional, leave, loop->merge->label->result, header);
+    flow_also_branch_if(&demotion->flow, block, loop->merge, grow_older(demotion));
 }
 
 void workaround_discard_to_demote(struct workaround *workaround) {
