@@ -81,6 +81,19 @@ bool device_request_enable(struct device_request *request, const struct device_f
     return succeeded;
 }
 
+static void enable_extension(struct job *job, void *context) {
+    const struct enabling *enabling = context;
+    add_extension(job, &enabling->request->info, enabling->group->extension);
+}
+
+bool device_request_enable_extension(struct device_request *request, const char *name,
+                                     uint32_t core_version) {
+    struct enabling enabling = {request, &(struct device_feature_group){.extension = name}, 0};
+    return request->physical->api_version >= core_version ||
+           (physical_device_has_extension(request->physical, name) &&
+            job_try(&request->job, enable_extension, &enabling));
+}
+
 void device_request_init(struct device_request *request, const struct physical_device *physical,
                          const VkDeviceCreateInfo *info) {
     *request = (struct device_request){.info = *info, .physical = physical};

@@ -26,6 +26,9 @@ void device_request_init(struct device_request *request, const struct physical_d
                          const VkDeviceCreateInfo *info);
 void device_request_finish(struct device_request *request);
 
+/* Makes an extension that has no features usable, unless the device lacks it or memory runs out. */
+bool device_request_enable_extension(struct device_request *request, const char *name, uint32_t core_version);
+
 /*
  * Turns on the members that the device offers, and sets a bit of `missing`, from the lowest up, for each that
  * stays off. Returns false, with the reason in the job, if the create info could not be changed.

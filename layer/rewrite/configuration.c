@@ -1,7 +1,10 @@
 #include "rewrite/configuration.h"
 
 #include "core/support/chain.h"
+#include "passes/float_modes.h"
 #include "passes/passes.h"
+
+#include <string.h>
 
 static const struct need {
     enum pass pass;
@@ -46,10 +49,40 @@ static bool may_enable(const struct configuration *configuration, enum pass pass
             pass_set_has(&set, pass));
 }
 
+static uint32_t missing_independence(VkShaderFloatControlsIndependence independence, uint32_t of_32_bits,
+                                     uint32_t of_all) {
+    if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL)
+        return 0;
+    return independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY ? of_all : of_all | of_32_bits;
+}
+
+static uint32_t missing_float_controls(struct device_request *request) {
+    VkPhysicalDeviceFloatControlsProperties offered = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+    if (device_request_enable_extension(request, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME,
+                                        VK_API_VERSION_1_2))
+        physical_device_get_properties(request->physical, &offered);
+    VkBool32 modes[FLOAT_MODE_COUNT * FLOAT_WIDTH_COUNT];
+    memcpy(modes,
+           (const char *)&offered +
+               offsetof(VkPhysicalDeviceFloatControlsProperties, shaderSignedZeroInfNanPreserveFloat16),
+           sizeof modes);
+    uint32_t missing = 0;
+    for (uint32_t i = 0; i < COUNT_OF(modes); i++)
+        missing |= modes[i] ? 0 : (uint32_t)VKHONE_FEATURE_SIGNED_ZERO_INF_NAN_PRESERVE_16 << i;
+    return missing |
+           missing_independence(offered.denormBehaviorIndependence, VKHONE_FEATURE_DENORM_INDEPENDENCE_32,
+                                VKHONE_FEATURE_DENORM_INDEPENDENCE_ALL) |
+           missing_independence(offered.roundingModeIndependence, VKHONE_FEATURE_ROUNDING_INDEPENDENCE_32,
+                                VKHONE_FEATURE_ROUNDING_INDEPENDENCE_ALL);
+}
+
 void configuration_enable_features(struct configuration *configuration, struct device_request *request) {
     if (names_contain(request->info.ppEnabledExtensionNames, request->info.enabledExtensionCount,
                       VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME))
         configuration->missing_features |= VKHONE_FEATURE_BUFFER_LENGTHS; /* until a use shows otherwise */
+    if (may_enable(configuration, PASS_FLOAT_CONTROLS))
+        configuration->missing_features |= missing_float_controls(request);
     for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++) {
         uint32_t missing = 0;
         if (may_enable(configuration, need->pass) && !device_request_enable(request, &need->group, &missing))

@@ -106,6 +106,20 @@ class OnLavapipe(LayerTest):
             self.assertNotIn("demote", str(self.records()[0].get("warnings")))
             self.check_driver()
 
+    def test_float_modes_are_checked_against_the_device(self):
+        """Lavapipe rounds to even, and cannot flush 64-bit denormals."""
+        passes = "float-controls=RoundingModeRTE32+SignedZeroInfNanPreserve32+DenormFlushToZero64"
+        for version in ([], ["-1"]):
+            self.compare(
+                *version, "module", shader("scale.comp"), 5, VK_HONE_PASSES=passes, VK_HONE_DUMP_DIR="dump"
+            )
+            self.assertIn("lacks shaderDenormFlushToZeroFloat64", str(self.records()[0]["warnings"]))
+            (module,) = self.folder.glob("dump/*.out.spv")
+            modes = re.findall(
+                r"OpExecutionMode \S+ (\w+ \d+)$", "\n".join(disassemble(module)), re.MULTILINE
+            )
+            self.assertCountEqual(modes, ["RoundingModeRTE 32", "SignedZeroInfNanPreserve 32"])
+
     def check_driver(self):
         self.assertEqual(self.field("driver", "device"), ["MESA_LLVMPIPE"])
 
