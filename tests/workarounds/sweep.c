@@ -81,6 +81,12 @@ static void try(struct trial *trial, const struct subject *subject) {
     vkhone_result_destroy(result);
 }
 
+/* These touch no code, yet change most modules. The lists of all workarounds check them at no further cost.
+ */
+static bool needs_no_own_trial(const char *name) {
+    return strcmp(name, "float-controls") == 0 || strcmp(name, "loop-hint") == 0;
+}
+
 static size_t list_trials(struct trial trials[MAX_TRIALS]) {
     static char all[LIST_SIZE] = "none";
     static char exact[LIST_SIZE] = "default";
@@ -91,7 +97,8 @@ static size_t list_trials(struct trial trials[MAX_TRIALS]) {
     trials[count++] = (struct trial){"default and the exact", exact, .is_exact = true};
     struct test_workaround each;
     for (size_t i = 0; count < MAX_TRIALS && test_workaround(i, &each); i++)
-        trials[count++] = (struct trial){each.name, each.item, .is_exact = each.is_exact};
+        if (!needs_no_own_trial(each.name))
+            trials[count++] = (struct trial){each.name, each.item, .is_exact = each.is_exact};
     return count;
 }
 
