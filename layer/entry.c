@@ -1,6 +1,7 @@
 /* The layer's entry point, its features, and the look-up of commands by which the loader finds the rest. */
 #include "core/device.h"
 #include "core/hooks.h"
+#include "hide/hide.h"
 #include "learn/learn.h"
 #include "rewrite/rewrite.h"
 #include "timing/timing.h"
@@ -12,7 +13,7 @@
 
 /* From the driver up: the last is the first to see a call of the application's. */
 static const struct feature *const features[] = {
-    &rewrite_feature, &learn_feature, &track_feature, &variants_feature, &timing_feature,
+    &rewrite_feature, &learn_feature, &track_feature, &variants_feature, &timing_feature, &hide_feature,
 };
 static_assert(COUNT_OF(features) <= MAX_FEATURES, "an instance has room for every feature");
 

@@ -22,6 +22,7 @@ struct instance {
     bool disabled; /* by DISABLE_VKHONE: there are no settings and no features */
     uint32_t api_version;
     char *application, *engine; /* NULL if not given */
+    uint32_t application_version, engine_version;
     struct settings settings;
     bool rewrites_only_usefully; /* the setting `rewrite`, with `auto` decided */
     bool needs_all_code;         /* so the application must not get pipelines from what it has stored */
@@ -33,6 +34,14 @@ struct instance {
     struct workspace workspace;
     struct hash replacements_salt, run_salt; /* see salt.h */
 };
+
+/* Those that do not depend on a device. */
+static inline struct rule_facts instance_facts(const struct instance *instance) {
+    return (struct rule_facts){.application = instance->application,
+                               .engine = instance->engine,
+                               .application_version = instance->application_version,
+                               .engine_version = instance->engine_version};
+}
 
 /* Takes a VkInstance or a VkPhysicalDevice. */
 static inline struct instance *instance_of(const void *handle) {

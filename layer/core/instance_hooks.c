@@ -25,6 +25,8 @@ static void configure(struct instance *instance, const struct feature_stack *fea
     if (application) {
         instance->application = copy_string(application->pApplicationName);
         instance->engine = copy_string(application->pEngineName);
+        instance->application_version = application->applicationVersion;
+        instance->engine_version = application->engineVersion;
         if (application->apiVersion)
             instance->api_version = application->apiVersion;
     }

@@ -36,16 +36,14 @@ void physical_device_describe(struct physical_device *physical, VkPhysicalDevice
 }
 
 struct rule_facts physical_device_facts(const struct physical_device *physical) {
-    return (struct rule_facts){
-        .driver_id = physical->driver.driverID,
-        .driver_version = physical->properties.driverVersion,
-        .vendor_id = physical->properties.vendorID,
-        .device_id = physical->properties.deviceID,
-        .driver_info = physical->driver.driverInfo,
-        .device_name = physical->properties.deviceName,
-        .application = physical->instance->application,
-        .engine = physical->instance->engine,
-    };
+    struct rule_facts facts = instance_facts(physical->instance);
+    facts.driver_id = physical->driver.driverID;
+    facts.driver_version = physical->properties.driverVersion;
+    facts.vendor_id = physical->properties.vendorID;
+    facts.device_id = physical->properties.deviceID;
+    facts.driver_info = physical->driver.driverInfo;
+    facts.device_name = physical->properties.deviceName;
+    return facts;
 }
 
 void physical_device_get_properties(const struct physical_device *physical, void *properties) {

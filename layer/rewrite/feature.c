@@ -4,6 +4,7 @@
 #include "rewrite/identifiers.h"
 #include "rewrite/modules.h"
 #include "rewrite/pipelines.h"
+#include "rewrite/plan/adjustments.h"
 
 static const struct command commands[] = {
 #define CALL(name) CALL_ROW(struct rewriter, name)
@@ -20,6 +21,7 @@ static void prepare(void *state, struct device *device, struct device_request *r
     rewriter->device = device;
     rewriter->salt = salt_of_binaries(device->instance, device->rules);
     identifiers_prepare(rewriter, request);
+    adjustments_prepare(rewriter, request);
 
     char *const *settings = device->instance->settings.values;
     rewriter->configuration = (struct configuration){.rewriter = rewriter,

@@ -112,7 +112,7 @@ static VkResult create_below(const struct shader *shader, const VkShaderModuleCr
     rewrite_release(&rewrite);
     if (rejected)
         *need = CODE_NOT_NEEDED;
-    else if ((is_understood && shader_depends_on_use(shader)) || shader_awaits_values(shader) ||
+    else if ((is_understood && shader_depends_on_use(shader)) || shader_awaits_use(shader) ||
              rewriter->filter)
         *need = CODE_TO_REWRITE;
     else

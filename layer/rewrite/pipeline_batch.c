@@ -4,6 +4,7 @@
 #include "core/support/pipeline_info.h"
 #include "rewrite/identifiers.h"
 #include "rewrite/modules.h"
+#include "rewrite/plan/adjustments.h"
 #include "rewrite/shader_records.h"
 
 #include <stdlib.h>
@@ -61,6 +62,21 @@ static bool substitute(struct pipeline_batch *batch, size_t index, const void *c
     batch->stages[index].temporary = module;
     send_module(batch, index, module);
     return true;
+}
+
+static void adjust(struct pipeline_batch *batch, size_t index) {
+    struct batch_stage *stage = &batch->stages[index];
+    stage->unadjusted = batch->copied_stages[index];
+    adjust_stage(&batch->job, &stage->rewrite.narrowed->plan, &batch->copied_stages[index]);
+    send_copy(batch, index);
+}
+
+/* Gives the stage all that the application gave it. */
+static bool revert(struct pipeline_batch *batch, size_t index) {
+    const struct batch_stage *stage = &batch->stages[index];
+    if (stage->unadjusted.sType)
+        batch->copied_stages[index] = stage->unadjusted;
+    return substitute(batch, index, stage->shader->code, stage->shader->size);
 }
 
 static bool open_chained(const struct pipeline_batch *batch, const VkPipelineShaderStageCreateInfo *given,
@@ -138,6 +154,8 @@ static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch
         rewrite_release(&stage->rewrite); /* the module holds this very code */
         return;
     }
+    if (rewrite_adjusts_use(&stage->rewrite))
+        adjust(batch, index);
     if (purpose == BATCH_TO_CREATE && !is_reported) {
         dump_rewrite(device, &stage->rewrite);
         report_rewrite(device, &stage->rewrite);
@@ -145,7 +163,7 @@ static void rewrite_stage(struct pipeline_batch *batch, size_t index, enum batch
     /* A rule may want the original for these values, where the module holds a rewrite. */
     if ((given->module || !rewrite_is_original(&stage->rewrite)) &&
         !substitute(batch, index, stage->rewrite.code, stage->rewrite.size))
-        stage->reverted = !given->module || substitute(batch, index, shader->code, shader->size);
+        stage->reverted = revert(batch, index) || !given->module;
 }
 
 static void report_group(const struct pipeline_batch *batch, const VkGraphicsShaderGroupCreateInfoNV *group) {
@@ -255,7 +273,8 @@ bool pipeline_batch_revert_failures(struct pipeline_batch *batch, VkResult resul
     bool changed = false;
     for (size_t i = 0; i < batch->stage_count && batch->stages[i].pipeline < tried; i++) {
         struct batch_stage *stage = &batch->stages[i];
-        bool is_rewritten = stage->temporary || (stage->shader && stage->shader != &stage->chained);
+        bool is_rewritten = stage->temporary || stage->unadjusted.sType ||
+                            (stage->shader && stage->shader != &stage->chained);
         if (!(is_rewritten || stage->lacks_original) || stage->reverted || pipelines[stage->pipeline] ||
             shader_groups(batch, stage->pipeline) ||
             (has_other_cause && may_not_compile(batch, stage->pipeline)))
@@ -265,7 +284,7 @@ bool pipeline_batch_revert_failures(struct pipeline_batch *batch, VkResult resul
                      "a pipeline failed, and the original of one of its shaders is no longer kept for a "
                      "second try; see whether it also fails with passes=none");
         else
-            stage->reverted = substitute(batch, i, stage->shader->code, stage->shader->size);
+            stage->reverted = revert(batch, i);
         changed |= stage->reverted;
     }
     return changed;
@@ -276,8 +295,9 @@ void pipeline_batch_note_created(const struct pipeline_batch *batch, const VkPip
         const struct batch_stage *stage = &batch->stages[i];
         if (stage->reverted && pipelines[stage->pipeline])
             report_rejection(device_for(batch), stage->shader, &stage->rewrite);
-        /* What a filter makes is good for one run. */
-        if (stage->has_alias && pipelines[stage->pipeline] && !stage->rewrite.filtered)
+        /* What a filter makes is good for one run, and an identifier stands for nothing but the code. */
+        if (stage->has_alias && pipelines[stage->pipeline] && !stage->rewrite.filtered &&
+            !rewrite_adjusts_use(&stage->rewrite) && !rewrite_hides_use(&stage->rewrite))
             identifier_remember(batch->configuration->rewriter, stage->hash, &stage->use,
                                 &batch->copied_stages[i]);
     }

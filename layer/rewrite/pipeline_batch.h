@@ -18,6 +18,7 @@ struct batch_stage {
     VkShaderModule temporary;
     bool lacks_original; /* its module is rewritten, and the original is no longer kept */
     bool reverted;
+    VkPipelineShaderStageCreateInfo unadjusted; /* has a type only once a rule has adjusted the stage */
     struct shader_use use;
     bool has_alias;   /* see identifiers.h */
     struct hash hash; /* of the application's code, if it has an alias */

@@ -7,6 +7,8 @@
 
 extern const struct feature rewrite_feature;
 
+struct shader_use;
+
 /* With the device's rules, all that decides what becomes of a shader. See configuration.h. */
 struct configuration {
     struct rewriter *rewriter;
@@ -32,6 +34,9 @@ struct rewriter {
     struct hash salt;                 /* of the device's binaries; a feature may change it */
     const struct code_filter *filter; /* see shader.h; may be NULL */
     void *filter_context;
+    /* Is told of each use that a rule hides, before the driver has it; or NULL. */
+    void (*hide)(const struct device *device, struct hash shader, const struct shader_use *use);
+    VkPhysicalDeviceSubgroupSizeControlProperties subgroups; /* zero unless rules can choose a size */
 };
 
 #define CALL(name)

@@ -2,6 +2,7 @@
 
 #include "core/support/chain.h"
 #include "os/clock.h"
+#include "rewrite/plan/adjustments.h"
 #include "rewrite/plan/usefulness.h"
 #include "spv/module.h"
 
@@ -73,7 +74,7 @@ static bool awaits_mappings(const struct shader *shader) {
 }
 
 bool shader_depends_on_use(const struct shader *shader) {
-    return shader->specializable || shader_awaits_values(shader) || awaits_mappings(shader);
+    return shader->specializable || shader_awaits_use(shader) || awaits_mappings(shader);
 }
 
 static bool maps_addresses(const void *chain) {
@@ -92,12 +93,14 @@ static bool maps_addresses(const void *chain) {
 }
 
 struct shader_use shader_use_of_stage(const VkPipelineShaderStageCreateInfo *stage) {
-    return (struct shader_use){stage->pName, stage->stage, stage->pSpecializationInfo, maps_addresses(stage)};
+    return (struct shader_use){stage->pName, stage->stage, stage->pSpecializationInfo, maps_addresses(stage),
+                               stage->flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT};
 }
 
 struct shader_use shader_use_of_object(const VkShaderCreateInfoEXT *object) {
     return (struct shader_use){object->pName, object->stage, object->pSpecializationInfo,
-                               maps_addresses(object)};
+                               maps_addresses(object),
+                               object->flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT};
 }
 
 /* A later rule may have turned the pass off again, as a replacement does. */
@@ -266,14 +269,14 @@ static bool specialize(const struct shader *shader, const struct shader_use *use
     return false;
 }
 
-/* The shader under the rules that name these values, for the caller to close and free. NULL if none does. */
-static struct shader *narrow(const struct shader *shader, struct spec_values values) {
-    struct shader *narrowed = shader_awaits_values(shader) ? malloc(sizeof *narrowed) : NULL;
+/* The shader under the rules that waited for this use, for the caller to close and free; or NULL. */
+static struct shader *narrow(const struct shader *shader, struct rule_use use) {
+    struct shader *narrowed = shader_awaits_use(shader) ? malloc(sizeof *narrowed) : NULL;
     if (!narrowed)
         return NULL;
     *narrowed = *shader;
-    if (!plan_decide_for_values(&narrowed->plan, shader->configuration, shader->code, shader->size,
-                                shader->hash, values)) {
+    if (!plan_decide_for_use(&narrowed->plan, shader->configuration, shader->code, shader->size, shader->hash,
+                             use)) {
         free(narrowed);
         return NULL;
     }
@@ -288,13 +291,28 @@ static struct rewrite rewrite_unspecialized(const struct shader *shader, const s
     return rewrite_with(shader, use, options);
 }
 
+static struct rewrite rewrite_narrowed(struct shader *narrowed, const struct shader_use *use,
+                                       struct spec_values values) {
+    struct source source = source_of(narrowed);
+    values = plan_adjust_values(&narrowed->plan, source.code, source.size, values);
+    struct rewrite rewrite;
+    if (!narrowed->specializable || !specialize(narrowed, use, values, &rewrite))
+        rewrite = rewrite_unspecialized(narrowed, use, values_to_freeze(narrowed));
+    const struct subgroup_user user = {
+        rewrite.code, rewrite.size, {use->entry_point, values}, use->stage, use->requires_full_subgroups};
+    const struct rewriter *rewriter = narrowed->configuration->rewriter;
+    plan_adjust_subgroup_size(&narrowed->plan, rewriter, &user);
+    if (narrowed->plan.decision.hides && rewriter->hide)
+        rewriter->hide(rewriter->device, narrowed->hash, use);
+    return rewrite;
+}
+
 /* Returns false if the code that serves any use is the one for this use too. */
 static bool rewrite_for_values(const struct shader *shader, const struct shader_use *use,
                                struct spec_values values, struct rewrite *rewrite) {
-    struct shader *narrowed = narrow(shader, values);
+    struct shader *narrowed = narrow(shader, (struct rule_use){use->entry_point, values});
     if (narrowed) {
-        if (!narrowed->specializable || !specialize(narrowed, use, values, rewrite))
-            *rewrite = rewrite_unspecialized(narrowed, use, values_to_freeze(narrowed));
+        *rewrite = rewrite_narrowed(narrowed, use, values);
     } else if (!shader->specializable || !specialize(shader, use, values, rewrite)) {
         return false;
     }
@@ -306,7 +324,7 @@ static bool rewrite_for_values(const struct shader *shader, const struct shader_
 
 static bool rewrite_for_use(const struct shader *shader, const struct shader_use *use,
                             struct rewrite *rewrite) {
-    if (!use->entry_point || !(shader->specializable || shader_awaits_values(shader)))
+    if (!use->entry_point || !(shader->specializable || shader_awaits_use(shader)))
         return false;
     uint32_t count;
     vkhone_spec_value *values = shader_use_values(use, &count);

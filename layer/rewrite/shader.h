@@ -31,6 +31,7 @@ struct shader_use {
     VkShaderStageFlagBits stage;
     const VkSpecializationInfo *values;
     bool maps_addresses; /* a descriptor heap's mapping gives it some buffer as a bare address */
+    bool requires_full_subgroups;
 };
 
 struct shader_use shader_use_of_stage(const VkPipelineShaderStageCreateInfo *stage);
@@ -87,9 +88,9 @@ struct rewrite shader_skip(const struct shader *shader, const char *reason);
 /* Accepts a zeroed rewrite. */
 void rewrite_release(struct rewrite *rewrite);
 
-/* Whether a rule with `spec` may give some of its uses other code. */
-static inline bool shader_awaits_values(const struct shader *shader) {
-    return shader->plan.decision.depends_on_values;
+/* Whether a rule may treat some of its uses in a way of their own. */
+static inline bool shader_awaits_use(const struct shader *shader) {
+    return shader->plan.decision.depends_on_use;
 }
 
 /* Whether some of its uses may get other code than its module has. */
@@ -97,6 +98,15 @@ bool shader_depends_on_use(const struct shader *shader);
 
 /* Also if their result was then dropped, because only useful rewrites are wanted. */
 bool rewrite_ran_passes(const struct rewrite *rewrite);
+
+/* Whether a rule changes more of the use than its code. The rewrite may be zero. */
+static inline bool rewrite_adjusts_use(const struct rewrite *rewrite) {
+    return rewrite->narrowed && (rewrite->narrowed->plan.values || rewrite->narrowed->plan.subgroup_size);
+}
+
+static inline bool rewrite_hides_use(const struct rewrite *rewrite) {
+    return rewrite->narrowed && rewrite->narrowed->plan.decision.hides;
+}
 
 static inline bool rewrite_is_original(const struct rewrite *rewrite) {
     return rewrite->record.result == SHADER_SKIPPED && !rewrite->filtered;

@@ -1,6 +1,7 @@
 #include "rewrite/shader_objects.h"
 
 #include "core/salt.h"
+#include "rewrite/plan/adjustments.h"
 #include "rewrite/shader_records.h"
 
 #include <assert.h>
@@ -12,6 +13,7 @@ static_assert(sizeof(struct hash) % 16 == 0, "the driver's part of a binary must
 struct object {
     struct shader shader;
     struct rewrite rewrite; /* zero for a binary */
+    VkShaderCreateInfoEXT given;
     bool reverted;
 };
 
@@ -50,8 +52,8 @@ static uint32_t count_usable(const struct device *device, uint32_t count,
     return count;
 }
 
-static void rewrite_object(const struct configuration *configuration, VkShaderCreateInfoEXT *info,
-                           struct object *object) {
+static void rewrite_object(struct job *job, const struct configuration *configuration,
+                           VkShaderCreateInfoEXT *info, struct object *object) {
     const struct device *device = configuration->rewriter->device;
     if (info->codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
         info->pCode = (const char *)info->pCode + prefix_size(device);
@@ -60,6 +62,9 @@ static void rewrite_object(const struct configuration *configuration, VkShaderCr
         const struct shader_use use = shader_use_of_object(info);
         shader_open(&object->shader, configuration, info->pCode, info->codeSize);
         object->rewrite = shader_rewrite(&object->shader, &use);
+        object->given = *info;
+        if (rewrite_adjusts_use(&object->rewrite))
+            adjust_object(job, &object->rewrite.narrowed->plan, info);
         dump_rewrite(device, &object->rewrite);
         if (dump_wants_uses(device, &object->shader))
             dump_use(device, object->shader.hash, &use);
@@ -72,10 +77,11 @@ static void rewrite_object(const struct configuration *configuration, VkShaderCr
 /* Returns whether that changed anything. */
 static bool revert(const struct object_call *call, uint32_t index) {
     struct object *object = &call->objects[index];
-    if (!object->rewrite.shader || rewrite_is_original(&object->rewrite) || object->reverted)
+    const struct rewrite *rewrite = &object->rewrite;
+    if (!rewrite->shader || (rewrite_is_original(rewrite) && !rewrite_adjusts_use(rewrite)) ||
+        object->reverted)
         return false;
-    call->infos[index].pCode = object->shader.code;
-    call->infos[index].codeSize = object->shader.size;
+    call->infos[index] = object->given;
     return object->reverted = true;
 }
 
@@ -98,8 +104,10 @@ static bool revert_failures(const struct object_call *call) {
 static VkResult create_objects(const struct object_call *call) {
     const struct rewriter *rewriter = call->configuration->rewriter;
     const struct device *device = rewriter->device;
+    struct job job; /* owns the copies of chains */
+    job_init(&job, NULL);
     for (uint32_t i = 0; i < call->count; i++)
-        rewrite_object(call->configuration, &call->infos[i], &call->objects[i]);
+        rewrite_object(&job, call->configuration, &call->infos[i], &call->objects[i]);
 
     VkResult result = VK_SUCCESS;
     do {
@@ -119,6 +127,7 @@ static VkResult create_objects(const struct object_call *call) {
         rewrite_release(&object->rewrite);
         shader_close(&object->shader);
     }
+    job_finish(&job);
     return result;
 }
 

@@ -59,6 +59,8 @@ void report_rewrite(const struct device *device, const struct rewrite *rewrite) 
             record_string(&record, "entry_point", rewrite->entry_point);
             record_string(&record, "variant", hash_text(rewrite->variant).digits);
         }
+        if (rewrite->narrowed && rewrite->narrowed->plan.subgroup_size)
+            record_number(&record, "subgroup_size", rewrite->narrowed->plan.subgroup_size);
         report_write(device->instance, &record);
     }
     buffer_free(&warnings);

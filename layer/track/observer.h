@@ -42,6 +42,9 @@ struct observer {
     /* A handle to bind in the object's place, or 0. The first answer counts. */
     uint64_t (*stand_in)(void *context, struct command_buffer *buffer, struct object *object);
 
+    /* Whether to leave out a draw, a dispatch or a trace. No observer hears of one that is left out. */
+    bool (*drops_work)(void *context, struct command_buffer *buffer, enum bind_point point);
+
     /* These come before the command is recorded, so an observer may record its own ahead of it. */
     void (*pass_begins)(void *context, struct command_buffer *buffer); /* not for one that resumes */
     /* Before the end of a subpass or of the recording, secondaries, and a change of per-tile execution. */

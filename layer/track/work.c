@@ -44,8 +44,13 @@ VKAPI_ATTR void VKAPI_CALL track_CmdExecuteCommands(VkCommandBuffer handle, uint
     tracker->next.CmdExecuteCommands(handle, count, secondaries);
 }
 
-static void work_begin(struct command_buffer *buffer, enum bind_point point) {
+/* Returns whether the work is to be recorded. */
+static bool work_begin(struct command_buffer *buffer, enum bind_point point) {
+    for (const struct subscription *of = buffer->tracker->subscriptions; of; of = of->next)
+        if (of->observer->drops_work && of->observer->drops_work(of->context, buffer, point))
+            return false;
     NOTIFY(buffer->tracker, work_begins, buffer, point);
+    return true;
 }
 
 static void work_end(struct command_buffer *buffer) {

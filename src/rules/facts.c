@@ -49,6 +49,11 @@ enum {
     DRIVER_MOLTENVK = 14,
 };
 
+/* It reads all ten top bits, where VK_API_VERSION_MAJOR has seven: Qualcomm's major is 512. */
+struct driver_version vulkan_version_of(uint32_t packed) {
+    return (struct driver_version){{packed >> 22, packed >> 12 & 0x3ff, packed & 0xfff}, 3};
+}
+
 struct driver_version driver_version_of(const struct rule_facts *facts) {
     uint32_t packed = facts->driver_version;
     switch (facts->driver_id) {
@@ -59,8 +64,8 @@ struct driver_version driver_version_of(const struct rule_facts *facts) {
         return (struct driver_version){{packed >> 14, packed & 0x3fff}, 2};
     case DRIVER_MOLTENVK:
         return (struct driver_version){{packed / 10000, packed / 100 % 100, packed % 100}, 3};
-    default: /* all ten top bits, where VK_API_VERSION_MAJOR has seven: Qualcomm's major is 512 */
-        return (struct driver_version){{packed >> 22, packed >> 12 & 0x3ff, packed & 0xfff}, 3};
+    default:
+        return vulkan_version_of(packed);
     }
 }
 
@@ -73,8 +78,7 @@ struct fact_text fact_driver(const struct rule_facts *facts) {
     return fact;
 }
 
-struct fact_text fact_driver_version(const struct rule_facts *facts) {
-    struct driver_version version = driver_version_of(facts);
+struct fact_text version_text(struct driver_version version) {
     struct fact_text fact;
     size_t length = 0;
     for (uint32_t i = 0; i < version.count; i++)
@@ -83,17 +87,24 @@ struct fact_text fact_driver_version(const struct rule_facts *facts) {
     return fact;
 }
 
+struct fact_text fact_driver_version(const struct rule_facts *facts) {
+    return version_text(driver_version_of(facts));
+}
+
 struct fact_text fact_device(const struct rule_facts *facts) {
     struct fact_text fact;
     (void)snprintf(fact.text, sizeof fact.text, "%04x:%04x", facts->vendor_id, facts->device_id);
     return fact;
 }
 
+const char *name_in_path(const char *path) {
+    for (const char *separator; (separator = strpbrk(path, "/\\"));)
+        path = separator + 1;
+    return path;
+}
+
 const char *fact_executable(const struct rule_facts *facts) {
-    const char *name = facts->executable ? facts->executable : self_name();
-    for (const char *separator; (separator = strpbrk(name, "/\\"));)
-        name = separator + 1;
-    return name;
+    return name_in_path(facts->executable ? facts->executable : self_name());
 }
 
 /* Whether the character comes out of a rule file as it went in. */
@@ -135,4 +146,7 @@ void rule_facts_record(struct buffer *record, const struct rule_facts *facts) {
     record_string(record, "application", facts->application ? facts->application : "");
     record_string(record, "engine", facts->engine ? facts->engine : "");
     record_string(record, "executable", fact_executable(facts));
+    record_string(record, "application_version",
+                  version_text(vulkan_version_of(facts->application_version)).text);
+    record_string(record, "engine_version", version_text(vulkan_version_of(facts->engine_version)).text);
 }

@@ -10,7 +10,8 @@ struct rule_facts {
     uint32_t vendor_id, device_id;
     const char *driver_info, *device_name;
     const char *application, *engine;
-    const char *executable; /* a path; NULL stands for this process */
+    const char *executable;                       /* a path; NULL stands for this process */
+    uint32_t application_version, engine_version; /* as in VkApplicationInfo */
 };
 
 /*
@@ -35,6 +36,9 @@ struct driver_version {
 /* Each vendor packs its version in its own way. */
 struct driver_version driver_version_of(const struct rule_facts *facts);
 
+/* As VK_MAKE_VERSION packs it. */
+struct driver_version vulkan_version_of(uint32_t packed);
+
 enum {
     FACT_TEXT_SIZE = 64
 };
@@ -43,12 +47,16 @@ struct fact_text {
     char text[FACT_TEXT_SIZE];
 };
 
+struct fact_text version_text(struct driver_version version);
 struct fact_text fact_driver(const struct rule_facts *facts);
 struct fact_text fact_driver_version(const struct rule_facts *facts);
 struct fact_text fact_device(const struct rule_facts *facts);
 
 /* A glob that matches the text, and that a rule file can hold without quotes. */
 const char *glob_for_text(struct job *job, const char *text);
+
+/* What follows the last slash of either kind, since a path may come from another system. */
+const char *name_in_path(const char *path);
 
 /* The name that the program was started by, without its folder. Under Wine, that of the .exe. */
 const char *fact_executable(const struct rule_facts *facts);

@@ -4,20 +4,16 @@
  * sweep over the distinct conditions that they have. A shader pays in full only for the rules that could be
  * its own.
  */
-#include "host/job_text.h"
 #include "host/report.h"
-#include "os/self.h"
-#include "os/strings.h"
-#include "rules/rule.h"
-#include "rules/rules.h"
-#include "rules/spec_values.h"
+#include "rules/conditions.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
 struct rule_state {
     atomic_uint shader_count;
-    atomic_uint blocked_at; /* the furthest key that has stopped the rule */
+    atomic_bool has_waited;                  /* for a use of a module that met its conditions */
+    _Atomic(const struct clause *) obstacle; /* the furthest condition that has stopped the rule, or NULL */
 };
 
 struct named_shader {
@@ -37,9 +33,10 @@ struct trigger {
 struct device_rules {
     struct job job;
     const struct rule_set *set;
-    const char *facts[RULE_SHADER]; /* by key, as rules write them */
+    struct circumstances here;
     struct rule_state *states;
     uint64_t enabled_passes;
+    bool sets_subgroup_size;
     struct hash fingerprint;
     VECTOR(struct trigger) triggers; /* sorted */
     atomic_bool met_shader;
@@ -53,75 +50,23 @@ struct device_rules {
 struct narrowing {
     struct device_rules *device;
     const struct rule_facts *facts;
-    const char *program_path;
 };
 
-/* Only the parts that the term spells out are compared: 535.104 equals 535. */
-static enum ordering compare_versions(struct driver_version actual, struct driver_version wanted) {
-    for (uint32_t i = 0; i < wanted.count; i++)
-        if (actual.parts[i] != wanted.parts[i])
-            return actual.parts[i] < wanted.parts[i] ? ORDER_LESS : ORDER_GREATER;
-    return ORDER_EQUAL;
-}
-
-/* Every bound must hold, and one of the exact versions if there are any. */
-static bool version_fits(const struct clause *clause, struct driver_version version) {
-    bool has_exact = false, is_exact = false;
-    for (const union term *term = clause->terms; term < clause->terms + clause->term_count; term++) {
-        bool holds = term->comparison.orderings & compare_versions(version, term->comparison.version);
-        if (term->comparison.orderings == ORDER_EQUAL) {
-            has_exact = true;
-            is_exact |= holds;
-        } else if (!holds) {
-            return false;
-        }
+/* The first condition that fails, among those from `first_key` on that do not depend on the shader. */
+static const struct clause *obstacle_here(const struct rule *rule, enum rule_key first_key,
+                                          const struct circumstances *here) {
+    for (uint32_t i = 0; i < rule->conditions.count; i++) {
+        const struct clause *condition = rule->conditions.items[i];
+        if (condition->key >= first_key && condition->key < RULE_SHADER &&
+            !condition_holds_here(condition, here))
+            return condition;
     }
-    return is_exact || !has_exact;
+    return NULL;
 }
 
-static bool is_listed(enum rule_key key, const struct clause *clause, const struct rule_facts *facts) {
-    for (const union term *term = clause->terms; term < clause->terms + clause->term_count; term++) {
-        if (key == RULE_DRIVER ? term->number == facts->driver_id
-                               : term->device.vendor == facts->vendor_id &&
-                                     (term->device.any_id || term->device.id == facts->device_id))
-            return true;
-    }
-    return false;
-}
-
-static bool holds_on_device(const struct narrowing *narrowing, enum rule_key key,
-                            const struct clause *clause) {
-    if (key == RULE_DRIVER_VERSION)
-        return version_fits(clause, driver_version_of(narrowing->facts));
-    if (key == RULE_DRIVER || key == RULE_DEVICE)
-        return is_listed(key, clause, narrowing->facts);
-    /* A program started through a link has two names. Only a pattern with a folder sees its folder. */
-    if (key == RULE_EXECUTABLE && narrowing->program_path) {
-        const char *name = fact_executable(&(struct rule_facts){.executable = narrowing->program_path});
-        if (string_matches_glob(strchr(clause->text, '/') ? narrowing->program_path : name, clause->text))
-            return true;
-    }
-    return string_matches_glob(narrowing->device->facts[key], clause->text);
-}
-
-static void describe_facts(struct job *job, struct narrowing *narrowing) {
-    const struct rule_facts *facts = narrowing->facts;
-    struct fact_text driver = fact_driver(facts), version = fact_driver_version(facts),
-                     ids = fact_device(facts);
-    const char *texts[RULE_SHADER] = {
-        [RULE_DRIVER] = driver.text,
-        [RULE_DRIVER_VERSION] = version.text,
-        [RULE_DRIVER_INFO] = facts->driver_info,
-        [RULE_DEVICE] = ids.text,
-        [RULE_DEVICE_NAME] = facts->device_name,
-        [RULE_APPLICATION] = facts->application,
-        [RULE_ENGINE] = facts->engine,
-        [RULE_EXECUTABLE] = fact_executable(facts),
-    };
-    for (enum rule_key key = 0; key < RULE_SHADER; key++)
-        narrowing->device->facts[key] = job_string(job, texts[key] ? texts[key] : "");
-    char *own_path = facts->executable ? NULL : self_path();
-    narrowing->program_path = own_path ? job_adopt_string(job, own_path) : facts->executable;
+/* The value of an action that takes one number, or 0. */
+static uint32_t number_of(const struct rule *rule, enum rule_key key) {
+    return rule->clauses[key] ? rule->clauses[key]->terms[0].number : 0;
 }
 
 static int compare_named(const void *left, const void *right) {
@@ -145,6 +90,7 @@ static void keep_rule(struct job *job, struct device_rules *device, uint32_t ind
     const struct rule *rule = &device->set->rules.items[index];
     const struct clause *shaders = rule->clauses[RULE_SHADER];
     device->enabled_passes |= rule->enabled_passes;
+    device->sets_subgroup_size |= number_of(rule, RULE_SUBGROUP_SIZE) != 0;
     device->fingerprint = hash_extend(device->fingerprint, &rule->fingerprint, sizeof rule->fingerprint);
     const struct clause *uses = rule->clauses[RULE_USES];
     for (uint32_t i = 0; !shaders && i < (uses ? uses->term_count : 1); i++) {
@@ -176,15 +122,12 @@ static void group_triggers(struct trigger *triggers, uint32_t count) {
 static void narrow(struct job *job, void *context) {
     struct narrowing *narrowing = context;
     struct device_rules *device = narrowing->device;
-    describe_facts(job, narrowing);
+    device->here = circumstances_of(job, narrowing->facts);
     device->states = JOB_NEW(job, struct rule_state, device->set->rules.count);
     for (uint32_t i = 0; i < device->set->rules.count; i++) {
-        const struct clause *const *clauses = device->set->rules.items[i].clauses;
-        enum rule_key key = 0;
-        while (key < RULE_SHADER && (!clauses[key] || holds_on_device(narrowing, key, clauses[key])))
-            key++;
-        atomic_init(&device->states[i].blocked_at, key);
-        if (key == RULE_SHADER)
+        const struct clause *obstacle = obstacle_here(&device->set->rules.items[i], 0, &device->here);
+        atomic_init(&device->states[i].obstacle, obstacle);
+        if (!obstacle)
             keep_rule(job, device, i);
     }
     if (device->named.count)
@@ -218,48 +161,102 @@ bool device_rules_may_enable(const struct device_rules *device, enum pass pass) 
     return device && device->enabled_passes >> pass & 1;
 }
 
+bool device_rules_may_set_subgroup_size(const struct device_rules *device) {
+    return device && device->sets_subgroup_size;
+}
+
+struct hiding_search {
+    const struct rule_set *set;
+    const struct rule_facts *facts;
+    bool found;
+};
+
+static void find_hiding_rule(struct job *job, void *context) {
+    struct hiding_search *search = context;
+    const struct circumstances here = circumstances_of(job, search->facts);
+    for (uint32_t i = 0; i < search->set->rules.count && !search->found; i++) {
+        const struct rule *rule = &search->set->rules.items[i];
+        search->found = number_of(rule, RULE_HIDE) && !obstacle_here(rule, RULE_APPLICATION, &here);
+    }
+}
+
+bool rules_may_hide(const struct rules *rules, const struct rule_facts *facts) {
+    if (!rules)
+        return false;
+    struct hiding_search search = {.set = &rules->set, .facts = facts};
+    struct job job;
+    job_init(&job, NULL);
+    (void)job_try(&job, find_hiding_rule, &search);
+    job_finish(&job);
+    return search.found;
+}
+
 /* ---- For each shader ---- */
+
+struct firing {
+    uint32_t rule;
+    bool counts; /* it was not counted for the module already */
+};
 
 struct matching {
     struct device_rules *device;
+    struct hash hash;
     struct shader_traits traits;
-    const struct spec_values *values; /* NULL until a pipeline gives them */
-    bool depends_on_values;
-    uint32_t *fired;
+    const struct rule_use *use; /* NULL until a pipeline gives it */
+    bool depends_on_use;
+    struct firing *fired;
     size_t fired_count, capacity;
     bool out_of_memory;
 };
 
-static bool holds_on_shader(struct matching *matching, enum rule_key key, const struct clause *clause) {
-    struct shader_traits *traits = &matching->traits;
-    if (key == RULE_SPEC) {
-        bool holds = matching->values && spec_clause_holds(clause, traits, *matching->values);
-        matching->depends_on_values |= holds || !matching->values;
-        return holds;
-    }
-    for (const union term *term = clause->terms; term < clause->terms + clause->term_count; term++)
-        if (key == RULE_STAGE ? shader_stages(traits) & term->number : shader_uses(traits, term->number))
+static void note_obstacle(struct rule_state *state, const struct clause *condition) {
+    const struct clause *known = atomic_load_explicit(&state->obstacle, memory_order_relaxed);
+    while ((!known || known->key < condition->key) &&
+           !atomic_compare_exchange_weak(&state->obstacle, &known, condition))
+        continue;
+}
+
+static bool acts_on_use(const struct rule *rule) {
+    for (enum rule_key key = RULE_SUBGROUP_SIZE; key < RULE_KEY_COUNT; key++)
+        if (rule->clauses[key])
             return true;
     return false;
 }
 
-static void note_blocked(struct rule_state *state, unsigned key) {
-    unsigned known = atomic_load_explicit(&state->blocked_at, memory_order_relaxed);
-    while (known < key && !atomic_compare_exchange_weak(&state->blocked_at, &known, key))
-        continue;
+/* With a use, VERDICT_AWAITS_USE says that the rule holds for this one. */
+static enum verdict judge_rule(struct matching *matching, uint32_t index) {
+    const struct rule *rule = &matching->device->set->rules.items[index];
+    enum verdict whole = acts_on_use(rule) ? VERDICT_AWAITS_USE : VERDICT_HOLDS;
+    for (uint32_t i = 0; i < rule->conditions.count; i++) {
+        const struct clause *condition = rule->conditions.items[i];
+        if (condition->key < RULE_SHADER || condition == rule->clauses[RULE_SHADER])
+            continue; /* these have led to the rule */
+        enum verdict verdict = condition_on_module(condition, matching->hash, &matching->traits);
+        if (verdict == VERDICT_AWAITS_USE) {
+            whole = verdict;
+            if (matching->use)
+                verdict = condition_holds_on_use(condition, &matching->traits, matching->use) ? VERDICT_HOLDS
+                                                                                              : VERDICT_FAILS;
+        }
+        if (verdict == VERDICT_FAILS) {
+            note_obstacle(&matching->device->states[index], condition);
+            return verdict;
+        }
+    }
+    return whole;
 }
 
 static void try_rule(struct matching *matching, uint32_t index) {
-    const struct clause *const *clauses = matching->device->set->rules.items[index].clauses;
-    for (enum rule_key key = RULE_STAGE; key < RULE_PASSES; key++) {
-        if (clauses[key] && !holds_on_shader(matching, key, clauses[key])) {
-            note_blocked(&matching->device->states[index], key);
-            return;
-        }
-    }
+    enum verdict verdict = judge_rule(matching, index);
+    bool awaits = verdict == VERDICT_AWAITS_USE;
+    matching->depends_on_use |= awaits;
+    if (awaits)
+        matching->device->states[index].has_waited = true;
+    if (verdict == VERDICT_FAILS || (awaits && !matching->use))
+        return;
     if (matching->fired_count == matching->capacity) {
         size_t capacity = 2 * matching->capacity + 4;
-        uint32_t *grown = realloc(matching->fired, capacity * sizeof *grown);
+        struct firing *grown = realloc(matching->fired, capacity * sizeof *grown);
         if (!grown) {
             matching->out_of_memory = true;
             return;
@@ -267,7 +264,7 @@ static void try_rule(struct matching *matching, uint32_t index) {
         matching->fired = grown;
         matching->capacity = capacity;
     }
-    matching->fired[matching->fired_count++] = index;
+    matching->fired[matching->fired_count++] = (struct firing){index, awaits || !matching->use};
 }
 
 static void try_triggers(struct matching *matching) {
@@ -285,16 +282,8 @@ static void try_triggers(struct matching *matching) {
     }
 }
 
-static uint64_t leading_digits(uint64_t word, int digits) {
-    if (digits <= 0)
-        return 0;
-    return digits >= HASH_DIGITS / 2 ? word : word & ~(UINT64_MAX >> 4 * digits);
-}
-
-static void try_rules_naming(struct matching *matching, struct hash hash, int digits) {
-    const struct named_shader wanted = {
-        .prefix = {leading_digits(hash.high, digits), leading_digits(hash.low, digits - HASH_DIGITS / 2)},
-        .digits = (uint32_t)digits};
+static void try_rules_naming(struct matching *matching, uint32_t digits) {
+    const struct named_shader wanted = {.prefix = hash_prefix(matching->hash, digits), .digits = digits};
     const struct named_shader *named = matching->device->named.items;
     uint32_t count = matching->device->named.count, first = 0;
     for (uint32_t end = count; first < end;) {
@@ -308,23 +297,34 @@ static void try_rules_naming(struct matching *matching, struct hash hash, int di
         try_rule(matching, named[first].rule);
 }
 
-static int compare_indices(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+static int compare_firings(const void *left, const void *right) {
+    const struct firing *a = left, *b = right;
+    return (a->rule > b->rule) - (a->rule < b->rule);
+}
+
+static void apply_actions_on_use(const struct rule *rule, struct rule_decision *decision) {
+    if (rule->clauses[RULE_SUBGROUP_SIZE])
+        decision->subgroup_size = number_of(rule, RULE_SUBGROUP_SIZE);
+    if (rule->clauses[RULE_SET_SPEC])
+        decision->set_spec[decision->set_spec_count++] = rule->clauses[RULE_SET_SPEC];
+    if (rule->clauses[RULE_HIDE])
+        decision->hides = number_of(rule, RULE_HIDE);
 }
 
 static bool apply_actions(struct matching *matching, const char *passes, struct rule_decision *decision) {
     decision->names = calloc(matching->fired_count, sizeof *decision->names);
-    if (!decision->names)
+    decision->set_spec = calloc(matching->fired_count, sizeof(const struct clause *));
+    if (!decision->names || !decision->set_spec)
         return false;
-    qsort(matching->fired, matching->fired_count, sizeof *matching->fired, compare_indices);
+    qsort(matching->fired, matching->fired_count, sizeof *matching->fired, compare_firings);
     struct buffer list = {0}, variants = {0};
     for (size_t i = 0; i < matching->fired_count; i++) {
-        if (i > 0 && matching->fired[i] == matching->fired[i - 1])
+        const struct firing firing = matching->fired[i];
+        if (i > 0 && firing.rule == matching->fired[i - 1].rule)
             continue; /* found by two of its prefixes or uses */
-        const struct rule *rule = &matching->device->set->rules.items[matching->fired[i]];
+        const struct rule *rule = &matching->device->set->rules.items[firing.rule];
         const struct clause *replace = rule->clauses[RULE_REPLACE];
-        if (!matching->values || rule->clauses[RULE_SPEC])
-            matching->device->states[matching->fired[i]].shader_count++;
+        matching->device->states[firing.rule].shader_count += firing.counts;
         decision->names[decision->name_count++] = rule->name;
         decision->enabled_passes |= rule->enabled_passes;
         if (rule->clauses[RULE_PASSES])
@@ -335,14 +335,14 @@ static bool apply_actions(struct matching *matching, const char *passes, struct 
         }
         if (replace)
             decision->replacement = *replace->text ? replace->text : NULL;
+        apply_actions_on_use(rule, decision);
     }
     decision->passes = list.text;
     decision->freeze = variants.text;
     return !list.failed && !variants.failed;
 }
 
-static bool decide(struct matching matching, const char *passes, struct hash hash,
-                   struct rule_decision *decision) {
+static bool decide(struct matching matching, const char *passes, struct rule_decision *decision) {
     const struct device_rules *device = matching.device;
     *decision = (struct rule_decision){0};
     if (!device)
@@ -350,9 +350,9 @@ static bool decide(struct matching matching, const char *passes, struct hash has
     if (device->triggers.count)
         try_triggers(&matching);
     for (uint64_t lengths = device->prefix_lengths; lengths; lengths &= lengths - 1)
-        try_rules_naming(&matching, hash, __builtin_ctzll(lengths));
+        try_rules_naming(&matching, (uint32_t)__builtin_ctzll(lengths));
 
-    decision->depends_on_values = matching.depends_on_values;
+    decision->depends_on_use = matching.depends_on_use;
     bool decided = !matching.out_of_memory &&
                    (!matching.fired || apply_actions(&matching, passes ? passes : "default", decision));
     if (!decided)
@@ -363,34 +363,41 @@ static bool decide(struct matching matching, const char *passes, struct hash has
 
 bool device_rules_decide(struct device_rules *device, const char *passes, struct hash hash, const void *code,
                          size_t size, struct rule_decision *decision) {
-    return decide((struct matching){.device = device, .traits = {.code = code, .size = size}}, passes, hash,
-                  decision);
+    return decide((struct matching){.device = device, .hash = hash, .traits = {.code = code, .size = size}},
+                  passes, decision);
 }
 
-bool device_rules_decide_for_values(struct device_rules *device, const char *passes, struct hash hash,
-                                    const void *code, size_t size, struct spec_values values,
-                                    struct rule_decision *decision) {
+bool device_rules_decide_for_use(struct device_rules *device, const char *passes, struct hash hash,
+                                 const void *code, size_t size, struct rule_use use,
+                                 struct rule_decision *decision) {
     return decide(
-        (struct matching){.device = device, .traits = {.code = code, .size = size}, .values = &values},
-        passes, hash, decision);
+        (struct matching){
+            .device = device, .hash = hash, .traits = {.code = code, .size = size}, .use = &use},
+        passes, decision);
 }
 
 void rule_decision_free(struct rule_decision *decision) {
     free(decision->freeze);
     free(decision->passes);
     free(decision->names);
+    free(decision->set_spec);
     *decision = (struct rule_decision){0};
 }
 
 /* ---- The report ---- */
 
-/* The condition that stopped a rule which never fired. */
-static enum rule_key obstacle_of(const struct device_rules *device, uint32_t index) {
+/* The condition that stopped a rule which never fired. NULL if there was no shader, or no use, to test. */
+static const struct clause *obstacle_of(const struct device_rules *device, uint32_t index) {
     const struct rule *rule = &device->set->rules.items[index];
-    enum rule_key key = device->states[index].blocked_at;
-    if (key != RULE_SHADER || rule->clauses[RULE_SHADER] || !device->met_shader)
-        return key;
-    return rule->clauses[RULE_STAGE] && !(stages_of(rule) & device->met_stages) ? RULE_STAGE : RULE_USES;
+    const struct clause *obstacle = device->states[index].obstacle;
+    if (device->states[index].has_waited && (!obstacle || obstacle->key < RULE_ENTRY_POINT))
+        return rule->clauses[RULE_SPEC];
+    if (obstacle)
+        return obstacle;
+    if (rule->clauses[RULE_SHADER] || !device->met_shader)
+        return rule->clauses[RULE_SHADER];
+    return rule->clauses[rule->clauses[RULE_STAGE] && !(stages_of(rule) & device->met_stages) ? RULE_STAGE
+                                                                                              : RULE_USES];
 }
 
 static struct buffer record_about(const char *event, const struct rule *rule) {
@@ -403,8 +410,17 @@ static struct buffer record_about(const char *event, const struct rule *rule) {
 
 static struct buffer waiting_record(const struct rule *rule) {
     struct buffer record = record_about("rule_waiting", rule);
+    struct buffer all = {0};
+    for (uint32_t i = 0; i < rule->conditions.count; i++) {
+        const struct clause *condition = rule->conditions.items[i];
+        if (condition->key >= RULE_SHADER)
+            buffer_printf(&all, "%s%s %s %s", all.length ? " and " : "", rule_keys[condition->key],
+                          sign_of(condition->is_negated), condition->text);
+    }
+    record_string(&record, "conditions", all.text ? all.text : "");
+    buffer_free(&all);
     for (enum rule_key key = RULE_SHADER; key < RULE_PASSES; key++)
-        if (rule->clauses[key])
+        if (rule->clauses[key] && key != RULE_NAME) /* that field has the rule's name */
             record_string(&record, rule_keys[key], rule->clauses[key]->text);
     record_end(&record);
     return record;
@@ -416,12 +432,15 @@ static struct buffer outcome_record(const struct device_rules *device, uint32_t 
     struct buffer record = record_about("rule", rule);
     record_number(&record, "shaders", shader_count);
     if (shader_count == 0) {
-        enum rule_key key = obstacle_of(device, index);
+        const struct clause *obstacle = obstacle_of(device, index);
+        enum rule_key key = obstacle ? obstacle->key : RULE_SHADER;
         record_string(&record, "unmatched", rule_keys[key]);
-        if (rule->clauses[key]) /* a rule for any shader is stopped here only if there was none */
-            record_string(&record, "wanted", rule->clauses[key]->text);
+        if (obstacle)
+            record_string(&record, "wanted", obstacle->text);
+        if (obstacle && obstacle->is_negated)
+            record_bool(&record, "negated", true);
         if (key < RULE_SHADER)
-            record_string(&record, "found", device->facts[key]);
+            record_string(&record, "found", device->here.texts[key]);
     }
     record_end(&record);
     return record;
@@ -430,7 +449,8 @@ static struct buffer outcome_record(const struct device_rules *device, uint32_t 
 struct buffer device_rules_report(const struct device_rules *device, enum rules_moment moment) {
     struct buffer report = {0};
     for (uint32_t i = 0; device && i < device->set->rules.count; i++) {
-        bool waits = device->states[i].blocked_at >= RULE_SHADER;
+        const struct clause *obstacle = device->states[i].obstacle;
+        bool waits = !obstacle || obstacle->key >= RULE_SHADER;
         if (moment == RULES_AT_END && !waits)
             continue;
         struct buffer record = moment == RULES_AT_START && waits

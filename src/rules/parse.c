@@ -14,19 +14,27 @@ const char *const rule_keys[RULE_KEY_COUNT] = {
     [RULE_DEVICE] = "device",
     [RULE_DEVICE_NAME] = "device_name",
     [RULE_APPLICATION] = "application",
+    [RULE_APPLICATION_VERSION] = "application_version",
     [RULE_ENGINE] = "engine",
+    [RULE_ENGINE_VERSION] = "engine_version",
     [RULE_EXECUTABLE] = "executable",
     [RULE_SHADER] = "shader",
     [RULE_STAGE] = "stage",
     [RULE_USES] = "uses",
+    [RULE_NAME] = "name",
+    [RULE_ENTRY_POINT] = "entry_point",
     [RULE_SPEC] = "spec",
     [RULE_PASSES] = "passes",
     [RULE_REPLACE] = "replace",
     [RULE_FREEZE] = "freeze",
+    [RULE_SUBGROUP_SIZE] = "subgroup_size",
+    [RULE_SET_SPEC] = "set_spec",
+    [RULE_HIDE] = "hide",
 };
 
 enum {
-    MAX_SPEC_TERMS = 1024
+    MAX_SPEC_TERMS = 1024,
+    MAX_CONDITIONS = 1024,
 };
 
 struct parser {
@@ -101,14 +109,16 @@ static void check_values_to_freeze(struct job *job, const char *values) {
         job_fail(job, status, "%s", message);
 }
 
-/* Every item must hold, so a rule that gave one constant two values could never fire. */
+/* No constant can have two values at once. */
 static void check_spec_ids(struct job *job, const struct clause *clause) {
     if (clause->term_count > MAX_SPEC_TERMS)
-        job_fail(job, VKHONE_BAD_OPTIONS, "'spec' exceeds the limit of %d constants", MAX_SPEC_TERMS);
+        job_fail(job, VKHONE_BAD_OPTIONS, "'%s' exceeds the limit of %d constants", rule_keys[clause->key],
+                 MAX_SPEC_TERMS);
     for (uint32_t i = 0; i < clause->term_count; i++)
         for (uint32_t j = 0; j < i; j++)
             if (clause->terms[i].spec.id == clause->terms[j].spec.id)
-                job_fail(job, VKHONE_BAD_OPTIONS, "'spec' gives constant %u twice", clause->terms[i].spec.id);
+                job_fail(job, VKHONE_BAD_OPTIONS, "'%s' gives constant %u twice", rule_keys[clause->key],
+                         clause->terms[i].spec.id);
 }
 
 /* The path is made absolute, because the application may change its working folder. */
@@ -133,18 +143,55 @@ static void read_replacement(struct job *job, struct parser *parser, char *name,
     parser->rule.fingerprint = hash_extend(parser->rule.fingerprint, stamp, sizeof stamp);
 }
 
+/* Takes the '!' of "key != value" off the key. */
+static bool cut_negation(char *key) {
+    size_t length = strlen(key);
+    if (length == 0 || key[length - 1] != '!')
+        return false;
+    do
+        key[--length] = '\0';
+    while (length && key[length - 1] == ' ');
+    return true;
+}
+
+static void add_condition(struct job *job, struct rule *rule, const struct clause *condition) {
+    if (rule->conditions.count == MAX_CONDITIONS)
+        job_fail(job, VKHONE_BAD_OPTIONS, "a rule has at most %d conditions", MAX_CONDITIONS);
+    VECTOR_PUSH(job, rule->conditions, condition);
+    const struct clause **place = &VECTOR_LAST(rule->conditions);
+    for (; place > rule->conditions.items && place[-1]->key > condition->key; place--)
+        place[0] = place[-1];
+    *place = condition;
+}
+
+/* A negation may be repeated, since a glob is no list. */
+static struct clause *add_clause(struct job *job, struct parser *parser) {
+    struct rule *rule = &parser->rule;
+    char *name = parser->line.key;
+    struct clause *clause = JOB_NEW(job, struct clause, 1);
+    clause->is_negated = cut_negation(name);
+    enum rule_key key = clause->key = key_named(job, parser->set, name);
+    if (clause->is_negated && key >= RULE_PASSES)
+        job_fail(job, VKHONE_BAD_OPTIONS, "'%s' is an action, and only a condition takes '!='",
+                 rule_keys[key]);
+    if (!clause->is_negated && rule->clauses[key])
+        job_fail(job, VKHONE_BAD_OPTIONS, "'%s' is given twice", rule_keys[key]);
+    if (!clause->is_negated)
+        rule->clauses[key] = clause;
+    if (key < RULE_PASSES)
+        add_condition(job, rule, clause);
+    return clause;
+}
+
 static void read_assignment(struct job *job, void *context) {
     struct parser *parser = context;
     char *value = parser->line.value;
     if (parser->line.kind != TEXT_ASSIGNMENT)
         job_fail(job, VKHONE_BAD_OPTIONS, "expected 'key = value', not '%.80s'", parser->line.key);
-    enum rule_key key = key_named(job, parser->set, parser->line.key);
-    if (parser->rule.clauses[key])
-        job_fail(job, VKHONE_BAD_OPTIONS, "'%s' is given twice", rule_keys[key]);
-    struct clause *clause = JOB_NEW(job, struct clause, 1);
-    parser->rule.clauses[key] = clause;
     parser->rule.fingerprint =
         hash_extend_string(hash_extend_string(parser->rule.fingerprint, parser->line.key), value);
+    struct clause *clause = add_clause(job, parser);
+    enum rule_key key = clause->key;
 
     clause->text = value;
     if (key == RULE_PASSES)
@@ -159,8 +206,10 @@ static void read_assignment(struct job *job, void *context) {
         read_replacement(job, parser, value, clause);
     else if (key == RULE_FREEZE)
         check_values_to_freeze(job, value);
-    else if (key == RULE_SPEC)
+    else if (key == RULE_SPEC || key == RULE_SET_SPEC)
         check_spec_ids(job, clause);
+    else if ((key == RULE_SUBGROUP_SIZE || key == RULE_HIDE) && clause->term_count > 1)
+        job_fail(job, VKHONE_BAD_OPTIONS, "'%s' takes one value", rule_keys[key]);
 }
 
 static void drop_rule(struct job *job, struct parser *parser, unsigned line, const char *reason) {
@@ -169,14 +218,21 @@ static void drop_rule(struct job *job, struct parser *parser, unsigned line, con
     parser->faulty = true;
 }
 
+static bool has_action(const struct rule *rule) {
+    for (enum rule_key key = RULE_PASSES; key < RULE_KEY_COUNT; key++)
+        if (rule->clauses[key])
+            return true;
+    return false;
+}
+
 static void end_rule(struct job *job, struct parser *parser) {
     const struct rule *rule = &parser->rule;
     if (!rule->name || parser->faulty)
         return;
-    if (rule->clauses[RULE_PASSES] || rule->clauses[RULE_REPLACE] || rule->clauses[RULE_FREEZE])
+    if (has_action(rule))
         VECTOR_PUSH(job, parser->set->rules, *rule);
     else
-        drop_rule(job, parser, rule->line, "there is no action: give 'passes', 'replace' or 'freeze'");
+        drop_rule(job, parser, rule->line, "there is no action, such as 'passes' or 'replace'");
 }
 
 /* A broken heading starts a rule too, so that its lines do not join the one above. */

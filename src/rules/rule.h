@@ -13,16 +13,23 @@ enum rule_key {
     RULE_DRIVER_INFO,
     RULE_DEVICE,
     RULE_DEVICE_NAME,
-    RULE_APPLICATION,
+    RULE_APPLICATION, /* the first that is known before there is a device */
+    RULE_APPLICATION_VERSION,
     RULE_ENGINE,
+    RULE_ENGINE_VERSION,
     RULE_EXECUTABLE,
     RULE_SHADER, /* the first that depends on the shader */
     RULE_STAGE,
     RULE_USES,
-    RULE_SPEC,   /* depends on the pipeline too */
+    RULE_NAME,
+    RULE_ENTRY_POINT, /* the first that may depend on the pipeline too */
+    RULE_SPEC,
     RULE_PASSES, /* the first action */
     RULE_REPLACE,
     RULE_FREEZE,
+    RULE_SUBGROUP_SIZE, /* the first action that is on a use of the shader, and not on its code */
+    RULE_SET_SPEC,
+    RULE_HIDE,
     RULE_KEY_COUNT,
 };
 
@@ -46,11 +53,12 @@ struct spec_term {
     uint32_t float_bits;
     uint32_t id;
     bool is_whole, is_negative, fits_float;
+    bool is_bits; /* it was written with 0x */
 };
 
-/* One item of a condition's list. */
+/* One item of a clause's list. */
 union term {
-    uint32_t number; /* a VkDriverId, a stage's bit, or a use */
+    uint32_t number; /* a VkDriverId, a stage's bit, a use, a subgroup size, or 1 for yes */
     struct {
         struct driver_version version;
         unsigned orderings; /* those of the driver's version to this one that satisfy the term */
@@ -67,15 +75,22 @@ union term {
 };
 
 struct clause {
+    enum rule_key key;
+    bool is_negated;
     const char *text; /* as written; for an action, ready to use */
     union term *terms;
     uint32_t term_count;
 };
 
+static inline const char *sign_of(bool is_negated) {
+    return is_negated ? "!=" : "=";
+}
+
 struct rule {
     const char *name, *file;
     unsigned line;
-    const struct clause *clauses[RULE_KEY_COUNT]; /* NULL for a key that it lacks */
+    const struct clause *clauses[RULE_KEY_COUNT]; /* those given with '='; NULL for a key that it lacks */
+    VECTOR(const struct clause *) conditions;     /* also the negated ones, in the order of their keys */
     uint64_t enabled_passes;
     struct hash fingerprint; /* of its lines, and of the files that they name */
 };

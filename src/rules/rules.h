@@ -10,6 +10,7 @@
 #include "passes/passes.h"
 #include "rules/facts.h"
 
+struct clause;
 struct rules;
 
 /*
@@ -18,6 +19,9 @@ struct rules;
  */
 struct rules *rules_load(const char *setting, const struct log *log);
 void rules_free(struct rules *rules);
+
+/* Whether a rule may hide a shader of this program, on some device. Reads no fact of a device. */
+bool rules_may_hide(const struct rules *rules, const struct rule_facts *facts);
 
 struct device_rules;
 
@@ -31,6 +35,8 @@ struct hash device_rules_fingerprint(const struct device_rules *device);
 /* Whether a rule may turn this pass on for some shader: for enabling the features that it needs. */
 bool device_rules_may_enable(const struct device_rules *device, enum pass pass);
 
+bool device_rules_may_set_subgroup_size(const struct device_rules *device);
+
 /* What the rules want for one shader. All zero if none matches. */
 struct rule_decision {
     char *passes;            /* the whole pass list to use; NULL leaves the one in force */
@@ -39,7 +45,13 @@ struct rule_decision {
     const char **names;      /* the rules that fired, in order */
     size_t name_count;
     uint64_t enabled_passes; /* bit n is set if one of them asks for pass n */
-    bool depends_on_values;  /* a rule with `spec` waits for them; or, if they were given, fired */
+    bool depends_on_use;     /* a rule waits for the use; or, if that was given, fired */
+
+    /* Only for a use. */
+    uint32_t subgroup_size;         /* or 0 */
+    const struct clause **set_spec; /* in order; for spec_values_override */
+    size_t set_spec_count;
+    bool hides;
 };
 
 /*
@@ -55,10 +67,16 @@ struct spec_values {
     size_t count;
 };
 
-/* Decides anew for one use of a shader whose decision depends on values. Counts only rules with `spec`. */
-bool device_rules_decide_for_values(struct device_rules *device, const char *passes, struct hash hash,
-                                    const void *code, size_t size, struct spec_values values,
-                                    struct rule_decision *decision);
+/* What a pipeline stage or a shader object adds to a module. */
+struct rule_use {
+    const char *entry_point;
+    struct spec_values values;
+};
+
+/* Decides anew for one use of a shader whose decision depends on it. Counts only the rules that waited. */
+bool device_rules_decide_for_use(struct device_rules *device, const char *passes, struct hash hash,
+                                 const void *code, size_t size, struct rule_use use,
+                                 struct rule_decision *decision);
 void rule_decision_free(struct rule_decision *decision);
 
 enum rules_moment {

@@ -28,6 +28,7 @@ static bool read_value(const char *text, struct spec_term *term) {
     bool has_sign = *text == '-';
     term->is_whole = read_whole(text + has_sign, &end, &term->bits) && !*end &&
                      (!has_sign || term->bits <= (uint64_t)INT64_MIN);
+    term->is_bits = strpbrk(text, "xX") != NULL;
     term->is_negative = has_sign && term->bits;
     term->bits = has_sign ? -term->bits : term->bits;
     return term->is_whole || term->fits_float;
@@ -58,16 +59,24 @@ static bool is_same_float(const struct spec_term *term, struct spec_constant con
     return (float)wide == wanted;
 }
 
+static uint64_t mask_of(struct spec_constant constant) {
+    return constant.width < 64 ? ~(UINT64_MAX << constant.width) : UINT64_MAX;
+}
+
+/* Whether the term is an integer, or a bit pattern, that the constant can hold. */
+static bool fits_as_bits(const struct spec_term *term, struct spec_constant constant) {
+    uint64_t mask = mask_of(constant);
+    return term->is_whole && (term->is_negative ? constant.type != SpvOpTypeFloat && ~term->bits <= mask >> 1
+                                                : term->bits <= mask);
+}
+
 static bool is_same(const struct spec_term *term, struct spec_constant constant) {
     if (constant.type == SpvOpTypeBool)
         return term->is_whole && !term->bits == !constant.bits;
-    uint64_t mask = constant.width < 64 ? ~(UINT64_MAX << constant.width) : UINT64_MAX;
-    constant.bits &= mask;
-    bool is_float = constant.type == SpvOpTypeFloat;
-    if (is_float && is_same_float(term, constant))
+    constant.bits &= mask_of(constant);
+    if (constant.type == SpvOpTypeFloat && is_same_float(term, constant))
         return true;
-    bool fits = term->is_negative ? !is_float && ~term->bits <= mask >> 1 : term->bits <= mask;
-    return term->is_whole && fits && (term->bits & mask) == constant.bits;
+    return fits_as_bits(term, constant) && (term->bits & mask_of(constant)) == constant.bits;
 }
 
 /* A pipeline may give values to constants that its module lacks. They count, as integers. */
@@ -90,4 +99,68 @@ bool spec_clause_holds(const struct clause *clause, const struct shader_traits *
         if (!term_holds(&clause->terms[i].spec, traits, values))
             return false;
     return true;
+}
+
+/* ---- Overriding ---- */
+
+/* A fraction has the precision of 32 bits. Of the narrower floats, only zero can be written as a number. */
+static bool as_float(const struct spec_term *term, uint32_t width, uint64_t *bits) {
+    float narrow;
+    memcpy(&narrow, &term->float_bits, sizeof narrow);
+    double wide = narrow;
+    if (term->is_whole) {
+        wide = term->is_negative ? (double)(int64_t)term->bits : (double)term->bits;
+        narrow = (float)wide;
+    }
+    *bits = 0;
+    if (width == 64)
+        memcpy(bits, &wide, sizeof wide);
+    else
+        memcpy(bits, &narrow, sizeof narrow);
+    return width >= 32 || *bits == 0;
+}
+
+static bool value_for(const struct spec_term *term, struct spec_constant constant, vkhone_spec_value *value) {
+    bool is_bool = constant.type == SpvOpTypeBool;
+    *value = (vkhone_spec_value){term->id, is_bool ? sizeof(uint32_t) : constant.width / 8,
+                                 term->bits & mask_of(constant)};
+    if (is_bool)
+        return term->is_whole && term->bits <= 1;
+    if (value->size == 0 || value->size > sizeof value->bits)
+        return false;
+    return constant.type == SpvOpTypeFloat && !term->is_bits ? as_float(term, constant.width, &value->bits)
+                                                             : fits_as_bits(term, constant);
+}
+
+static void override(struct job *job, spec_value_vector *values, const struct spec_term *term,
+                     const struct shader_traits *traits) {
+    struct spec_constant constant = shader_spec_constant(traits, term->id);
+    vkhone_spec_value value;
+    if (!constant.type) {
+        job_warn(job, "set_spec is ignored for constant %u, which the shader lacks", term->id);
+    } else if (!value_for(term, constant, &value)) {
+        job_warn(job, "set_spec is ignored for constant %u: a %u-bit %s cannot take the value%s", term->id,
+                 constant.width,
+                 constant.type == SpvOpTypeFloat ? "float"
+                 : constant.type == SpvOpTypeInt ? "integer"
+                                                 : "boolean",
+                 constant.type == SpvOpTypeFloat ? "; write 0x and its bits" : "");
+    } else {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < values->count; i++)
+            if (values->items[i].id != value.id)
+                values->items[kept++] = values->items[i];
+        values->count = kept;
+        VECTOR_PUSH(job, *values, value);
+    }
+}
+
+spec_value_vector spec_values_override(struct job *job, const struct rule_decision *decision,
+                                       const struct shader_traits *traits, struct spec_values given) {
+    spec_value_vector values = {0};
+    VECTOR_APPEND(job, values, given.items, given.count);
+    for (size_t i = 0; i < decision->set_spec_count; i++)
+        for (uint32_t j = 0; j < decision->set_spec[i]->term_count; j++)
+            override(job, &values, &decision->set_spec[i]->terms[j].spec, traits);
+    return values;
 }

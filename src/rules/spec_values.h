@@ -1,4 +1,4 @@
-/* The condition `spec`: "0=64, 3=1" against the specialization values of a pipeline. */
+/* The condition `spec` and the action `set_spec`: "0=64, 3=1" and the specialization values of a pipeline. */
 #pragma once
 
 #include "rules/rule.h"
@@ -11,3 +11,9 @@ union term spec_term_parse(struct job *job, const char *text);
 /* Whether every constant of the clause has its value: the pipeline's, or else the module's default. */
 bool spec_clause_holds(const struct clause *clause, const struct shader_traits *traits,
                        struct spec_values values);
+
+typedef VECTOR(vkhone_spec_value) spec_value_vector;
+
+/* The given values with those of the decision's `set_spec` over them. Warns of each that has no place. */
+spec_value_vector spec_values_override(struct job *job, const struct rule_decision *decision,
+                                       const struct shader_traits *traits, struct spec_values given);

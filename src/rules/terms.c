@@ -1,4 +1,4 @@
-/* Reads the items of conditions: drivers, versions, devices, hashes, stages and opcodes. */
+/* Reads the items of clauses: drivers, versions, devices, hashes, stages, opcodes, sizes and choices. */
 #include "base/spelling.h"
 #include "os/strings.h"
 #include "rules/rule.h"
@@ -184,6 +184,26 @@ static const char *nearest_stage(const char *text) {
     return guess.nearest;
 }
 
+static union term parse_subgroup_size(struct job *job, const char *text) {
+    const uint32_t largest = 128; /* a ballot has that many bits */
+    union term term = {.number = 0};
+    const char *end = text;
+    if (name_matches(text, "none") || (take_number(&end, 10, &term.number) && !*end &&
+                                       term.number <= largest && __builtin_popcount(term.number) == 1))
+        return term;
+    job_fail(job, VKHONE_BAD_OPTIONS,
+             "'%.80s' is not a subgroup size; write a power of two up to %u, or none", text, largest);
+}
+
+static union term parse_choice(struct job *job, const char *text) {
+    static const char *const words[][2] = {{"no", "yes"}, {"false", "true"}, {"off", "on"}, {"0", "1"}};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        for (uint32_t choice = 0; choice < COUNT_OF(words[i]); choice++)
+            if (name_matches(text, words[i][choice]))
+                return (union term){.number = choice};
+    job_fail(job, VKHONE_BAD_OPTIONS, "'%.80s' is neither yes nor no", text);
+}
+
 /* A key's items are either parsed, or are names that stand for numbers. */
 static const struct term_kind {
     union term (*parse)(struct job *job, const char *text);
@@ -194,10 +214,15 @@ static const struct term_kind {
     [RULE_DRIVER] = {NULL, "driver", find_driver, nearest_driver},
     [RULE_DRIVER_VERSION] = {.parse = parse_comparison},
     [RULE_DEVICE] = {.parse = parse_device},
+    [RULE_APPLICATION_VERSION] = {.parse = parse_comparison},
+    [RULE_ENGINE_VERSION] = {.parse = parse_comparison},
     [RULE_SHADER] = {.parse = parse_prefix},
     [RULE_STAGE] = {NULL, "stage", find_stage, nearest_stage},
     [RULE_USES] = {NULL, "opcode", use_find, use_nearest},
     [RULE_SPEC] = {.parse = spec_term_parse},
+    [RULE_SUBGROUP_SIZE] = {.parse = parse_subgroup_size},
+    [RULE_SET_SPEC] = {.parse = spec_term_parse},
+    [RULE_HIDE] = {.parse = parse_choice},
 };
 
 bool key_has_terms(enum rule_key key) {

@@ -23,8 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     job_init(&rules.job, NULL);
     FUZZ_REQUIRE(job_try(&rules.job, parse, &(struct input){data, size, &rules.set}));
 
-    const struct rule_facts facts = {4,     535U << 22, 0x10de,   0x2684,        "535.0",
-                                     "RTX", "Sky",      "Unreal", "C:\\game.exe"};
+    const struct rule_facts facts = {4,     535U << 22, 0x10de,         0x2684, "535.0", "RTX",
+                                     "Sky", "Unreal",   "C:\\game.exe", 1,      5U << 22};
     struct device_rules *device = device_rules_create(&rules, &facts);
     struct rule_decision decision;
     FUZZ_REQUIRE(device_rules_decide(device, "default", (struct hash){UINT64_C(0x3fa94c1e) << 32, 0}, data,
@@ -34,8 +34,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     rule_decision_free(&decision);
     const vkhone_spec_value values[] = {{0, 4, 64}, {1, 1, 1}, {2, 8, UINT64_MAX}};
-    FUZZ_REQUIRE(device_rules_decide_for_values(device, "default", (struct hash){0}, data, size,
-                                                (struct spec_values){values, COUNT_OF(values)}, &decision));
+    FUZZ_REQUIRE(device_rules_decide_for_use(device, "default", (struct hash){0}, data, size,
+                                             (struct rule_use){"main", {values, COUNT_OF(values)}},
+                                             &decision));
     FUZZ_REQUIRE(vkhone_check_passes(decision.passes, NULL, 0) == VKHONE_OK);
 
     struct buffer report = device_rules_report(device, RULES_AT_END);

@@ -25,6 +25,8 @@ add_shader(optional.comp optional.comp ${glslang})
 add_shader(table.comp table.comp ${glslang})
 add_shader(steered.comp steered.comp ${glslang})
 add_shader(steered-plain.comp steered.comp ${glslang} -DPLAIN)
+add_shader(sized.comp sized.comp ${glslang})
+add_shader(sized-plain.comp sized.comp ${glslang} -DPLAIN)
 add_shader(needs-features.frag needs-features.frag ${glslang})
 add_shader(two-stages two-stages.spvasm ${SPIRV_AS} --target-env vulkan1.0)
 
@@ -74,7 +76,7 @@ target_compile_definitions(layer_fixture PUBLIC BUILD_FOLDER="${PROJECT_BINARY_D
 target_link_libraries(layer_fixture PUBLIC layer_driver vkhone_cache vkhone_test_support Vulkan::Vulkan)
 add_dependencies(layer_fixture vkhone_layer layer_spied layer_shaders)
 
-foreach(name paths failures identity games rules freezing process cache)
+foreach(name paths failures identity games rules actions freezing process cache)
     vkhone_unit_test(${name} ${name}_test.c LIBRARIES layer_fixture)
 endforeach()
 foreach(name loading settings drivers neighbours tables)

@@ -67,6 +67,7 @@ static VkResult list_device_extensions(VkPhysicalDevice physical, const char *la
     static const VkExtensionProperties extensions[] = {
         {VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME, 1},
         {VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, 1},
+        {VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, 1},
         {VK_KHR_MAINTENANCE_3_EXTENSION_NAME, 1},
         {VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME, 1},
     };
@@ -90,6 +91,11 @@ static void get_properties2(VkPhysicalDevice physical, VkPhysicalDevicePropertie
         chain_find(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_PROPERTIES_EXT);
     VkPhysicalDeviceShaderObjectPropertiesEXT *objects =
         chain_find(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT);
+    VkPhysicalDeviceSubgroupSizeControlProperties *subgroups =
+        chain_find(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
+    if (subgroups)
+        *subgroups = (VkPhysicalDeviceSubgroupSizeControlProperties){
+            subgroups->sType, subgroups->pNext, 32, 64, 8, VK_SHADER_STAGE_COMPUTE_BIT};
     if (driver)
         driver->driverID = VK_DRIVER_ID_MESA_RADV;
     if (identifiers)
@@ -120,7 +126,15 @@ static VkBool32 *non_uniform_feature(const void *chain) {
                  : NULL;
 }
 
+static VkBool32 *size_control_feature(const void *chain) {
+    VkPhysicalDeviceSubgroupSizeControlFeatures *own =
+        chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES);
+    return own ? &own->subgroupSizeControl : NULL;
+}
+
 static void get_features2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features) {
+    if (size_control_feature(features))
+        *size_control_feature(features) = !test_driver.lacks_features;
     if (demote_feature(features))
         *demote_feature(features) = !test_driver.lacks_features;
     if (non_uniform_feature(features))
@@ -131,6 +145,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
                               const VkAllocationCallbacks *allocator, VkDevice *device) {
     test_driver.demote_enabled = demote_feature(info) && *demote_feature(info);
     test_driver.non_uniform_enabled = non_uniform_feature(info) && *non_uniform_feature(info);
+    test_driver.size_control_enabled = size_control_feature(info) && *size_control_feature(info);
     test_driver.device_saw_unknown_struct = chain_find(info, UNKNOWN_STRUCTURE_TYPE) != NULL;
     *device = create_dispatchables(1);
     return VK_SUCCESS;

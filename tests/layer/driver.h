@@ -14,6 +14,7 @@
 
 enum {
     DRIVER_MAX_STAGES = 2,
+    DRIVER_CONSTANTS = 5,
     DRIVER_CACHED_PIPELINES = 8,
     DRIVER_FIRST_DEVICE_ID = 0x1000, /* there are two devices */
     DRIVER_UUID_BYTE = 0x5a,         /* fills its UUIDs and its global pipeline key */
@@ -32,6 +33,9 @@ struct driver_object {
         const VkSpecializationInfo *specialization;
         bool saw_unknown_struct;
         uint64_t fingerprint; /* of a pipeline's code, also where it was asked for by an identifier */
+        VkFlags flags;
+        uint32_t subgroup_size;               /* that it requires, or 0 */
+        uint64_t constants[DRIVER_CONSTANTS]; /* the values that it gives, by their ids */
     } stages[DRIVER_MAX_STAGES];
     const VkAllocationCallbacks *allocator;
 };
@@ -59,7 +63,7 @@ struct test_driver {
 
     /* Read by tests. */
     atomic_int live_objects, objects_with_allocator, wrong_allocators, pipeline_calls;
-    atomic_bool demote_enabled, non_uniform_enabled, device_saw_unknown_struct;
+    atomic_bool demote_enabled, non_uniform_enabled, size_control_enabled, device_saw_unknown_struct;
     atomic_int parses, live_parses; /* see spies.c */
     uint64_t queried_fingerprint;   /* of the pipeline that the last query was about */
 };

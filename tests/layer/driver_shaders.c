@@ -40,8 +40,20 @@ static void add_stage(struct driver_object *object, struct code code, const void
     if (test_driver.forgets_code)
         code.size = 0;
     code.words = memcpy(malloc(code.size + 1), code.words, code.size);
-    object->stages[object->stage_count++] =
-        (struct driver_stage){code, specialization, chain_find(chain, UNKNOWN_STRUCTURE_TYPE) != NULL, 0};
+    struct driver_stage *stage = &object->stages[object->stage_count++];
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required =
+        chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
+    *stage = (struct driver_stage){.code = code,
+                                   .specialization = specialization,
+                                   .saw_unknown_struct = chain_find(chain, UNKNOWN_STRUCTURE_TYPE) != NULL,
+                                   .subgroup_size = required ? required->requiredSubgroupSize : 0};
+    for (uint32_t i = 0; specialization && i < specialization->mapEntryCount; i++) {
+        const VkSpecializationMapEntry *entry = &specialization->pMapEntries[i];
+        if (entry->constantID < DRIVER_CONSTANTS && entry->size <= sizeof *stage->constants &&
+            entry->offset + entry->size <= specialization->dataSize)
+            memcpy(&stage->constants[entry->constantID], (const char *)specialization->pData + entry->offset,
+                   entry->size);
+    }
 }
 
 static void destroy_object(struct driver_object *object, const VkAllocationCallbacks *allocator) {
@@ -180,8 +192,10 @@ static VkResult create_pipeline(struct pipeline_request request, VkPipelineCache
     for (const VkPipelineShaderStageCreateInfo *stage = request.stages;
          DRIVER_OBJECT(*pipeline)->stage_count < request.stage_count; stage++)
         add_stage(DRIVER_OBJECT(*pipeline), stage_code(stage), stage, stage->pSpecializationInfo);
-    for (uint32_t i = 0; i < request.stage_count; i++)
+    for (uint32_t i = 0; i < request.stage_count; i++) {
         DRIVER_OBJECT(*pipeline)->stages[i].fingerprint = stage_fingerprint(&request.stages[i]);
+        DRIVER_OBJECT(*pipeline)->stages[i].flags = request.stages[i].flags;
+    }
     return VK_SUCCESS;
 }
 
@@ -278,6 +292,7 @@ static VkResult create_shader(const VkShaderCreateInfoEXT *info, const VkAllocat
         return test_driver.rejection ? *test_driver.rejection : VK_ERROR_INITIALIZATION_FAILED;
     *shader = HANDLE(VkShaderEXT, create_object(allocator));
     add_stage(DRIVER_OBJECT(*shader), code, info, info->pSpecializationInfo);
+    DRIVER_OBJECT(*shader)->stages[0].flags = info->flags;
     return VK_SUCCESS;
 }
 

@@ -50,6 +50,11 @@ class RuleFiles(CommandTest):
         rule = f"[long]\nspec = 0=64, 3=1\nfreeze = {' | '.join([variant] * 64)}\n"
         self.assertTrue(self.listed(self.write("a.rules", rule)) == rule)
 
+    def test_negations_are_listed_as_they_were_read(self):
+        path = self.write("a.rules", "[a]\nhide=yes\nname!=a*\nDriver  != MESA_RADV\nname = *\nname != b*\n")
+        expected = "[a]\ndriver != MESA_RADV\nname != a*\nname = *\nname != b*\nhide = yes\n"
+        self.assertEqual(self.listed(path), expected)
+
     def test_a_fault_drops_its_rule_and_no_other(self):
         faults = {
             "freeze = push+2=1": "multiple of 4",
@@ -60,6 +65,13 @@ class RuleFiles(CommandTest):
             "spec = 64": "not ID=VALUE",
             "spec = 0=1x": "not ID=VALUE",
             "spec = 0=1, 0=2": "constant 0 twice",
+            "set_spec = 0=1, 0=2": "'set_spec' gives constant 0 twice",
+            "subgroup_size = 48": "not a subgroup size",
+            "subgroup_size = 32, 64": "takes one value",
+            "hide = maybe": "neither yes nor no",
+            "hide != yes": "only a condition",
+            "engine_version = new": "not a version",
+            "stage != fragmnet": "nearest is 'fragment'",
             "drivr = MESA_RADV": "nearest is 'driver'",
             "driver = nvidia": "nearest is 'NVIDIA_PROPRIETARY'",
             "driver = MESA_RADW": "nearest is 'MESA_RADV'",

@@ -38,6 +38,16 @@ class RulesInTheLayer(CommandTest):
         (record,) = shader_records(self.folder / "report")
         self.assertEqual((record["rules"], record["result"]), (["here"], "skipped"))
 
+    def test_summary_shows_a_negation(self):
+        _, said = self.dispatch("[a]\ndriver != MESA_LLVMPIPE\nhide = no\n[b]\nstage != compute\nhide = no\n")
+        self.assertIn("it wants driver != MESA_LLVMPIPE, and found 'MESA_LLVMPIPE'", said)
+        self.assertIn("it wants stage != compute, and found no such shader", said)
+
+    def test_set_spec_reaches_the_shader_with_and_without_the_optimizer(self):
+        self.module = self.kernel("valued", "data[0] = value;", "layout(constant_id = 1) const uint value = 3;")
+        for passes in ("default", "none"):
+            self.assertEqual(self.dispatch(f"[a]\nset_spec = 1=0x44\npasses = {passes}\n")[0], 0x44)
+
     def test_summary_of_a_program_that_never_ends_its_device(self):
         rules = self.write(
             "a.rules",

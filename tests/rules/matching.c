@@ -28,9 +28,13 @@ static const struct rule_facts nvidia = {
     .device_name = "NVIDIA GeForce RTX 4090",
     .application = "Skyfall",
     .executable = "Z:\\games\\sky\\Game.exe",
+    .application_version = 1 << 22 | 20 << 12 | 3,
+    .engine_version = 5 << 22,
 };
 
 static const struct hash hash = {0x3fa94c1e00112233, 0x445566778899aabb};
+
+#define WORD(a, b, c) ((a) | (b) << 8 | (c) << 16)
 
 struct scene {
     struct rules rules;
@@ -44,8 +48,9 @@ static void parse(struct job *job, void *context) {
     rule_set_parse(job, &scene->rules.set, "test.rules", job_printf(job, "%s", scene->text));
 }
 
-/* Decides for a fragment shader that has OpKill and Sin. Only those instructions are there. */
-static void decide(struct scene *scene, const struct rule_facts *facts, const char *text) {
+/* Decides for two fragment shaders that have OpKill and Sin. Only those instructions are there. */
+static void decide_for(struct scene *scene, const struct rule_facts *facts, const char *text,
+                       const char *entry_point) {
     enum {
         SET = 1,
         ANY,
@@ -54,7 +59,9 @@ static void decide(struct scene *scene, const struct rule_facts *facts, const ch
     /* clang-format off */
     uint32_t code[] = {SPV_MAGIC, SPV_VERSION_1_3, 0, BOUND, 0,
                        spv_first_word(SpvOpExtInstImport, 6), SET, 0, 0, 0, 0,
-                       spv_first_word(SpvOpEntryPoint, 4), SpvExecutionModelFragment, ANY, 0,
+                       spv_first_word(SpvOpEntryPoint, 4), SpvExecutionModelFragment, ANY, WORD('s', 'k', 'y'),
+                       spv_first_word(SpvOpEntryPoint, 4), SpvExecutionModelFragment, ANY, WORD('s', 'e', 'a'),
+                       spv_first_word(SpvOpString, 3), ANY, WORD('d', '/', 'f'),
                        spv_first_word(SpvOpFunction, 5), ANY, ANY, 0, ANY,
                        spv_first_word(SpvOpExtInst, 6), ANY, ANY, SET, GLSL_SIN, ANY,
                        spv_first_word(SpvOpKill, 1)};
@@ -67,6 +74,16 @@ static void decide(struct scene *scene, const struct rule_facts *facts, const ch
     assert_string_equal(scene->rules.set.faults.count ? scene->rules.set.faults.items[0] : "", "");
     scene->device = device_rules_create(&scene->rules, facts);
     assert_true(device_rules_decide(scene->device, "size", hash, code, sizeof code, &scene->decision));
+    if (!entry_point)
+        return;
+    assert_true(scene->decision.depends_on_use);
+    rule_decision_free(&scene->decision);
+    assert_true(device_rules_decide_for_use(scene->device, "size", hash, code, sizeof code,
+                                            (struct rule_use){.entry_point = entry_point}, &scene->decision));
+}
+
+static void decide(struct scene *scene, const struct rule_facts *facts, const char *text) {
+    decide_for(scene, facts, text, NULL);
 }
 
 static void finish(struct scene *scene) {
@@ -110,12 +127,45 @@ static void each_condition_holds_and_fails(void **state) {
         {"shader = 00, 3FA94C1E", "shader = 3fa94c1f"},
         {"shader = 3fa94c1e001122334", "shader = 3fa94c1e001122335"},
         {"shader = 3fa94c1e00112233445566778899aabb", "shader = 3fa94c1e00112233445566778899aaba"},
-        {"shader = 3f, 3fa9\nstage = fragment", "shader = 3f\nstage = vertex"},
+        {"application_version = 1.20.3", "application_version = >1.20"},
+        {"engine_version = >=5, <6", "engine_version = <2"},
+        {"name = f", "name = d"},
+        {"name = D/*", "name = sky"},
+        {"entry_point = s*", "entry_point = main"},
     };
-    for (size_t i = 0; i < COUNT_OF(pairs); i++)
-        for (int fails = 0; fails <= 1; fails++)
-            if (holds_on(&nvidia, pairs[i][fails]) == fails)
-                fail_msg("'%s' should %s", pairs[i][fails], fails ? "fail" : "hold");
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        for (int fails = 0; fails <= 1; fails++) {
+            const char *text = pairs[i][fails];
+            int key_length = (int)strcspn(text, "=");
+            char *negation = string_printf("%.*s!%s", key_length, text, text + key_length);
+            if (holds_on(&nvidia, text) == fails || holds_on(&nvidia, negation) != fails)
+                fail_msg("'%s' should %s, unless it is negated", text, fails ? "fail" : "hold");
+            free(negation);
+        }
+    }
+    assert_true(holds_on(&nvidia, "shader = 3f, 3fa9\nstage = fragment"));
+    assert_false(holds_on(&nvidia, "shader = 3f\nstage = vertex"));
+    assert_true(holds_on(&nvidia, "uses = Sin\nuses != Cos\napplication != A*\napplication != B*"));
+    assert_false(holds_on(&nvidia, "uses = Sin\nuses != OpKill"));
+    assert_false(holds_on(&nvidia, "application != A*\napplication != S*"));
+}
+
+static void a_use_tells_entry_points_apart(void **state) {
+    (void)state;
+    struct scene scene;
+    decide_for(
+        &scene, &nvidia,
+        "[all]\npasses = cse\n[a]\nentry_point = sky\npasses = dce\n[b]\nentry_point != sky\nhide = yes\n"
+        "[c]\nentry_point = sea\nspec = 0=1\npasses = none\n",
+        "sea");
+    assert_string_equal(scene.decision.passes, "size,cse");
+    assert_true(scene.decision.hides);
+    struct buffer report = device_rules_report(scene.device, RULES_AT_END);
+    assert_non_null(strstr(report.text, "\"line\":1,\"shaders\":1}"));
+    assert_non_null(strstr(report.text, "\"unmatched\":\"entry_point\",\"wanted\":\"sky\"}"));
+    assert_non_null(strstr(report.text, "\"unmatched\":\"spec\""));
+    buffer_free(&report);
+    finish(&scene);
 }
 
 static void versions_are_decoded_by_driver(void **state) {
@@ -211,7 +261,7 @@ static void variants_add_up_and_turn_the_pass_on(void **state) {
            "[waits]\nspec = 0=1\nfreeze = push+0=4\n[b]\nfreeze = 0.1+8=0x10\n");
     assert_string_equal(scene.decision.passes, "size,none,freeze,freeze");
     assert_string_equal(scene.decision.freeze, "push+0=1, push+4=2 | push+0=3|0.1+8=0x10");
-    assert_true(scene.decision.depends_on_values);
+    assert_true(scene.decision.depends_on_use);
     finish(&scene);
 }
 
@@ -246,11 +296,11 @@ static bool spec_holds(const char *condition, const vkhone_spec_value *given) {
     decide(&scene, &nvidia, text);
     assert_int_equal(scene.decision.name_count, 0);
     rule_decision_free(&scene.decision);
-    assert_true(device_rules_decide_for_values(scene.device, "size", hash, code, sizeof code,
-                                               (struct spec_values){given, given->size != 0},
-                                               &scene.decision));
+    assert_true(device_rules_decide_for_use(scene.device, "size", hash, code, sizeof code,
+                                            (struct rule_use){"main", {given, given->size != 0}},
+                                            &scene.decision));
     bool fired = scene.decision.name_count == 1;
-    assert_int_equal(scene.decision.depends_on_values, fired);
+    assert_int_equal(scene.decision.depends_on_use, fired);
     finish(&scene);
     free(text);
     return fired;
@@ -356,6 +406,7 @@ static void globs_ignore_the_locale(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_condition_holds_and_fails),
+        cmocka_unit_test(a_use_tells_entry_points_apart),
         cmocka_unit_test(versions_are_decoded_by_driver),
         cmocka_unit_test(later_rules_apply_on_top),
         cmocka_unit_test(the_report_names_the_failing_condition),

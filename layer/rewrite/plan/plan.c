@@ -67,12 +67,12 @@ void plan_decide(struct plan *plan, const struct configuration *configuration, c
         follow_decision(plan, configuration, code, size, hash);
 }
 
-bool plan_decide_for_values(struct plan *plan, const struct configuration *configuration, const void *code,
-                            size_t size, struct hash hash, struct spec_values values) {
+bool plan_decide_for_use(struct plan *plan, const struct configuration *configuration, const void *code,
+                         size_t size, struct hash hash, struct rule_use use) {
     *plan = (struct plan){0};
-    if (!device_rules_decide_for_values(configuration->rewriter->device->rules, configuration->passes, hash,
-                                        code, size, values, &plan->decision) ||
-        !plan->decision.depends_on_values) {
+    if (!device_rules_decide_for_use(configuration->rewriter->device->rules, configuration->passes, hash,
+                                     code, size, use, &plan->decision) ||
+        !plan->decision.depends_on_use) {
         plan_free(plan);
         return false;
     }
@@ -83,5 +83,6 @@ bool plan_decide_for_values(struct plan *plan, const struct configuration *confi
 void plan_free(struct plan *plan) {
     rule_decision_free(&plan->decision);
     free(plan->replacement.bytes);
+    free(plan->values);
     buffer_free(&plan->warnings);
 }

@@ -116,23 +116,21 @@ static int compare_rule_records(const void *left, const void *right) {
     return order ? order : is_waiting(a) - is_waiting(b);
 }
 
-/* The conditions that no shader met. Of a device that never ended, it is not known which one it was. */
-static const char *shader_conditions(struct job *job, const cJSON *record) {
-    const char *text = "";
-    for (enum rule_key key = RULE_SHADER; key < RULE_PASSES; key++) {
-        const char *wanted =
-            field_text(record, progress_of(record) == key && !is_waiting(record) ? "wanted" : rule_keys[key]);
-        if (*wanted)
-            text = job_printf(job, "%s%s%s = %.100s", text, *text ? " and " : "", rule_keys[key], wanted);
-    }
-    return text;
+/* What a rule wanted in vain. Of a device that never ended, it is not known which condition that was. */
+static const char *unmet_conditions(struct job *job, const cJSON *record) {
+    if (is_waiting(record))
+        return job_printf(job, "%.400s", field_text(record, "conditions"));
+    const char *wanted = field_text(record, "wanted");
+    bool is_negated = field_flag(record, "negated");
+    return *wanted
+               ? job_printf(job, "%s %s %.100s", field_text(record, "unmatched"), sign_of(is_negated), wanted)
+               : "";
 }
 
 static void say_unmatched(struct job *job, const cJSON *record) {
-    const char *conditions = shader_conditions(job, record), *why = "no shader reached it";
+    const char *conditions = unmet_conditions(job, record), *why = "no shader reached it";
     if (progress_of(record) < RULE_SHADER)
-        why = job_printf(job, "it wants %s = %.100s, and found '%s'", field_text(record, "unmatched"),
-                         field_text(record, "wanted"), field_text(record, "found"));
+        why = job_printf(job, "it wants %s, and found '%s'", conditions, field_text(record, "found"));
     else if (*conditions)
         why = job_printf(job, "it wants %s, and found no such shader", conditions);
     say("rule [%s] never matched: %s", field_text(record, "name"), why);

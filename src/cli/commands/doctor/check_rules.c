@@ -52,15 +52,21 @@ static void load(const struct invocation *invocation, struct rule_set *set) {
     }
 }
 
+static void print_clause(struct job *job, const struct clause *clause) {
+    const char *text = printable(job, clause->text);
+    const char *quote = strpbrk(text, "#;") ? "\"" : "";
+    printf("%s %s %s%s%s\n", rule_keys[clause->key], sign_of(clause->is_negated), quote,
+           *text ? text : "none", quote);
+}
+
 static void print_rule(struct job *job, const struct rule *rule) {
     printf("# %s:%u\n", printable(job, rule->file), rule->line);
     printf("[%s]\n", printable(job, rule->name));
-    for (enum rule_key key = 0; key < RULE_KEY_COUNT; key++) {
-        const char *text = rule->clauses[key] ? printable(job, rule->clauses[key]->text) : NULL;
-        const char *quote = text && strpbrk(text, "#;") ? "\"" : "";
-        if (text)
-            printf("%s = %s%s%s\n", rule_keys[key], quote, *text ? text : "none", quote);
-    }
+    for (uint32_t i = 0; i < rule->conditions.count; i++)
+        print_clause(job, rule->conditions.items[i]);
+    for (enum rule_key key = RULE_PASSES; key < RULE_KEY_COUNT; key++)
+        if (rule->clauses[key])
+            print_clause(job, rule->clauses[key]);
     putchar('\n');
 }
 

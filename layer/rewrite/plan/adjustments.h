@@ -1,0 +1,32 @@
+/*
+ * The rule actions `set_spec` and `subgroup_size`, which change how the driver is asked to use a shader.
+ * What the shader or the device cannot take is left as the application gave it, with a warning in the plan.
+ */
+#pragma once
+
+#include "core/device_request.h"
+#include "rewrite/plan/plan.h"
+
+/* Turns on what the device's rules may need. */
+void adjustments_prepare(struct rewriter *rewriter, struct device_request *request);
+
+/* Sets `plan->values`. Returns the values that the use is to have, which live as long as the plan. */
+struct spec_values plan_adjust_values(struct plan *plan, const void *code, size_t size,
+                                      struct spec_values given);
+
+/* A use as the driver will see it. */
+struct subgroup_user {
+    const void *code;
+    size_t size;
+    struct rule_use use;
+    VkShaderStageFlagBits stage;
+    bool requires_full_subgroups;
+};
+
+/* Sets `plan->subgroup_size`. */
+void plan_adjust_subgroup_size(struct plan *plan, const struct rewriter *rewriter,
+                               const struct subgroup_user *user);
+
+/* Each changes a copy of the application's struct, which then borrows from the job and the plan. */
+void adjust_stage(struct job *job, struct plan *plan, VkPipelineShaderStageCreateInfo *stage);
+void adjust_object(struct job *job, struct plan *plan, VkShaderCreateInfoEXT *object);
