@@ -1,19 +1,22 @@
 /* The layer's entry point, its features, and the look-up of commands by which the loader finds the rest. */
 #include "core/device.h"
 #include "core/hooks.h"
+#include "find/find.h"
 #include "hide/hide.h"
 #include "learn/learn.h"
 #include "rewrite/rewrite.h"
 #include "timing/timing.h"
 #include "track/track.h"
 #include "variants/variants.h"
+#include "watchdog/watchdog.h"
 
 #include <assert.h>
 #include <string.h>
 
 /* From the driver up: the last is the first to see a call of the application's. */
 static const struct feature *const features[] = {
-    &rewrite_feature, &learn_feature, &track_feature, &variants_feature, &timing_feature, &hide_feature,
+    &rewrite_feature, &learn_feature,    &track_feature, &variants_feature, &timing_feature,
+    &hide_feature,    &contents_feature, &find_feature,  &watchdog_feature,
 };
 static_assert(COUNT_OF(features) <= MAX_FEATURES, "an instance has room for every feature");
 

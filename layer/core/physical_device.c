@@ -67,3 +67,15 @@ void physical_device_get_features(const struct physical_device *physical, void *
     if (get)
         get(physical->handle, &all);
 }
+
+uint32_t physical_device_coherent_type(const struct physical_device *physical, uint32_t allowed) {
+    const VkMemoryPropertyFlags wanted =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    VkPhysicalDeviceMemoryProperties memory;
+    physical->instance->next.GetPhysicalDeviceMemoryProperties(physical->handle, &memory);
+    uint32_t type = 0;
+    while (type + 1 < memory.memoryTypeCount &&
+           !(allowed & 1U << type && (memory.memoryTypes[type].propertyFlags & wanted) == wanted))
+        type++;
+    return type;
+}

@@ -18,3 +18,6 @@ bool physical_device_has_extension(const struct physical_device *physical, const
 /* Each fills in one struct that extends VkPhysicalDeviceProperties2 or VkPhysicalDeviceFeatures2. */
 void physical_device_get_properties(const struct physical_device *physical, void *properties);
 void physical_device_get_features(const struct physical_device *physical, void *features);
+
+/* A memory type among those allowed that is coherent with the host. Vulkan promises each buffer one. */
+uint32_t physical_device_coherent_type(const struct physical_device *physical, uint32_t allowed);

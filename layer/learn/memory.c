@@ -14,19 +14,6 @@ struct memory_chunk {
     VkDeviceMemory memory;
 };
 
-/* Vulkan promises each buffer such a type. */
-static uint32_t coherent_type(const struct device *device, uint32_t allowed) {
-    const VkMemoryPropertyFlags wanted =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    VkPhysicalDeviceMemoryProperties memory;
-    device->instance->next.GetPhysicalDeviceMemoryProperties(device->physical.handle, &memory);
-    uint32_t type = 0;
-    while (type + 1 < memory.memoryTypeCount &&
-           !(allowed & 1U << type && (memory.memoryTypes[type].propertyFlags & wanted) == wanted))
-        type++;
-    return type;
-}
-
 static bool chunk_fill(const struct learner *learner, struct memory_chunk *chunk,
                        struct shared_memory *whole) {
     VkDevice device = learner->device->handle;
@@ -41,8 +28,9 @@ static bool chunk_fill(const struct learner *learner, struct memory_chunk *chunk
     learner->next.GetBufferMemoryRequirements(device, chunk->buffer, &needs);
     const VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    const VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
-                                         coherent_type(learner->device, needs.memoryTypeBits)};
+    const VkMemoryAllocateInfo memory = {
+        VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
+        physical_device_coherent_type(&learner->device->physical, needs.memoryTypeBits)};
     void *mapped = NULL;
     if (learner->next.AllocateMemory(device, &memory, NULL, &chunk->memory) != VK_SUCCESS ||
         learner->next.BindBufferMemory(device, chunk->buffer, chunk->memory, 0) != VK_SUCCESS ||

@@ -52,22 +52,37 @@ static bool parse_level(const char *text, enum log_level *level) {
     return false;
 }
 
+/* Steps over a number and the spaces after it, whatever the locale. It is `*number` over `*divisor`. */
+static const char *after_decimal(const char *text, double *number, double *divisor) {
+    *number = 0;
+    *divisor = 1;
+    for (; *text >= '0' && *text <= '9'; text++)
+        *number = *number * 10 + (*text - '0');
+    if (*text == '.') {
+        for (text++; *text >= '0' && *text <= '9' && *divisor < 1e9; text++) {
+            *number = *number * 10 + (*text - '0');
+            *divisor *= 10;
+        }
+    }
+    return text + strspn(text, " ");
+}
+
+/* "2", "0.5 s", or "off" for 0. */
+static bool parse_seconds(const char *text, uint64_t *nanoseconds) {
+    double number, divisor;
+    const char *next = after_decimal(text, &number, &divisor);
+    bool is_number = strpbrk(text, "0123456789") && (!*next || is_word(next, "s")) && number / divisor < 1e9;
+    *nanoseconds = is_number ? (uint64_t)(number / divisor * 1e9) : 0;
+    return is_number || is_word(text, "off");
+}
+
 /* "4096", "500M", "1.5 GiB": every unit is a power of 1024. */
 static bool parse_size(const char *text, uint64_t *size) {
     static const char units[] = "KkMmGgTt";
-    double number = 0, divisor = 1;
-    const char *next = text;
-    for (; *next >= '0' && *next <= '9'; next++)
-        number = number * 10 + (*next - '0');
-    if (next == text)
+    if (*text < '0' || *text > '9')
         return false;
-    if (*next == '.') {
-        for (next++; *next >= '0' && *next <= '9' && divisor < 1e9; next++) {
-            number = number * 10 + (*next - '0');
-            divisor *= 10;
-        }
-    }
-    next += strspn(next, " ");
+    double number, divisor;
+    const char *next = after_decimal(text, &number, &divisor);
     const char *unit = *next ? strchr(units, *next) : NULL;
     if (unit) {
         number *= (double)(UINT64_C(1024) << 10 * ((unit - units) / 2));
@@ -90,6 +105,8 @@ bool setting_check(enum setting setting, const char *value, char *message, size_
         return vkhone_check_passes(value, message, capacity) == VKHONE_OK;
     if (type == SETTING_TYPE_SIZE && !parse_size(value, &size))
         expected = "a size; the choices are 0, or a number of bytes with K, M, G or T, such as 500M";
+    if (type == SETTING_TYPE_SECONDS && !parse_seconds(value, &size))
+        expected = "a time; the choices are off, or a number of seconds, such as 2 or 0.5";
     if (type == SETTING_TYPE_LEVEL && !parse_level(value, &level))
         expected = "a log level; the choices are off, error, warn, info, debug";
     if (type == SETTING_TYPE_WHEN && !is_word(value, "auto") && !is_word(value, "always") &&
@@ -227,6 +244,8 @@ void settings_finish(struct settings *settings) {
         values[SETTING_CACHE_DIR] = path_in_user_folder(USER_FOLDER_CACHE, "vkhone");
     if (values[SETTING_CACHE_SIZE])
         (void)parse_size(values[SETTING_CACHE_SIZE], &settings->cache_size);
+    if (values[SETTING_WATCHDOG])
+        (void)parse_seconds(values[SETTING_WATCHDOG], &settings->watchdog_nanoseconds);
     if (values[SETTING_LOG])
         (void)parse_level(values[SETTING_LOG], &settings->log.level);
 

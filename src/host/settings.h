@@ -38,6 +38,7 @@ enum setting {
 enum setting_type {
     SETTING_TYPE_PASS_LIST,
     SETTING_TYPE_SIZE,
+    SETTING_TYPE_SECONDS,
     SETTING_TYPE_LEVEL,
     SETTING_TYPE_WHEN,
     SETTING_TYPE_FILE,
@@ -65,6 +66,7 @@ struct settings {
     /* Once finished: NULL for a setting without a value. Paths are absolute, or SETTING_STANDARD_ERROR. */
     char *values[SETTING_COUNT];
     uint64_t cache_size;
+    uint64_t watchdog_nanoseconds; /* 0 is off */
     struct log log;
     struct buffer faults; /* terminated messages that wait until the log level is known */
 };

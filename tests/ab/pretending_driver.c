@@ -3,6 +3,8 @@
  * queue, VK_KHR_pipeline_executable_properties, and a clock with PRETEND_BITS valid bits. Each query on
  * that clock is a fixed number of ticks after the one before, and it wraps around after the first.
  *
+ * With PRETEND_LOSS, a wait for a queue tells that the device is lost.
+ *
  * Without PRETEND_BITS it claims none of that, and has the clock of working_clock.c instead.
  */
 #include "pretending.h"
@@ -146,6 +148,10 @@ static VkResult GetPipelineExecutableStatisticsKHR(VkDevice of, const VkPipeline
     return VK_SUCCESS;
 }
 
+static VkResult QueueWaitIdle(VkQueue queue) {
+    return VK_ERROR_DEVICE_LOST;
+}
+
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice of, const char *name);
 
 static PFN_vkVoidFunction pretended(const char *name) {
@@ -153,6 +159,10 @@ static PFN_vkVoidFunction pretended(const char *name) {
     OFFER(GetDeviceProcAddr);
     if (strcmp(name, "vkCmdDrawOfTheFuture") == 0) /* a command that no layer knows */
         return working_clock_command("vkCmdDraw");
+    if (getenv("PRETEND_LOSS")) {
+        OFFER(QueueWaitIdle);
+        return NULL;
+    }
     if (!getenv("PRETEND_BITS"))
         return only_instance && real_command(name) ? working_clock_command(name) : NULL;
     OFFER(GetPhysicalDeviceProperties);

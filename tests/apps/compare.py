@@ -1,7 +1,8 @@
 """Runs real programs without the layer, with it twice, while it learns, and under the rules that it learned.
 
 The results must be the same, every shader must be optimized, and the second run with the layer must find
-them all in the cache. A program that fails on a driver without the layer is skipped there.
+them all in the cache. A program that fails on a driver without the layer is skipped there. The cases named
+"find" search for a shader with `vkhone find`.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import re
 from functools import partial
 from pathlib import Path
 
+from apps import finding
 from apps.learned import count_variants
 from apps.programs import private_display, programs
 from support.drivers import DRIVERS
@@ -87,7 +89,7 @@ def main():
         f"{program.name} on {driver}": partial(compare, program, driver, settings, learns=not arguments.quick)
         for program in programs(3 if arguments.quick else arguments.piglit)
         for driver in program.drivers
-    }
+    } | finding.CASES
     pattern = QUICK if arguments.quick else arguments.pattern
     with private_display():
         check_all({name: case for name, case in cases.items() if re.search(pattern, name)})

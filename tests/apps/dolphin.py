@@ -45,6 +45,11 @@ def executable(scene):
     return made_once(f"{scene}.elf", source, make)
 
 
+def command(home, scene, settings):
+    options = [f"--config={key}={value}" for key, value in (SETTINGS | settings).items()]
+    return (DOLPHIN, "-u", home, "-p", "x11", "-v", "Vulkan", *options, "-e", executable(scene))
+
+
 def rasterizer_nanoseconds(process):
     total = 0
     for thread in Path(f"/proc/{process.pid}/task").iterdir():
@@ -84,22 +89,9 @@ def main():
     )
     arguments = parser.parse_args()
     mode = SPECIALIZED if arguments.specialized else UBERSHADERS
-    settings = SETTINGS | {"Graphics.Settings.ShaderCompilationMode": mode}
-    options = [f"--config={key}={value}" for key, value in settings.items()]
     with scratch() as home:
-        command = (
-            DOLPHIN,
-            "-u",
-            home,
-            "-p",
-            "x11",
-            "-v",
-            "Vulkan",
-            *options,
-            "-e",
-            executable(arguments.scene),
-        )
-        with subprocess.Popen(command, stdout=sys.stderr) as game:
+        words = command(home, arguments.scene, {"Graphics.Settings.ShaderCompilationMode": mode})
+        with subprocess.Popen(words, stdout=sys.stderr) as game:
             try:
                 watch(game, home / "Dump/Frames", arguments.frames)
                 game.terminate()

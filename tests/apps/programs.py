@@ -224,6 +224,17 @@ def steady_programs():
 
 
 @contextmanager
+def x_server(*options):
+    """Yields the display of a new Xvfb."""
+    command = (tool("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset", *options)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield f":{server.stdout.readline().strip()}"
+        finally:
+            server.terminate()
+
+
+@contextmanager
 def private_display():
     """Points DISPLAY at a new Xvfb, or at nothing if that is not installed."""
     for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
@@ -231,10 +242,5 @@ def private_display():
     if not shutil.which("Xvfb"):
         yield
         return
-    command = (tool("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset")
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
-            yield
-        finally:
-            server.terminate()
+    with x_server() as os.environ["DISPLAY"]:
+        yield

@@ -9,9 +9,10 @@ static const struct command_option help_option = {"--help", "-h", NULL, "Show th
 
 const struct command_option *setting_option(enum setting setting) {
     static const char *const values[] = {
-        [SETTING_TYPE_PASS_LIST] = "LIST", [SETTING_TYPE_SIZE] = "SIZE",  [SETTING_TYPE_LEVEL] = "LEVEL",
-        [SETTING_TYPE_FILE] = "FILE",      [SETTING_TYPE_FOLDER] = "DIR", [SETTING_TYPE_PATH_LIST] = "PATHS",
-        [SETTING_TYPE_WHEN] = "WHEN",
+        [SETTING_TYPE_PASS_LIST] = "LIST", [SETTING_TYPE_SIZE] = "SIZE",
+        [SETTING_TYPE_LEVEL] = "LEVEL",    [SETTING_TYPE_FILE] = "FILE",
+        [SETTING_TYPE_FOLDER] = "DIR",     [SETTING_TYPE_PATH_LIST] = "PATHS",
+        [SETTING_TYPE_WHEN] = "WHEN",      [SETTING_TYPE_SECONDS] = "SECONDS",
     };
     static struct {
         struct command_option option;
