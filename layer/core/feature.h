@@ -43,6 +43,7 @@ struct feature {
     bool (*is_wanted)(const struct instance *instance);
     const struct feature *needs[MAX_FEATURE_NEEDS]; /* these must be lower in the stack */
     const char *instance_extension;                 /* that it needs before Vulkan 1.1, or NULL */
+    bool needs_all_code; /* it cannot serve a pipeline that the application makes from what it has stored */
 
     size_t state_size; /* of what it keeps for each device, which starts as zero */
     const struct command *commands;

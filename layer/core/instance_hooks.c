@@ -34,11 +34,12 @@ static void configure(struct instance *instance, const struct feature_stack *fea
     layer_settings_read(&instance->settings, info);
     instance->rules = rules_load(instance->settings.values[SETTING_RULES], &instance->settings.log);
     instance->rewrites_only_usefully = settings_want_useful_rewrites(&instance->settings);
-    char *const *values = instance->settings.values;
-    instance->needs_all_code = values[SETTING_DUMP_DIR] || values[SETTING_TIMING] ||
-                               values[SETTING_SAMPLES_DIR] || environment_get(ALL_CODE_VARIABLE);
-    salts_prepare(instance);
     instance->features = feature_stack_choose(features, instance);
+    instance->needs_all_code =
+        instance->settings.values[SETTING_DUMP_DIR] || environment_get(ALL_CODE_VARIABLE);
+    for (size_t i = 0; i < instance->features.count; i++)
+        instance->needs_all_code |= instance->features.items[i]->needs_all_code;
+    salts_prepare(instance);
 }
 
 static void state_destroy(struct instance *instance) {

@@ -82,14 +82,10 @@ static void prepare(void *state, struct device *device, struct device_request *r
     hider->tracker->rewriter->hide = hide;
 }
 
-static void release_nothing(void *value) {
-    (void)value;
-}
-
 static void finish(void *state) {
     struct hider *hider = state;
     track_unsubscribe(hider->tracker, &hider->subscription);
-    handle_map_finish(&hider->hidden, release_nothing);
+    handle_map_finish(&hider->hidden, NULL);
 }
 
 const struct feature hide_feature = {

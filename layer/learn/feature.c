@@ -68,6 +68,7 @@ const struct feature learn_feature = {
     .is_wanted = is_wanted,
     .needs = {&rewrite_feature},
     .instance_extension = VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME,
+    .needs_all_code = true,
     .state_size = sizeof(struct learner),
     .commands = commands,
     .command_count = COUNT_OF(commands),

@@ -297,7 +297,7 @@ void pipeline_batch_note_created(const struct pipeline_batch *batch, const VkPip
             report_rejection(device_for(batch), stage->shader, &stage->rewrite);
         /* What a filter makes is good for one run, and an identifier stands for nothing but the code. */
         if (stage->has_alias && pipelines[stage->pipeline] && !stage->rewrite.filtered &&
-            !rewrite_adjusts_use(&stage->rewrite) && !rewrite_hides_use(&stage->rewrite))
+            !rewrite_adjusts_use(&stage->rewrite))
             identifier_remember(batch->configuration->rewriter, stage->hash, &stage->use,
                                 &batch->copied_stages[i]);
     }

@@ -104,10 +104,6 @@ static inline bool rewrite_adjusts_use(const struct rewrite *rewrite) {
     return rewrite->narrowed && (rewrite->narrowed->plan.values || rewrite->narrowed->plan.subgroup_size);
 }
 
-static inline bool rewrite_hides_use(const struct rewrite *rewrite) {
-    return rewrite->narrowed && rewrite->narrowed->plan.decision.hides;
-}
-
 static inline bool rewrite_is_original(const struct rewrite *rewrite) {
     return rewrite->record.result == SHADER_SKIPPED && !rewrite->filtered;
 }

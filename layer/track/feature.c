@@ -44,6 +44,7 @@ static void finish(void *state) {
 
 const struct feature track_feature = {
     .needs = {&rewrite_feature},
+    .needs_all_code = true,
     .state_size = sizeof(struct tracker),
     .commands = commands,
     .command_count = COUNT_OF(commands),

@@ -54,10 +54,6 @@ static void log_program(const struct watchdog *watchdog, uint64_t submission, co
     buffer_free(&text);
 }
 
-static void release_nothing(void *value) {
-    (void)value;
-}
-
 /* Gives each program once, in the place and the state of its first unfinished use. */
 static void list_programs(const struct watchdog *watchdog, const struct flight *flight, enum alarm alarm,
                           struct buffer *record) {
@@ -84,7 +80,7 @@ static void list_programs(const struct watchdog *watchdog, const struct flight *
     if (count > MAX_LOGGED)
         log_error(log, "submission %" PRIu64 " has %" PRIu32 " more pipelines, which the report lists",
                   flight->number, count - MAX_LOGGED);
-    handle_map_finish(&listed, release_nothing);
+    handle_map_finish(&listed, NULL);
 }
 
 void alarm_raise(const struct watchdog *watchdog, const struct flight *flight, enum alarm alarm) {

@@ -13,7 +13,8 @@ void handle_map_finish(struct handle_map *map, void (*release)(void *value)) {
     for (size_t i = 0; i < map->bucket_count; i++)
         for (struct handle_entry *entry; (entry = map->buckets[i]); free(entry)) {
             map->buckets[i] = entry->next;
-            release(entry->value);
+            if (release)
+                release(entry->value);
         }
     free(map->buckets);
 }

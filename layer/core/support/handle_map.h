@@ -13,7 +13,7 @@ struct handle_map {
     size_t bucket_count, count;
 };
 
-/* Gives each value to `release`. */
+/* Gives each value to `release`, unless that is NULL. */
 void handle_map_finish(struct handle_map *map, void (*release)(void *value));
 
 /*
