@@ -12,6 +12,7 @@
 #include <stdlib.h>
 
 enum {
+    LATE_VERDICTS = 5,
     LIVE_BLOCKS = 30,
     LIVE_LEAST_COMMON_BLOCKS = 6, /* a minor pipeline with fewer stays out of the whole, not to coarsen it */
     TIGHT_LEAST_PAIRS = 6,        /* with fewer, an interval is too often tight by chance */
@@ -314,11 +315,11 @@ void comparison_analyze(struct comparison *comparison) {
 
 struct shortlist comparison_shortlist(const struct comparison *comparison, uint32_t length) {
     struct shortlist list = {0};
-    uint32_t late_verdicts = 0;
+    uint32_t late_verdicts[VERDICT_SLOWER + 1] = {0};
     for (uint32_t i = 0; i < comparison->compared.count; i++) {
         struct pipeline *pipeline = comparison->compared.items[i];
         enum verdict verdict = estimate_verdict(pipeline->result.estimate);
-        if (i < length || (verdict != VERDICT_INCONCLUSIVE && late_verdicts++ < length)) {
+        if (i < length || (verdict != VERDICT_INCONCLUSIVE && late_verdicts[verdict]++ < LATE_VERDICTS)) {
             VECTOR_PUSH(comparison->job, list.shown, pipeline);
         } else {
             list.other_count++;

@@ -156,7 +156,7 @@ struct shortlist {
     double other_share;
 };
 
-/* The first `length` of `compared`, and up to as many later ones that have a verdict. */
+/* The first `length` of `compared`, and a few later ones of each verdict but inconclusive. */
 struct shortlist comparison_shortlist(const struct comparison *comparison, uint32_t length);
 
 /* The pipeline's part of the time at stake in all that are compared, from 0 to 1. */

@@ -126,7 +126,7 @@ class Replaying(ProfileTest):
         for window in range(4):
             for key in range(count):
                 time = 100 * count - 99 * key + window
-                twin_time = 2 * time if key == slowed else time
+                twin_time = 2 * time if key == slowed else time // 2
                 records.append(timed(key, 1, time, window_nanoseconds=window))
                 records.append(timed(key, 1, twin_time, window_nanoseconds=window, twin=True))
         self.record(records)
@@ -136,7 +136,7 @@ class Replaying(ProfileTest):
 
         report = self.ab("--live", "--html", "out.html", "--", *REPLAY)
         self.assertAlmostEqual(sum(row["share"] for row in report["pipelines"]), 1)
-        self.assertRegex(self.done.stdout, rf"slower .* number {slowed}\.\n *9\d\.\d% in 4969 more")
+        self.assertRegex(self.done.stdout, rf"slower .* number {slowed}\.\n *9\d\.\d% in 4964 more")
         self.assertLess((self.folder / "out.html").stat().st_size, 300_000)
 
     def test_draws_are_checked_against_their_passes(self):

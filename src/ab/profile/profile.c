@@ -123,6 +123,9 @@ const char *profile_time_summary(const struct profile *profile) {
 
 const char *profile_creation_summary(const struct profile *profile) {
     struct job *job = profile->run.job;
+    if (profile->first_use_nanoseconds <= 0)
+        return job_printf(job, "Creating pipelines took %s.",
+                          duration_text(job, profile->creation_nanoseconds));
     return job_printf(job, "Creating pipelines took %s, and their first uses a further %s.",
                       duration_text(job, profile->creation_nanoseconds),
                       duration_text(job, profile->first_use_nanoseconds));
