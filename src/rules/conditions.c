@@ -5,8 +5,9 @@
 #include "os/strings.h"
 #include "rules/spec_values.h"
 
-#define FOR_EACH_TERM(term, clause)                                                                          \
-    for (const union term *term = (clause)->terms; (term) < (clause)->terms + (clause)->term_count; (term)++)
+#define FOR_EACH_TERM(item, clause)                                                                          \
+    for (const union term *(item) = (clause)->terms; (item) < (clause)->terms + (clause)->term_count;        \
+         (item)++)
 
 /* Only a pattern with a folder sees the folder of a path. */
 static bool path_matches(const char *path, const char *glob) {

@@ -75,11 +75,16 @@ def in_dolphin() -> str:
     cells = [(CELL * x + CELL // 2, CELL * y + CELL // 2) for y in range(ROWS) for x in range(COLUMNS)]
     wanted = cells[6]
     with stage() as (folder, screen, options):
-        settings = {"Dolphin.Movie.DumpFrames": False, "Graphics.Settings.ShaderCompilationMode": dolphin.SPECIALIZED}
+        settings = {
+            "Dolphin.Movie.DumpFrames": False,
+            "Graphics.Settings.ShaderCompilationMode": dolphin.SPECIALIZED,
+        }
         program = dolphin.command(folder / "home", "combiners", settings)
         note = find(program, screen, wanted, options)
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen((VKHONE, "run", "--rules", "found.rules", "--", *program), **quiet, **options) as game:
+        with subprocess.Popen(
+            (VKHONE, "run", "--rules", "found.rules", "--", *program), **quiet, **options
+        ) as game:
             try:
                 screen.await_colour(*cells[-1])
                 hidden = [cell for cell in cells if not screen.is_colourful(*cell)]

@@ -45,8 +45,8 @@ static VkCommandBuffer record(char **names, VkBuffer condition) {
     VkCommandBuffer commands = gpu_begin(&gpu);
     if (condition)
         GPU_COMMAND(&gpu, vkCmdBeginConditionalRenderingEXT)
-        (commands, GPU_INFO(VkConditionalRenderingBeginInfoEXT, CONDITIONAL_RENDERING_BEGIN_INFO_EXT,
-                            .buffer = condition));
+    (commands,
+     GPU_INFO(VkConditionalRenderingBeginInfoEXT, CONDITIONAL_RENDERING_BEGIN_INFO_EXT, .buffer = condition));
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, binding.layout, 0, 1, &binding.set, 0,
                             NULL);
     for (int i = 0; names[i]; i++) {

@@ -41,7 +41,9 @@ class Find(CommandTest):
         self.assertEqual((self.folder / f"out/{self.hash_of(module)}.spv").read_bytes(), module.read_bytes())
         self.assertEqual((self.folder / "out/found.rules").read_text(), done.stdout)
 
-        self.write("any.rules", done.stdout.replace("\napplication =", "\n#").replace("\nexecutable =", "\n#"))
+        self.write(
+            "any.rules", done.stdout.replace("\napplication =", "\n#").replace("\nexecutable =", "\n#")
+        )
         for rules, word in (("out/found.rules", 0x77), ("any.rules", 4)):
             words = self.vkhone("run", "--rules", rules, "--", WORKLOAD, "dispatch", module).stdout.split()
             self.assertEqual(int(words[4], 16), word)

@@ -1,6 +1,5 @@
 """Hiding, finding and the watchdog at once, in each way that Vulkan has to run a shader."""
 
-
 from collections import Counter
 
 from ab.playing import scene, working_clock

@@ -29,8 +29,9 @@ class Watchdog(CommandTest):
         lines = report.read_text().splitlines() if report.exists() else []
         return [json.loads(line) for line in lines if '"event":"watchdog"' in line]
 
-    def hang(self, hanging):
-        command = [str(word) for word in (VKHONE, "run", "--watchdog", "1.5", *self.program(hanging))]
+    def hang(self, program, seconds):
+        (self.folder / "report").unlink(missing_ok=True)
+        command = [str(word) for word in (VKHONE, "run", "--watchdog", seconds, *program)]
         options = {"cwd": self.folder, "env": environment(**self.variables), "text": True}
         with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as game:
             while game.poll() is None and not self.alarms():
@@ -39,11 +40,15 @@ class Watchdog(CommandTest):
             said = game.stderr.read()
         (alarm,) = self.alarms()
         self.assertEqual((alarm["cause"], alarm["submission"]), ("timeout", 1))
-        self.assertIn("watchdog: submission 1 has not finished within 1500 ms", said)
+        self.assertIn(f"watchdog: submission 1 has not finished within {seconds * 1000:.0f} ms", said)
         return alarm["pipelines"], said
 
     def check_hang(self, hanging):
-        pipelines, said = self.hang(hanging)
+        program = self.program(hanging)
+        for seconds in (0.25, 2, 16):  # a busy machine may still be at the first pipeline
+            pipelines, said = self.hang(program, seconds)
+            if pipelines[0]["name"] == self.hanging.name:
+                break
         states = [(pipeline["name"], pipeline["state"]) for pipeline in pipelines]
         self.assertEqual(states, [(self.hanging.name, "running"), ("after.comp.spv", "waiting")])
         shader = self.hash_of(self.hanging)

@@ -44,7 +44,9 @@ class RulesInTheLayer(CommandTest):
         self.assertIn("it wants stage != compute, and found no such shader", said)
 
     def test_set_spec_reaches_the_shader_with_and_without_the_optimizer(self):
-        self.module = self.kernel("valued", "data[0] = value;", "layout(constant_id = 1) const uint value = 3;")
+        self.module = self.kernel(
+            "valued", "data[0] = value;", "layout(constant_id = 1) const uint value = 3;"
+        )
         for passes in ("default", "none"):
             self.assertEqual(self.dispatch(f"[a]\nset_spec = 1=0x44\npasses = {passes}\n")[0], 0x44)
 

@@ -116,6 +116,8 @@ static void check_size(struct job *job, void *context) {
         job_fail(job, VKHONE_UNSUPPORTED, "it needs Vulkan 1.1, and the program uses 1.0");
     if (!limits->sType)
         job_fail(job, VKHONE_UNSUPPORTED, "the device lacks subgroupSizeControl");
+    if (limits->minSubgroupSize == limits->maxSubgroupSize && sizing->size != limits->minSubgroupSize)
+        job_fail(job, VKHONE_UNSUPPORTED, "the device has only subgroups of %u", limits->minSubgroupSize);
     if (sizing->size < limits->minSubgroupSize || sizing->size > limits->maxSubgroupSize)
         job_fail(job, VKHONE_UNSUPPORTED, "the device has subgroups of %u to %u, and not of %u",
                  limits->minSubgroupSize, limits->maxSubgroupSize, sizing->size);

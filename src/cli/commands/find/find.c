@@ -38,6 +38,7 @@ struct search {
     struct launch launch;
     const char *output, *folder, *report;
     struct process *process;
+    process_cause interruption;
     unsigned step;
     cJSON *listings; /* the replies that have the candidates */
     VECTOR(struct candidate) candidates;
@@ -263,6 +264,7 @@ static int run_program(struct search *search) {
         say_error("%s", job->reason);
     if (has_ended && !outcome.interruption && !file_exists(search->report))
         launch_explain_absence(&search->launch);
+    search->interruption = succeeded ? 0 : outcome.interruption;
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -281,7 +283,7 @@ static int run(const struct invocation *invocation) {
     (void)setvbuf(stdin, NULL, _IONBF, 0); /* so that no answer waits unseen in a buffer */
     int status = run_program(&search);
     (void)folder_remove(search.folder);
-    return status;
+    return launch_exit_status(status, search.interruption);
 }
 
 const struct command find_command = {
