@@ -1,6 +1,7 @@
 # The optimizer core. The layer, the command line and the tests link it, and see its inner headers.
 file(GLOB entry_files CONFIGURE_DEPENDS *.c *.h)
-file(GLOB_RECURSE core_files CONFIGURE_DEPENDS include/* base/* passes/* spv/* edit/* ir/* opt/* cleanup/* workaround/*)
+file(GLOB_RECURSE core_files CONFIGURE_DEPENDS include/* base/* passes/* spv/* edit/* ir/* opt/* cleanup/* workaround/*
+    substitute/*)
 list(APPEND core_files ${entry_files})
 
 add_custom_command(OUTPUT build_id.h

@@ -5,8 +5,11 @@
 #include "ir/read/read.h"
 #include "opt/freeze/freeze.h"
 #include "opt/optimize.h"
+#include "substitute/substitute.h"
 #include "validate.h"
 #include "workaround/workaround.h"
+
+#include <stdio.h>
 
 /* A job may do this much work, where a unit is about one instruction visited. Real shaders need a twentieth.
  */
@@ -14,6 +17,7 @@ enum {
     BASE_FUEL = 4000000,
     FUEL_PER_WORD = 200,
     FUEL_PER_UNROLLED = 32, /* for the N of unroll=N */
+    SUBSTITUTION_FUEL = 50000000, /* a large function may go into many places of a small shader */
 };
 
 /* What a job is expected to allocate. */
@@ -28,7 +32,7 @@ struct vkhone_result {
     vkhone_status status;
     const char *reason;
     const char *warnings;
-    uint32_t rewrites[PASS_COUNT];
+    uint32_t rewrites[PASS_COUNT], substitutions;
     size_t size;
     uint32_t code[];
 };
@@ -47,7 +51,8 @@ struct request {
     const vkhone_module *parsed; /* of the same code, or NULL */
     vkhone_options options;
     struct pass_set passes;
-    uint32_t rewrites[PASS_COUNT];
+    struct substitutes *substitutes; /* or NULL */
+    uint32_t rewrites[PASS_COUNT], substitutions;
     struct spv_module module;
 };
 
@@ -107,6 +112,32 @@ static void run_cleanups(struct job *job, void *context) {
     check_stage(job, request, VKHONE_INTERNAL_ERROR, "the output");
 }
 
+static void expose_to_substitutes(struct job *job, void *context) {
+    (void)job;
+    struct request *request = context;
+    if (substitutes_expose(request->substitutes, &request->module))
+        request->parsed = NULL;
+}
+
+/* Works on a copy of the request, so that a failure leaves no shield in the module. */
+static void run_shielded_optimizer(struct job *job, void *context) {
+    struct request *request = context;
+    struct request shielded = *request;
+    if (substitutes_shield(request->substitutes, &shielded.module))
+        shielded.parsed = NULL;
+    run_optimizer(job, &shielded);
+    job->fuel = fuel_for(shielded.module.word_count * sizeof(uint32_t));
+    substitutes_unshield(request->substitutes, &shielded.module);
+    *request = shielded;
+}
+
+static void run_substitutes(struct job *job, void *context) {
+    struct request *request = context;
+    job->fuel = SUBSTITUTION_FUEL + fuel_for(request->module.word_count * sizeof(uint32_t));
+    request->substitutions = substitutes_apply(
+        request->substitutes, pass_set_has(&request->passes, PASS_PRECISE_ALL), &request->module);
+}
+
 /* Runs a step that the request can do without. If vkhone declines it, the warning starts with `outcome`. */
 static void attempt(struct job *job, void (*step)(struct job *job, void *context), struct request *request,
                     const char *outcome) {
@@ -128,9 +159,14 @@ static void run_with_workarounds(struct job *job, struct request *request) {
         request->parsed = NULL;
     workarounds_before(job, &workarounds, &request->module);
     check_stage(job, request, VKHONE_INTERNAL_ERROR, "the first workarounds' output");
+    if (request->substitutes)
+        attempt(job, expose_to_substitutes, request, "substitute left the specialization constants");
     if (pass_set_optimizes(&request->passes))
-        attempt(job, run_optimizer, request, "only the workarounds were applied");
+        attempt(job, request->substitutes ? run_shielded_optimizer : run_optimizer, request,
+                "only the workarounds were applied");
     workarounds_after(job, &workarounds, &request->module);
+    if (request->substitutes)
+        attempt(job, run_substitutes, request, "substitute was not applied");
     attempt(job, run_cleanups, request, "not every clean-up was applied");
 }
 
@@ -154,19 +190,22 @@ static void run(struct job *job, void *context) {
         job_fail(job, VKHONE_BAD_OPTIONS, "spec_values is NULL");
     if (freeze_is_requested(&request->options) && !pass_set_prepare_freezing(&request->passes))
         job_warn(job, "nothing is frozen, because the pass list lacks 'freeze'");
+    job->fuel = SUBSTITUTION_FUEL;
+    if (request->options.substitute_count)
+        request->substitutes = substitutes_read(job, &request->options);
     job->fuel =
         fuel_for(request->size) + (int64_t)request->passes.arguments[PASS_UNROLL].number * FUEL_PER_UNROLLED;
 
     request->module = spv_open(job, request->code, request->size);
     check_stage(job, request, VKHONE_MALFORMED, "the input");
-    if (!request->passes.enabled) {
+    if (!request->passes.enabled && !request->substitutes) {
         check_framing(job, &request->module);
         request->module.words = request->code; /* the very bytes, in their own order */
         return;
     }
     job_reserve(job, BASE_MEMORY + request->size * MEMORY_PER_BYTE);
     spv_limit_bound(job, &request->module);
-    if (pass_set_has_workarounds(&request->passes))
+    if (pass_set_has_workarounds(&request->passes) || request->substitutes)
         run_with_workarounds(job, request);
     else if (pass_set_has_cleanups(&request->passes))
         run_with_cleanups(job, request);
@@ -190,6 +229,7 @@ static vkhone_result *make_result(const struct job *job, const struct request *r
     if (size) {
         memcpy(result->code, request->module.words, size);
         memcpy(result->rewrites, request->rewrites, sizeof result->rewrites);
+        result->substitutions = request->substitutions;
     }
     return result;
 }
@@ -237,6 +277,8 @@ const char *vkhone_result_warnings(const vkhone_result *result) {
 }
 
 uint32_t vkhone_result_rewrites(const vkhone_result *result, const char *pass) {
+    if (result && pass && strcmp(pass, "substitute") == 0)
+        return result->substitutions;
     enum pass index = pass ? pass_named(pass, strlen(pass)) : PASS_COUNT;
     return result && index < PASS_COUNT ? result->rewrites[index] : 0;
 }
@@ -246,6 +288,21 @@ void vkhone_result_destroy(vkhone_result *result) {
         return;
     vkhone_allocator allocator = result->allocator;
     allocator_release(&allocator, result);
+}
+
+static void check_substitute(struct job *job, void *context) {
+    job->fuel = SUBSTITUTION_FUEL;
+    substitutes_check(substitutes_read(job, context));
+}
+
+vkhone_status vkhone_check_substitute(const vkhone_substitute *substitute, char *message, size_t capacity) {
+    struct job job;
+    job_init(&job, NULL);
+    job_try(&job, check_substitute, &(vkhone_options){.substitutes = substitute, .substitute_count = 1});
+    vkhone_status status = job.status;
+    (void)snprintf(message, capacity, "%s", job.reason);
+    job_finish(&job);
+    return status;
 }
 
 static void parse(struct job *job, void *context) {

@@ -28,6 +28,10 @@ struct hash cache_key(struct hash code, const vkhone_options *options) {
     if (options->spec_value_count)
         key =
             hash_extend(key, options->spec_values, options->spec_value_count * sizeof *options->spec_values);
+    for (size_t i = 0; i < options->substitute_count; i++) {
+        key = hash_extend(key, options->substitutes[i].code, options->substitutes[i].size);
+        key = hash_extend_string(key, options->substitutes[i].name ? options->substitutes[i].name : "");
+    }
     return key;
 }
 

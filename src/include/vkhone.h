@@ -95,6 +95,24 @@ enum {
     VKHONE_FEATURE_ROUNDING_INDEPENDENCE_ALL = 1 << 27,
 };
 
+/* For the same field: what a substitute's function may need, where the shader itself does not. */
+enum {
+    VKHONE_FEATURE_FLOAT64 = 1 << 24,
+    VKHONE_FEATURE_INT64 = 1 << 25,
+    VKHONE_FEATURE_INT16 = 1 << 26,
+    VKHONE_FEATURE_FLOAT16 = 1 << 27,
+    VKHONE_FEATURE_INT8 = 1 << 28,
+    VKHONE_FEATURE_SUBGROUPS = 1 << 29,          /* they also raise an older shader to SPIR-V 1.3 */
+    VKHONE_FEATURE_OTHER_CAPABILITIES = 1 << 30, /* any other that not every device has */
+};
+
+/* A module whose functions named replace_NAME take the place of an opcode, a GLSL function or a built-in. */
+typedef struct vkhone_substitute {
+    const void *code; /* valid SPIR-V of any version */
+    size_t size;
+    const char *name; /* for messages; may be NULL */
+} vkhone_substitute;
+
 /*
  * Start from VKHONE_OPTIONS_INIT. Later versions add fields only at the end, and zero always means the
  * default, so a program keeps working with a newer library.
@@ -129,10 +147,17 @@ typedef struct vkhone_options {
         *freeze; /* one such list for each variant, separated by '|'. The result is right for any values */
     const char
         *assume; /* one list, with no guard. The result is right only if the shader gets these values */
+
+    /*
+     * Applied whatever the pass list. Of two functions that fit equally well, the later is used. A faulty one is
+     * VKHONE_BAD_OPTIONS, though some faults show only once it is used: see vkhone_check_substitute.
+     */
+    const vkhone_substitute *substitutes;
+    size_t substitute_count;
 } vkhone_options;
 
 #define VKHONE_OPTIONS_INIT                                                                                  \
-    { sizeof(vkhone_options), NULL, {NULL, NULL, NULL}, 0, 0, NULL, 0, NULL, 0, NULL, NULL, NULL, NULL }
+    { sizeof(vkhone_options), NULL, {NULL, NULL, NULL}, 0, 0, NULL, 0, NULL, 0, NULL, NULL, NULL, NULL, NULL, 0 }
 
 /* ---- Optimizing ---- */
 
@@ -157,7 +182,7 @@ VKHONE_API const char *vkhone_result_reason(const vkhone_result *result);
 /* What was asked for and not done, each line ending in '\n', or "". The result owns the text. */
 VKHONE_API const char *vkhone_result_warnings(const vkhone_result *result);
 
-/* How many rewrites the named pass made; 0 for a name that is no pass. */
+/* How many rewrites the named pass, or "substitute", made; 0 for any other name. */
 VKHONE_API uint32_t vkhone_result_rewrites(const vkhone_result *result, const char *pass);
 
 /* Frees the result and all that it owns. No other thread may be using it. */
@@ -210,6 +235,9 @@ VKHONE_API vkhone_status vkhone_check_passes(const char *list, char *message, si
 
 /* The same for the text of vkhone_options.freeze, as far as that can be told without a module. */
 VKHONE_API vkhone_status vkhone_check_values(const char *values, char *message, size_t capacity);
+
+/* The same for a substitute, which is tried in full. It may also give VKHONE_NO_MEMORY. */
+VKHONE_API vkhone_status vkhone_check_substitute(const vkhone_substitute *substitute, char *message, size_t capacity);
 
 /* The release, as "MAJOR.MINOR.PATCH". The text is static. */
 VKHONE_API const char *vkhone_version(void);

@@ -87,6 +87,8 @@ enum {
 
     SPV_FUNCTION_CONTROL = 0,
     SPV_FUNCTION_TYPE = 1,
+    SPV_RETURN_TYPE = 0, /* of OpTypeFunction */
+    SPV_PARAMETER_TYPES = 1,
     SPV_CALL_FUNCTION = 0,
     SPV_CALL_ARGUMENTS = 1,
     SPV_PHI_VALUE = 0, /* within each pair */

@@ -35,7 +35,7 @@ struct progress {
     const struct opt_batch *batch;
     atomic_uint started;
     _Atomic uint64_t next_display;
-    atomic_bool failed, misused;
+    atomic_bool failed, misused, substituted;
 };
 
 static void say_lines(const char *file, const char *lines) {
@@ -66,6 +66,8 @@ static void examine_module(struct job *job, void *context) {
     if (batch->target && module.version > batch->target_version)
         job_fail(job, VKHONE_MALFORMED, "word %d: SPIR-V 1.%u is too new for --target-env %s",
                  SPV_HEADER_VERSION, module.version >> 8 & 0xff, batch->target);
+    if (batch->target && batch->target_version < SPV_VERSION_1_3)
+        task->options.missing_features |= VKHONE_FEATURE_SUBGROUPS;
     task->options.spec_value_count = batch->spec_request_count;
     if (batch->spec_request_count)
         task->options.spec_values = spec_values_resolve(job, task->input.bytes, task->input.size,
@@ -137,6 +139,8 @@ static void record_rewrites(struct buffer *record, const vkhone_result *result) 
         if (count)
             record_number(record, pass->name, count);
     }
+    if (vkhone_result_rewrites(result, "substitute"))
+        record_number(record, "substitute", vkhone_result_rewrites(result, "substitute"));
     record_end_object(record);
 }
 
@@ -155,8 +159,8 @@ static bool report(struct task *task) {
     return !error;
 }
 
-static int process_file(const struct opt_batch *batch, const struct opt_file *file,
-                        struct workspace *workspace) {
+static int process_file(struct progress *progress, const struct opt_file *file, struct workspace *workspace) {
+    const struct opt_batch *batch = progress->batch;
     struct task task = {.batch = batch, .file = file, .options = batch->options};
     task.options.allocator = workspace_allocator(workspace);
     if (!user_file_read(file->input, &task.input))
@@ -168,6 +172,8 @@ static int process_file(const struct opt_batch *batch, const struct opt_file *fi
     int status = deliver(&task);
     if (batch->report && !report(&task) && status == EXIT_SUCCESS)
         status = EXIT_FAILURE;
+    if (vkhone_result_rewrites(task.result, "substitute"))
+        progress->substituted = true;
     vkhone_result_destroy(task.result);
     job_finish(&job);
     free(task.input.bytes);
@@ -186,7 +192,7 @@ static void work(void *context) {
             progress->next_display = now + PROGRESS_NANOSECONDS;
             progress_show("optimizing %u of %u", index + 1, batch->file_count);
         }
-        int status = process_file(batch, &batch->files[index], &workspace);
+        int status = process_file(progress, &batch->files[index], &workspace);
         if (status != EXIT_SUCCESS)
             *(status == EXIT_USAGE ? &progress->misused : &progress->failed) = true;
     }
@@ -201,5 +207,8 @@ int opt_batch_run(const struct opt_batch *batch) {
     progress_end();
     if (progress.misused)
         return EXIT_USAGE;
+    if (!progress.failed && !progress.substituted)
+        for (size_t i = 0; i < batch->options.substitute_count; i++)
+            say_warning("no function in %s fits an instruction, so nothing was replaced", batch->options.substitutes[i].name);
     return progress.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

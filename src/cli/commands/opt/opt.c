@@ -3,6 +3,7 @@
 #include "cli/commands/opt/batch.h"
 #include "cli/commands/opt/spirv_opt_flags.h"
 #include "cli/support/command.h"
+#include "cli/sources/compiler.h"
 #include "cli/support/console.h"
 #include "cli/support/help.h"
 #include "os/file.h"
@@ -30,6 +31,7 @@ enum {
     ENTRY_POINT,
     FREEZE,
     ASSUME,
+    SUBSTITUTE,
     TARGET_ENV,
     MAX_ID_BOUND,
     VALIDATE,
@@ -54,6 +56,7 @@ static const struct command_option options[] = {
          "Add a guarded variant for these push constants and uniforms, such as push+16=1,0.1+552=0x40"},
     [ASSUME] = {"--assume", NULL, "VALUES",
                 "Fold such values in with no guard; the shader must always get them"},
+    [SUBSTITUTE] = {"--substitute", NULL, "FILE", "Replace operations by the functions named replace_NAME in this module or GLSL file"},
     [TARGET_ENV] = {"--target-env", NULL, "ENV", "Refuse SPIR-V that is too new for ENV, such as vulkan1.2"},
     [MAX_ID_BOUND] = {"--max-id-bound", NULL, "N",
                       "Fail rather than write a module whose id bound is above N"},
@@ -179,6 +182,29 @@ static bool collect_values(const struct invocation *invocation, uint32_t option,
     return false;
 }
 
+static bool collect_substitutes(const struct invocation *invocation, vkhone_options *chosen) {
+    VECTOR(vkhone_substitute) substitutes = {0};
+    for (uint32_t i = 0; i < invocation->options.count; i++) {
+        struct given_option given = invocation->options.items[i];
+        if (given.option != &options[SUBSTITUTE])
+            continue;
+        struct file_contents module;
+        char message[MESSAGE_SIZE];
+        const char *fault = module_load(invocation->job, given.value, ROLE_SUBSTITUTE, &module);
+        if (!fault && vkhone_check_substitute(&(vkhone_substitute){module.bytes, module.size, NULL}, message,
+                                              sizeof message) != VKHONE_OK)
+            fault = message;
+        if (fault) {
+            say_error("%s: %s", given.value, fault);
+            return false;
+        }
+        VECTOR_PUSH(invocation->job, substitutes, (vkhone_substitute){module.bytes, module.size, given.value});
+    }
+    chosen->substitutes = substitutes.items;
+    chosen->substitute_count = substitutes.count;
+    return true;
+}
+
 static int compare_outputs(const void *a, const void *b) {
     return strcmp(((const struct opt_file *)a)->output, ((const struct opt_file *)b)->output);
 }
@@ -234,6 +260,7 @@ static int plan(const struct invocation *invocation, struct opt_batch *batch) {
         !option_number(invocation, MAX_ID_BOUND, 1, UINT32_MAX, &batch->max_id_bound) ||
         !collect_values(invocation, FREEZE, '|', &batch->options.freeze) ||
         !collect_values(invocation, ASSUME, ',', &batch->options.assume) ||
+        !collect_substitutes(invocation, &batch->options) ||
         choose_passes(invocation, batch) != EXIT_SUCCESS ||
         collect_spec_requests(invocation, batch) != EXIT_SUCCESS)
         return EXIT_USAGE;
