@@ -16,7 +16,7 @@
 enum {
     BASE_FUEL = 4000000,
     FUEL_PER_WORD = 200,
-    FUEL_PER_UNROLLED = 32, /* for the N of unroll=N */
+    FUEL_PER_UNROLLED = 32,       /* for the N of unroll=N */
     SUBSTITUTION_FUEL = 50000000, /* a large function may go into many places of a small shader */
 };
 

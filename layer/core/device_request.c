@@ -94,6 +94,42 @@ bool device_request_enable_extension(struct device_request *request, const char 
             job_try(&request->job, enable_extension, &enabling));
 }
 
+static void enable_basic(struct job *job, void *context) {
+    struct enabling *enabling = context;
+    struct device_request *request = enabling->request;
+    const struct device_feature_group *group = enabling->group;
+    VkDeviceCreateInfo info = request->info;
+    VkPhysicalDeviceFeatures2 *chained = chain_find(info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+    VkPhysicalDeviceFeatures offered, *features = JOB_NEW(job, VkPhysicalDeviceFeatures, 1);
+    if (chained || info.pEnabledFeatures)
+        *features = chained ? chained->features : *info.pEnabledFeatures;
+    enabling->missing &= ~bits_set_in(features, &group->own, group);
+
+    request->physical->instance->next.GetPhysicalDeviceFeatures(request->physical->handle, &offered);
+    uint32_t wanted = enabling->missing & bits_set_in(&offered, &group->own, group);
+    if (!wanted)
+        return;
+    for (uint32_t i = 0; i < group->count; i++)
+        members(features, &group->own)[i] |= (wanted & 1U << i) != 0;
+    if (chained) {
+        chained = chain_make_writable(job, &info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+        chained->features = *features;
+    } else {
+        info.pEnabledFeatures = features;
+    }
+    request->info = info;
+    enabling->missing &= ~wanted;
+}
+
+bool device_request_enable_basic(struct device_request *request, size_t offset, uint32_t count,
+                                 uint32_t *missing) {
+    struct enabling enabling = {request, &(struct device_feature_group){.count = count, .own.offset = offset},
+                                (1U << count) - 1};
+    bool succeeded = job_try(&request->job, enable_basic, &enabling);
+    *missing = enabling.missing;
+    return succeeded;
+}
+
 void device_request_init(struct device_request *request, const struct physical_device *physical,
                          const VkDeviceCreateInfo *info) {
     *request = (struct device_request){.info = *info, .physical = physical};

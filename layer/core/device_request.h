@@ -35,3 +35,7 @@ bool device_request_enable_extension(struct device_request *request, const char 
  */
 bool device_request_enable(struct device_request *request, const struct device_feature_group *group,
                            uint32_t *missing);
+
+/* The same for `count` consecutive members of VkPhysicalDeviceFeatures. */
+bool device_request_enable_basic(struct device_request *request, size_t offset, uint32_t count,
+                                 uint32_t *missing);

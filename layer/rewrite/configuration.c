@@ -77,12 +77,41 @@ static uint32_t missing_float_controls(struct device_request *request) {
                                 VKHONE_FEATURE_ROUNDING_INDEPENDENCE_ALL);
 }
 
+/* What a substitute's function is allowed beyond the capabilities of the shader that it goes into. */
+static uint32_t enable_for_substitutes(struct device_request *request) {
+    static const struct device_feature_group narrow_numbers = {
+        .count = 2,
+        .core_version = VK_API_VERSION_1_2,
+        .extension = VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME,
+        .own = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES,
+                offsetof(VkPhysicalDeviceShaderFloat16Int8Features, shaderFloat16)},
+        .core = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                 offsetof(VkPhysicalDeviceVulkan12Features, shaderFloat16)},
+    };
+    const VkSubgroupFeatureFlags common_operations =
+        VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
+        VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT |
+        VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT;
+    uint32_t narrow, wide;
+    /* A failure leaves them missing, and a function that needs one then warns. */
+    (void)device_request_enable(request, &narrow_numbers, &narrow);
+    (void)device_request_enable_basic(request, offsetof(VkPhysicalDeviceFeatures, shaderFloat64), 3, &wide);
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    if (request->physical->api_version >= VK_API_VERSION_1_1)
+        physical_device_get_properties(request->physical, &subgroups);
+    return VKHONE_CAPABILITY_OTHERS | narrow * VKHONE_CAPABILITY_FLOAT16 | wide * VKHONE_CAPABILITY_FLOAT64 |
+           (common_operations & ~subgroups.supportedOperations ? VKHONE_CAPABILITY_SUBGROUPS : 0);
+}
+
 void configuration_enable_features(struct configuration *configuration, struct device_request *request) {
     if (names_contain(request->info.ppEnabledExtensionNames, request->info.enabledExtensionCount,
                       VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME))
         configuration->missing_features |= VKHONE_FEATURE_BUFFER_LENGTHS; /* until a use shows otherwise */
     if (may_enable(configuration, PASS_FLOAT_CONTROLS))
         configuration->missing_features |= missing_float_controls(request);
+    if (device_rules_may_substitute(configuration->rewriter->device->rules))
+        configuration->missing_capabilities = enable_for_substitutes(request);
     for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++) {
         uint32_t missing = 0;
         if (may_enable(configuration, need->pass) && !device_request_enable(request, &need->group, &missing))

@@ -24,9 +24,10 @@ static void prepare(void *state, struct device *device, struct device_request *r
     adjustments_prepare(rewriter, request);
 
     char *const *settings = device->instance->settings.values;
-    rewriter->configuration = (struct configuration){.rewriter = rewriter,
-                                                     .passes = settings[SETTING_PASSES],
-                                                     .replace_dir = settings[SETTING_REPLACE_DIR]};
+    rewriter->configuration =
+        (struct configuration){.rewriter = rewriter,
+                               .passes = settings[SETTING_PASSES],
+                               .replacements = replacements_open(rewriter, settings[SETTING_REPLACE_DIR])};
     configuration_enable_features(&rewriter->configuration, request);
 }
 
@@ -36,7 +37,12 @@ static VkResult create_pipelines(void *state, struct pipeline_call call) {
     return pipelines_create(&rewriter->configuration, call);
 }
 
+static void flush(void *state) {
+    replacements_warn_of_misses(state);
+}
+
 static void finish(void *state) {
+    replacements_finish(state);
     modules_finish(state);
 }
 
@@ -47,5 +53,6 @@ const struct feature rewrite_feature = {
     .command_count = COUNT_OF(commands),
     .prepare = prepare,
     .create_pipelines = create_pipelines,
+    .flush = flush,
     .finish = finish,
 };

@@ -4,6 +4,7 @@
 #include "core/device.h"
 #include "core/support/handle_map.h"
 #include "rewrite/originals.h"
+#include "rewrite/plan/replacements.h"
 
 extern const struct feature rewrite_feature;
 
@@ -12,9 +13,10 @@ struct shader_use;
 /* With the device's rules, all that decides what becomes of a shader. See configuration.h. */
 struct configuration {
     struct rewriter *rewriter;
-    const char *passes;        /* NULL if memory ran out */
-    const char *replace_dir;   /* may be NULL */
+    const char *passes;                /* NULL if memory ran out */
+    struct replacements *replacements; /* may be NULL */
     uint32_t missing_features; /* the VKHONE_FEATURE_ bits that its workarounds want and the device lacks */
+    uint32_t missing_capabilities; /* the same for substitutes, as VKHONE_CAPABILITY_ bits */
 };
 
 struct rewriter {
@@ -30,6 +32,7 @@ struct rewriter {
     struct hash alias_salt;    /* see identifiers.h */
     struct handle_map modules; /* see modules.h */
     struct originals originals;
+    struct replacements *replacements; /* those of every configuration */
     bool keeps_all_modules;
     struct hash salt;                 /* of the device's binaries; a feature may change it */
     const struct code_filter *filter; /* see shader.h; may be NULL */

@@ -178,15 +178,18 @@ static struct rewrite rewrite_with(const struct shader *shader, const struct sha
     if (!shader->plan.passes)
         return shader_skip(shader, NO_MEMORY);
     bool replaced = shader->plan.replacement.bytes != NULL;
-    struct rewrite rewrite =
-        shader_skip(shader, shader->passes.enabled ? NO_MEMORY : "the pass list is empty");
+    bool has_work = shader->passes.enabled || shader->plan.decision.substitute_count;
+    struct rewrite rewrite = shader_skip(shader, has_work ? NO_MEMORY : "the pass list is empty");
     if (replaced)
         set_code(&rewrite, SHADER_REPLACED, source_of(shader));
-    if (!shader->passes.enabled)
+    if (!has_work)
         return rewrite;
 
     options.allocator = workspace_allocator(&owner_of(shader)->workspace);
     options.passes = shader->plan.passes;
+    options.substitutes = shader->plan.decision.substitutes;
+    options.substitute_count = shader->plan.decision.substitute_count;
+    options.missing_capabilities = options.substitute_count ? shader->configuration->missing_capabilities : 0;
     options.missing_features =
         pass_set_has_workarounds(&shader->passes) ? shader->configuration->missing_features : 0;
     rewrite.measures_buffers = awaits_mappings(shader) && use && !use->maps_addresses;

@@ -23,6 +23,8 @@ static void gather_warnings(struct buffer *warnings, const struct rewrite *rewri
     if (!rewrite_ran_passes(rewrite) && pass_set_has_workarounds(&shader->passes))
         buffer_printf(warnings, "the workarounds in '%s' were not applied: %s\n", shader->plan.passes,
                       rewrite->record.reason);
+    if (!rewrite_ran_passes(rewrite) && shader->plan.decision.substitute_count)
+        buffer_printf(warnings, "substitute was not applied: %s\n", rewrite->record.reason);
 }
 
 static void log_rewrite(const struct log *log, const struct shader_record *shader) {

@@ -49,8 +49,10 @@ struct variants *variants_build_twins(const struct device *device, struct device
     struct variants *variants = device_state(device, &variants_feature);
     variants->subscription = (struct subscription){.observer = &observer, .context = variants};
     variants->tracker = track_subscribe(device, &variants->subscription);
-    variants->configuration = (struct configuration){
-        .rewriter = variants->tracker->rewriter, .passes = passes, .replace_dir = replace_dir};
+    variants->configuration =
+        (struct configuration){.rewriter = variants->tracker->rewriter,
+                               .passes = passes,
+                               .replacements = replacements_open(variants->tracker->rewriter, replace_dir)};
     configuration_enable_features(&variants->configuration, request);
     return variants;
 }

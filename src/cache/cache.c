@@ -16,8 +16,12 @@ void cache_finish(struct cache *cache) {
 }
 
 struct hash cache_key(struct hash code, const vkhone_options *options) {
-    const uint32_t numbers[] = {ENTRY_FORMAT, options->flags, options->missing_features,
-                                (uint32_t)options->entry_point_stage, options->entry_point != NULL};
+    const uint32_t numbers[] = {ENTRY_FORMAT,
+                                options->flags,
+                                options->missing_features,
+                                (uint32_t)options->entry_point_stage,
+                                options->entry_point != NULL,
+                                (uint32_t)options->missing_capabilities};
     struct hash key = hash_extend(code, numbers, sizeof numbers);
     key = hash_extend_string(key, vkhone_build_id());
     key = hash_extend_string(key, options->passes ? options->passes : "default");

@@ -95,15 +95,15 @@ enum {
     VKHONE_FEATURE_ROUNDING_INDEPENDENCE_ALL = 1 << 27,
 };
 
-/* For the same field: what a substitute's function may need, where the shader itself does not. */
+/* For vkhone_options.missing_capabilities. */
 enum {
-    VKHONE_FEATURE_FLOAT64 = 1 << 24,
-    VKHONE_FEATURE_INT64 = 1 << 25,
-    VKHONE_FEATURE_INT16 = 1 << 26,
-    VKHONE_FEATURE_FLOAT16 = 1 << 27,
-    VKHONE_FEATURE_INT8 = 1 << 28,
-    VKHONE_FEATURE_SUBGROUPS = 1 << 29,          /* they also raise an older shader to SPIR-V 1.3 */
-    VKHONE_FEATURE_OTHER_CAPABILITIES = 1 << 30, /* any other that not every device has */
+    VKHONE_CAPABILITY_FLOAT64 = 1 << 0,
+    VKHONE_CAPABILITY_INT64 = 1 << 1,
+    VKHONE_CAPABILITY_INT16 = 1 << 2,
+    VKHONE_CAPABILITY_FLOAT16 = 1 << 3,
+    VKHONE_CAPABILITY_INT8 = 1 << 4,
+    VKHONE_CAPABILITY_SUBGROUPS = 1 << 5, /* they also raise an older shader to SPIR-V 1.3 */
+    VKHONE_CAPABILITY_OTHERS = 1 << 6,    /* any other that not every device has */
 };
 
 /* A module whose functions named replace_NAME take the place of an opcode, a GLSL function or a built-in. */
@@ -149,15 +149,20 @@ typedef struct vkhone_options {
         *assume; /* one list, with no guard. The result is right only if the shader gets these values */
 
     /*
-     * Applied whatever the pass list. Of two functions that fit equally well, the later is used. A faulty one is
-     * VKHONE_BAD_OPTIONS, though some faults show only once it is used: see vkhone_check_substitute.
+     * Applied whatever the pass list. Of two functions that fit equally well, the later is used. A faulty one
+     * is VKHONE_BAD_OPTIONS, though some faults show only once it is used: see vkhone_check_substitute.
      */
     const vkhone_substitute *substitutes;
     size_t substitute_count;
+    size_t
+        missing_capabilities; /* a function that would add one of these to the shader warns and is not used */
 } vkhone_options;
 
 #define VKHONE_OPTIONS_INIT                                                                                  \
-    { sizeof(vkhone_options), NULL, {NULL, NULL, NULL}, 0, 0, NULL, 0, NULL, 0, NULL, NULL, NULL, NULL, NULL, 0 }
+    {                                                                                                        \
+        sizeof(vkhone_options), NULL, {NULL, NULL, NULL}, 0, 0, NULL, 0, NULL, 0, NULL, NULL, NULL, NULL,    \
+            NULL, 0, 0                                                                                       \
+    }
 
 /* ---- Optimizing ---- */
 
@@ -237,7 +242,8 @@ VKHONE_API vkhone_status vkhone_check_passes(const char *list, char *message, si
 VKHONE_API vkhone_status vkhone_check_values(const char *values, char *message, size_t capacity);
 
 /* The same for a substitute, which is tried in full. It may also give VKHONE_NO_MEMORY. */
-VKHONE_API vkhone_status vkhone_check_substitute(const vkhone_substitute *substitute, char *message, size_t capacity);
+VKHONE_API vkhone_status vkhone_check_substitute(const vkhone_substitute *substitute, char *message,
+                                                 size_t capacity);
 
 /* The release, as "MAJOR.MINOR.PATCH". The text is static. */
 VKHONE_API const char *vkhone_version(void);

@@ -3,6 +3,7 @@
 #include "host/standard_paths.h"
 #include "host/text.h"
 #include "os/file.h"
+#include "rules/modules/substitutes.h"
 #include "rules/rule.h"
 #include "rules/rules.h"
 
@@ -137,6 +138,7 @@ struct loading {
 static void load(struct job *job, void *context) {
     struct loading *loading = context;
     rule_set_load_all(job, loading->set, loading->setting);
+    rule_set_load_substitutes(job, loading->set, module_file_load);
 }
 
 struct rules *rules_load(const char *setting, const struct log *log) {

@@ -36,7 +36,7 @@ struct device_rules {
     struct circumstances here;
     struct rule_state *states;
     uint64_t enabled_passes;
-    bool sets_subgroup_size;
+    bool sets_subgroup_size, substitutes;
     struct hash fingerprint;
     VECTOR(struct trigger) triggers; /* sorted */
     atomic_bool met_shader;
@@ -91,6 +91,7 @@ static void keep_rule(struct job *job, struct device_rules *device, uint32_t ind
     const struct clause *shaders = rule->clauses[RULE_SHADER];
     device->enabled_passes |= rule->enabled_passes;
     device->sets_subgroup_size |= number_of(rule, RULE_SUBGROUP_SIZE) != 0;
+    device->substitutes |= rule->clauses[RULE_SUBSTITUTE] != NULL;
     device->fingerprint = hash_extend(device->fingerprint, &rule->fingerprint, sizeof rule->fingerprint);
     const struct clause *uses = rule->clauses[RULE_USES];
     for (uint32_t i = 0; !shaders && i < (uses ? uses->term_count : 1); i++) {
@@ -163,6 +164,10 @@ bool device_rules_may_enable(const struct device_rules *device, enum pass pass) 
 
 bool device_rules_may_set_subgroup_size(const struct device_rules *device) {
     return device && device->sets_subgroup_size;
+}
+
+bool device_rules_may_substitute(const struct device_rules *device) {
+    return device && device->substitutes;
 }
 
 struct hiding_search {
@@ -311,6 +316,19 @@ static void apply_actions_on_use(const struct rule *rule, struct rule_decision *
         decision->hides = number_of(rule, RULE_HIDE);
 }
 
+/* A clause with no file is `none`, which undoes the earlier ones. */
+static bool add_substitutes(const struct clause *clause, struct rule_decision *decision) {
+    size_t kept = clause->term_count ? decision->substitute_count : 0;
+    vkhone_substitute *all = realloc(decision->substitutes, (kept + clause->term_count + 1) * sizeof *all);
+    if (!all)
+        return false;
+    for (uint32_t i = 0; i < clause->term_count; i++)
+        all[kept + i] = clause->terms[i].substitute;
+    decision->substitutes = all;
+    decision->substitute_count = kept + clause->term_count;
+    return true;
+}
+
 static bool apply_actions(struct matching *matching, const char *passes, struct rule_decision *decision) {
     decision->names = calloc(matching->fired_count, sizeof *decision->names);
     decision->set_spec = calloc(matching->fired_count, sizeof(const struct clause *));
@@ -335,6 +353,8 @@ static bool apply_actions(struct matching *matching, const char *passes, struct 
         }
         if (replace)
             decision->replacement = *replace->text ? replace->text : NULL;
+        if (rule->clauses[RULE_SUBSTITUTE] && !add_substitutes(rule->clauses[RULE_SUBSTITUTE], decision))
+            list.failed = true;
         apply_actions_on_use(rule, decision);
     }
     decision->passes = list.text;
@@ -380,6 +400,7 @@ void rule_decision_free(struct rule_decision *decision) {
     free(decision->freeze);
     free(decision->passes);
     free(decision->names);
+    free(decision->substitutes);
     free(decision->set_spec);
     *decision = (struct rule_decision){0};
 }

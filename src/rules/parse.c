@@ -27,6 +27,7 @@ const char *const rule_keys[RULE_KEY_COUNT] = {
     [RULE_PASSES] = "passes",
     [RULE_REPLACE] = "replace",
     [RULE_FREEZE] = "freeze",
+    [RULE_SUBSTITUTE] = "substitute",
     [RULE_SUBGROUP_SIZE] = "subgroup_size",
     [RULE_SET_SPEC] = "set_spec",
     [RULE_HIDE] = "hide",
@@ -143,6 +144,19 @@ static void read_replacement(struct job *job, struct parser *parser, char *name,
     parser->rule.fingerprint = hash_extend(parser->rule.fingerprint, stamp, sizeof stamp);
 }
 
+static void read_substitutes(struct job *job, struct parser *parser, char *list, struct clause *clause) {
+    VECTOR(union term) terms = {0};
+    clause->text = job_string(job, list);
+    for (char *item; (item = text_next_item(&list));) {
+        struct clause file;
+        read_replacement(job, parser, item, &file);
+        if (*file.text)
+            VECTOR_PUSH(job, terms, (union term){.substitute.name = file.text});
+    }
+    clause->terms = terms.items;
+    clause->term_count = terms.count;
+}
+
 /* Takes the '!' of "key != value" off the key. */
 static bool cut_negation(char *key) {
     size_t length = strlen(key);
@@ -196,6 +210,8 @@ static void read_assignment(struct job *job, void *context) {
     clause->text = value;
     if (key == RULE_PASSES)
         read_passes(job, parser, value, clause);
+    else if (key == RULE_SUBSTITUTE)
+        read_substitutes(job, parser, value, clause);
     else if (key_has_terms(key))
         read_terms(job, parser->set, key, value, clause);
     else if (text_starts_quoted(value))

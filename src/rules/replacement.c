@@ -4,8 +4,11 @@
  */
 #include "rules/interface.h"
 #include "rules/rules.h"
+#include "spv/layout.h"
+#include "spv/operands.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     MAX_COMPARISONS = 50000000
@@ -80,4 +83,58 @@ bool replacement_fits(const void *original, size_t original_size, const void *re
         (void)snprintf(difference, capacity, "%s", job.reason);
     job_finish(&job);
     return fits;
+}
+
+struct renaming {
+    const void *original;
+    size_t original_size;
+    struct file_contents *replacement;
+};
+
+/* A zeroed instruction, unless there is exactly one of the model. UINT32_MAX stands for any. */
+static struct spv_inst only_entry_point(struct job *job, const struct spv_module *module, uint32_t model) {
+    struct spv_inst found = {0};
+    uint32_t count = 0;
+    for (struct spv_inst inst = {0}; spv_next(job, module, &inst) && inst.opcode != SpvOpFunction;) {
+        if (inst.opcode == SpvOpEntryPoint &&
+            (model == UINT32_MAX || inst.operands[SPV_ENTRY_MODEL] == model)) {
+            found = inst;
+            count++;
+        }
+    }
+    return count == 1 ? found : (struct spv_inst){0};
+}
+
+static void take_name(struct job *job, void *context) {
+    const struct renaming *renaming = context;
+    struct spv_module module = spv_open(job, renaming->replacement->bytes, renaming->replacement->size);
+    struct spv_inst own = only_entry_point(job, &module, UINT32_MAX);
+    if (!own.info || strcmp(spv_string(job, &own, SPV_ENTRY_NAME), "main") != 0)
+        return;
+    struct spv_module original = spv_open(job, renaming->original, renaming->original_size);
+    struct spv_inst wanted = only_entry_point(job, &original, own.operands[SPV_ENTRY_MODEL]);
+    if (!wanted.info || strcmp(spv_string(job, &wanted, SPV_ENTRY_NAME), "main") == 0)
+        return;
+    uint32_t name_words = spv_string_words(spv_string(job, &wanted, SPV_ENTRY_NAME));
+    uint32_t start = own.offset + 1 + SPV_ENTRY_NAME, end = start + spv_string_words("main");
+    uint32_t length = own.end - own.offset + name_words - (end - start);
+    u32_vector words = {0};
+    VECTOR_APPEND(job, words, module.words, start);
+    VECTOR_APPEND(job, words, wanted.operands + SPV_ENTRY_NAME, name_words);
+    VECTOR_APPEND(job, words, module.words + end, module.word_count - end);
+    words.items[own.offset] = spv_first_word(SpvOpEntryPoint, length);
+    size_t size = words.count * sizeof *words.items;
+    char *bytes = length <= SPV_MAX_INSTRUCTION_WORDS ? calloc(size + 1, 1) : NULL;
+    if (!bytes)
+        return;
+    free(renaming->replacement->bytes);
+    *renaming->replacement = (struct file_contents){memcpy(bytes, words.items, size), size};
+}
+
+void replacement_take_name(const void *original, size_t original_size, struct file_contents *replacement) {
+    struct job job;
+    job_init(&job, NULL);
+    /* replacement_fits tells of a module that cannot be read. */
+    (void)job_try(&job, take_name, &(struct renaming){original, original_size, replacement});
+    job_finish(&job);
 }

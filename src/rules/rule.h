@@ -27,6 +27,7 @@ enum rule_key {
     RULE_PASSES, /* the first action */
     RULE_REPLACE,
     RULE_FREEZE,
+    RULE_SUBSTITUTE,
     RULE_SUBGROUP_SIZE, /* the first action that is on a use of the shader, and not on its code */
     RULE_SET_SPEC,
     RULE_HIDE,
@@ -72,6 +73,7 @@ union term {
         uint32_t digits;
     } prefix;
     struct spec_term spec;
+    vkhone_substitute substitute; /* see modules/substitutes.h */
 };
 
 struct clause {

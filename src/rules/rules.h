@@ -7,6 +7,7 @@
 #include "host/buffer.h"
 #include "host/hash.h"
 #include "host/log.h"
+#include "os/file.h"
 #include "passes/passes.h"
 #include "rules/facts.h"
 
@@ -36,6 +37,7 @@ struct hash device_rules_fingerprint(const struct device_rules *device);
 bool device_rules_may_enable(const struct device_rules *device, enum pass pass);
 
 bool device_rules_may_set_subgroup_size(const struct device_rules *device);
+bool device_rules_may_substitute(const struct device_rules *device);
 
 /* What the rules want for one shader. All zero if none matches. */
 struct rule_decision {
@@ -44,6 +46,8 @@ struct rule_decision {
     char *freeze;            /* the variants of all the rules, for vkhone_options.freeze; or NULL */
     const char **names;      /* the rules that fired, in order */
     size_t name_count;
+    vkhone_substitute *substitutes; /* of all the rules, in order */
+    size_t substitute_count;
     uint64_t enabled_passes; /* bit n is set if one of them asks for pass n */
     bool depends_on_use;     /* a rule waits for the use; or, if that was given, fired */
 
@@ -94,3 +98,9 @@ struct buffer device_rules_report(const struct device_rules *device, enum rules_
 /* Whether a pipeline made for `original` can take `replacement`. If not, writes the difference. */
 bool replacement_fits(const void *original, size_t original_size, const void *replacement,
                       size_t replacement_size, char *difference, size_t capacity);
+
+/*
+ * GLSL can call its entry point only `main`. This gives such a replacement, which is from malloc, the name of
+ * the original's one entry point of that stage. Any other is left as it is.
+ */
+void replacement_take_name(const void *original, size_t original_size, struct file_contents *replacement);

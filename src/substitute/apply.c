@@ -85,7 +85,8 @@ static void replace(struct host *host, const struct site *site) {
     else
         EDIT_REPLACE(edit, node, SpvOpCopyObject, value);
     for (size_t i = 0; i < COUNT_OF(of_arithmetic); i++)
-        for (struct edit_node *note; (note = edit_decoration(edit, node->result, EDIT_NONE, of_arithmetic[i]));)
+        for (struct edit_node *note;
+             (note = edit_decoration(edit, node->result, EDIT_NONE, of_arithmetic[i]));)
             edit_remove(edit, note);
 }
 
@@ -136,7 +137,8 @@ static void warn_of_members(const struct host *host) {
 
 uint32_t substitutes_apply(struct substitutes *substitutes, bool all_precise, struct spv_module *module) {
     struct edit *edit = edit_open(substitutes->job, module);
-    struct host host = {.substitutes = substitutes, .edit = edit, .all_precise = all_precise, .flow.edit = edit};
+    struct host host = {
+        .substitutes = substitutes, .edit = edit, .all_precise = all_precise, .flow.edit = edit};
     uint32_t count = 0;
     warn_of_members(&host);
     while (flow_next_function(&host.flow)) {

@@ -111,9 +111,10 @@ static void check_variable(const struct edit *body, const struct edit_node *vari
     if (built_in_variable(body, variable->result) && pointee && form_of(body, pointee).columns == 1)
         return;
     if (edit_storage_class(body, variable) == SpvStorageClassPrivate)
-        job_fail(body->job, VKHONE_BAD_OPTIONS,
-                 "it uses the global variable '%.80s', which nothing would initialize; make that const or local",
-                 name);
+        job_fail(
+            body->job, VKHONE_BAD_OPTIONS,
+            "it uses the global variable '%.80s', which nothing would initialize; make that const or local",
+            name);
     job_fail(body->job, VKHONE_BAD_OPTIONS,
              "it uses '%.80s', but may use no resources, inputs or outputs other than built-in inputs that "
              "are scalars or vectors",
@@ -134,7 +135,8 @@ static void check_global(const struct edit *body, const struct edit_node *node) 
     case SpvOpSpecConstantFalse:
     case SpvOpSpecConstantComposite:
     case SpvOpSpecConstantOp:
-        job_fail(body->job, VKHONE_BAD_OPTIONS, "it uses a specialization constant, which no pipeline would set");
+        job_fail(body->job, VKHONE_BAD_OPTIONS,
+                 "it uses a specialization constant, which no pipeline would set");
     default:
         if (edit_decoration(body, node->result, EDIT_NONE, SpvDecorationBuiltIn))
             job_fail(body->job, VKHONE_BAD_OPTIONS, "it uses its own module's workgroup size");

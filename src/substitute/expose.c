@@ -87,7 +87,8 @@ static void define_copies(struct exposure *exposure, struct edit_node *place) {
             spv_malformed(edit->job, node->offset, "OpSpecConstantOp holds no operation");
         edit_place_after(edit, place);
         edit_emit_as(edit, exposure->copies[node->result], EDIT_WORDS(opcode, node->type));
-        edit_add_operands(edit, edit->cursor, (struct edit_words){operands + first, node->operand_count - first});
+        edit_add_operands(edit, edit->cursor,
+                          (struct edit_words){operands + first, node->operand_count - first});
         exposure->copies[node->result] = 0;
     }
 }
@@ -104,7 +105,8 @@ static void expose_in_block(struct exposure *exposure, struct flow *flow, const 
             if (!is_affected(exposure, node->operands[position]))
                 continue;
             const struct flow_block *end_of =
-                node->opcode == SpvOpPhi ? flow_block_of(flow, edit_word(edit, node, position + SPV_PHI_PARENT))
+                node->opcode == SpvOpPhi
+                    ? flow_block_of(flow, edit_word(edit, node, position + SPV_PHI_PARENT))
                 : node == block->terminator ? block
                                             : NULL;
             use_copy(exposure, &node->operands[position]);

@@ -20,24 +20,26 @@ static uint32_t feature_for(uint32_t capability) {
     switch (capability) {
     case SpvCapabilityDerivativeControl:
         return 0;
+    case SpvCapabilityGroupNonUniformClustered:
+        return VKHONE_CAPABILITY_SUBGROUPS | VKHONE_CAPABILITY_OTHERS;
     case SpvCapabilityFloat64:
-        return VKHONE_FEATURE_FLOAT64;
+        return VKHONE_CAPABILITY_FLOAT64;
     case SpvCapabilityInt64:
-        return VKHONE_FEATURE_INT64;
+        return VKHONE_CAPABILITY_INT64;
     case SpvCapabilityInt16:
-        return VKHONE_FEATURE_INT16;
+        return VKHONE_CAPABILITY_INT16;
     case SpvCapabilityFloat16:
-        return VKHONE_FEATURE_FLOAT16;
+        return VKHONE_CAPABILITY_FLOAT16;
     case SpvCapabilityInt8:
-        return VKHONE_FEATURE_INT8;
+        return VKHONE_CAPABILITY_INT8;
     default:
-        return is_for_subgroups(capability) ? VKHONE_FEATURE_SUBGROUPS : VKHONE_FEATURE_OTHER_CAPABILITIES;
+        return is_for_subgroups(capability) ? VKHONE_CAPABILITY_SUBGROUPS : VKHONE_CAPABILITY_OTHERS;
     }
 }
 
 static const char *capability_obstacle(const struct host *host, uint32_t capability) {
     if (concerns_only_its_module(capability) || edit_has_capability(host->edit, capability) ||
-        !(feature_for(capability) & host->substitutes->missing_features))
+        !(feature_for(capability) & host->substitutes->missing_capabilities))
         return NULL;
     const struct spv_enumerant *known = spv_enumerant(&spv_kinds[SpvKindCapability], capability);
     char *text = JOB_NEW(host->edit->job, char, JOB_REASON_SIZE);
@@ -85,8 +87,8 @@ static void link_capability(struct edit *edit, const struct user_function *funct
         struct spv_extension_requirement row = spv_extension_requirements[i];
         const char *name = spv_extension_names[row.extension];
         if (row.kind == SpvKindCapability && row.value == capability)
-            edit_require_extension(edit, name,
-                                   has_extension(function->body, name) ? UINT32_MAX : function->module.version);
+            edit_require_extension(
+                edit, name, has_extension(function->body, name) ? UINT32_MAX : function->module.version);
     }
 }
 

@@ -135,8 +135,8 @@ uint32_t operation_named(struct job *job, const char *name) {
 
 static void check_against(struct job *job, const char *what, char letter, struct form form,
                           struct form result) {
-    const char *wanted = letter == 'f' && form.opcode != SpvOpTypeFloat ? "a float"
-                         : letter == 'i' && form.opcode != SpvOpTypeInt ? "an integer"
+    const char *wanted = letter == 'f' && form.opcode != SpvOpTypeFloat  ? "a float"
+                         : letter == 'i' && form.opcode != SpvOpTypeInt  ? "an integer"
                          : letter == 'b' && form.opcode != SpvOpTypeBool ? "a boolean"
                          : letter == '=' && !forms_agree(form, result)   ? "of the type that it returns"
                                                                          : NULL;
@@ -185,8 +185,8 @@ static void check_built_in(struct job *job, uint32_t built_in, const struct sign
 }
 
 static bool gives_two_results(uint32_t operation) {
-    return (operation >= SpvOpIAddCarry && operation <= SpvOpSMulExtended) || operation == SPV_GLSL(ModfStruct) ||
-           operation == SPV_GLSL(FrexpStruct);
+    return (operation >= SpvOpIAddCarry && operation <= SpvOpSMulExtended) ||
+           operation == SPV_GLSL(ModfStruct) || operation == SPV_GLSL(FrexpStruct);
 }
 
 void operation_check(struct job *job, uint32_t operation, const struct signature *signature) {

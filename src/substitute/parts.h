@@ -37,7 +37,7 @@ struct user_function {
 struct substitutes {
     struct job *job;
     VECTOR(struct user_function) functions;
-    uint32_t missing_features;
+    size_t missing_capabilities;
     VECTOR(u32_vector) shielded; /* see shield.c */
 };
 

@@ -19,7 +19,8 @@ void blame(struct job *job, const char *source, const char *function) {
     char reason[JOB_REASON_SIZE];
     memcpy(reason, job->reason, sizeof reason);
     job_fail(job, job->status == VKHONE_NO_MEMORY ? job->status : VKHONE_BAD_OPTIONS, "%.200s%s%.100s%s%s",
-             source ? source : "", source ? ": " : "", function ? function : "", function ? ": " : "", reason);
+             source ? source : "", source ? ": " : "", function ? function : "", function ? ": " : "",
+             reason);
 }
 
 /* glslang appends the types of the parameters, after a '('. A library may have only its exported names. */
@@ -88,7 +89,7 @@ static void read_module(struct job *job, void *context) {
 struct substitutes *substitutes_read(struct job *job, const vkhone_options *options) {
     struct substitutes *substitutes = JOB_NEW(job, struct substitutes, 1);
     substitutes->job = job;
-    substitutes->missing_features = options->missing_features;
+    substitutes->missing_capabilities = options->missing_capabilities;
     if (!options->substitutes)
         job_fail(job, VKHONE_BAD_OPTIONS, "substitutes is NULL");
     for (size_t i = 0; i < options->substitute_count; i++) {

@@ -1,6 +1,6 @@
 /*
- * Hides the instructions that will be replaced from the optimizer, which would fold them by their old meaning.
- * Each becomes a call that it can neither inline nor see through, and turns back afterwards:
+ * Hides the instructions that will be replaced from the optimizer, which would fold them by their old
+ * meaning. Each becomes a call that it can neither inline nor see through, and turns back afterwards:
  *
  *     r = -7 % 2;    =>    r = stub(N, -7, 2);
  *

@@ -99,16 +99,18 @@ static bool copy_input_access(const struct splice *splice, const struct edit_nod
         edit_emit_as(splice->host->edit, ids[node->result],
                      EDIT_WORDS(SpvOpCopyObject, ids[node->type], value));
     else
-        edit_emit_as(splice->host->edit, ids[node->result],
-                     EDIT_WORDS(SpvOpVectorExtractDynamic,
-                                ids[edit_operand(body, edit_definition(body, node->type), SPV_POINTER_POINTEE)
-                                        ->result],
-                                value, ids[edit_operand(body, node, SPV_CHAIN_INDICES)->result]));
+        edit_emit_as(
+            splice->host->edit, ids[node->result],
+            EDIT_WORDS(
+                SpvOpVectorExtractDynamic,
+                ids[edit_operand(body, edit_definition(body, node->type), SPV_POINTER_POINTEE)->result],
+                value, ids[edit_operand(body, node, SPV_CHAIN_INDICES)->result]));
     return true;
 }
 
 /* `operands` are the copy's. Returns how many of them to keep. */
-static uint32_t fit_to_version(const struct splice *splice, const struct edit_node *node, uint32_t *operands) {
+static uint32_t fit_to_version(const struct splice *splice, const struct edit_node *node,
+                               uint32_t *operands) {
     struct edit *edit = splice->host->edit;
     uint32_t version = edit->original.version;
     if (node->opcode == SpvOpLoopMerge && version < SPV_VERSION_1_4) {
@@ -133,12 +135,14 @@ static uint32_t fit_to_version(const struct splice *splice, const struct edit_no
     return node->operand_count;
 }
 
-/* A variable goes to the head of the function, and its initializer becomes a store at each use of the body. */
+/* A variable goes to the head of the function, and its initializer becomes a store at each use of the body.
+ */
 static void copy_variable(const struct splice *splice, const struct edit_node *node) {
     struct edit *edit = splice->host->edit;
     const uint32_t *ids = splice->ids;
     edit_place_after(edit, splice->host->flow.blocks.items[0].label);
-    edit_emit_as(edit, ids[node->result], EDIT_WORDS(SpvOpVariable, ids[node->type], SpvStorageClassFunction));
+    edit_emit_as(edit, ids[node->result],
+                 EDIT_WORDS(SpvOpVariable, ids[node->type], SpvStorageClassFunction));
     edit_place_before(edit, splice->site->node);
     if (node->operand_count > SPV_VARIABLE_INITIALIZER)
         EDIT_EMIT(edit, SpvOpStore, ids[node->result], ids[node->operands[SPV_VARIABLE_INITIALIZER]]);
@@ -194,7 +198,8 @@ static const struct edit_node *bind(struct splice *splice, const uint32_t *argum
 }
 
 uint32_t splice_body(struct host *host, const struct site *site, const uint32_t *arguments) {
-    struct splice splice = {.host = host, .site = site, .body = site->function->body, .ids = site->function->ids};
+    struct splice splice = {
+        .host = host, .site = site, .body = site->function->body, .ids = site->function->ids};
     const struct edit_node *node = bind(&splice, arguments)->next;
     for (; node->opcode != SpvOpReturnValue; node = node->next) {
         if (node->opcode == SpvOpLabel)
@@ -223,7 +228,8 @@ static void repeat_sampled_images(struct edit *edit, struct edit_node *node, uin
         const struct edit_node *original = edit_definition(edit, *operand);
         edit_place_before(edit, node);
         *operand = EDIT_EMIT(edit, SpvOpSampledImage, original->type);
-        edit_add_operands(edit, edit->cursor, (struct edit_words){original->operands, original->operand_count});
+        edit_add_operands(edit, edit->cursor,
+                          (struct edit_words){original->operands, original->operand_count});
         edit_copy_decorations(edit, original->result, *operand);
     }
 }

@@ -1,40 +1,34 @@
 #include "rewrite/plan/plan.h"
 
-#include "os/strings.h"
 #include "passes/passes.h"
-#include "spv/module.h"
+#include "rules/modules/module_file.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
-/* Returns 0 or an errno value. A file that does not fit is no error, but leaves a warning. */
-static int take_replacement(struct plan *plan, const char *path, const void *code, size_t size) {
+static void take_replacement(struct plan *plan, const char *path, const void *code, size_t size) {
     struct file_contents file;
-    int error = file_read(path, SPV_MAX_BYTES, &file);
-    if (error)
-        return error;
+    const char *fault = module_file_read(path, &file);
+    if (fault) {
+        buffer_printf(&plan->warnings, "cannot read the replacement %s: %s\n", path, fault);
+        return;
+    }
     char difference[JOB_REASON_SIZE];
+    replacement_take_name(code, size, &file);
     if (replacement_fits(code, size, file.bytes, file.size, difference, sizeof difference)) {
         plan->replacement = file;
     } else {
         buffer_printf(&plan->warnings, "the replacement %s is refused: %s\n", path, difference);
         free(file.bytes);
     }
-    return 0;
 }
 
 /* A file in `replace_dir` is somebody's experiment of the moment, so it beats a rule's. */
-static void find_replacement(struct plan *plan, const char *folder, const void *code, size_t size,
-                             struct hash hash) {
-    char *in_folder = folder ? string_printf("%s/%s.spv", folder, hash_text(hash).digits) : NULL;
-    const char *path = in_folder;
-    int error = path ? take_replacement(plan, path, code, size) : ENOENT;
-    if (error == ENOENT || error == ENOTDIR) {
-        path = plan->decision.replacement;
-        error = path ? take_replacement(plan, path, code, size) : 0;
-    }
-    if (error)
-        buffer_printf(&plan->warnings, "cannot read the replacement %s: %s\n", path, error_text(error));
+static void find_replacement(struct plan *plan, struct replacements *replacements, const void *code,
+                             size_t size, struct hash hash) {
+    char *in_folder = replacements_find(replacements, hash, &plan->warnings);
+    const char *path = in_folder ? in_folder : plan->decision.replacement;
+    if (path)
+        take_replacement(plan, path, code, size);
     free(in_folder);
 }
 
@@ -53,7 +47,7 @@ static void drop_optimizations(struct plan *plan) {
 static void follow_decision(struct plan *plan, const struct configuration *configuration, const void *code,
                             size_t size, struct hash hash) {
     plan->passes = plan->decision.passes ? plan->decision.passes : configuration->passes;
-    find_replacement(plan, configuration->replace_dir, code, size, hash);
+    find_replacement(plan, configuration->replacements, code, size, hash);
     if (plan->replacement.bytes)
         drop_optimizations(plan);
 }

@@ -17,7 +17,7 @@ static bool has_gain(const vkhone_result *result, uint64_t passes) {
     for (enum pass pass = 0; pass < PASS_COUNT; pass++)
         if (passes >> pass & 1 && vkhone_result_rewrites(result, vkhone_pass(pass)->name))
             return true;
-    return false;
+    return vkhone_result_rewrites(result, "substitute");
 }
 
 struct cache_entry *entry_if_useful(struct hash key, const vkhone_result *result, uint64_t passes) {

@@ -27,6 +27,10 @@ static int run(const struct invocation *invocation) {
         launch_explain_absence(&launch);
     else if (!option_value(invocation, QUIET))
         summary_print(invocation->job, &outcome);
+    struct settings settings = launch_settings(&launch);
+    if (settings.values[SETTING_REPLACE_DIR])
+        launch_warn_of_misses(invocation->job, settings.values[SETTING_REPLACE_DIR], &outcome);
+    settings_free(&settings);
     launch_outcome_free(&outcome);
     return launch_exit_status(outcome.status, outcome.cause);
 }

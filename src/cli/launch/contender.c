@@ -1,10 +1,12 @@
 #include "cli/launch/contender.h"
 
 #include "ab/wording.h"
+#include "cli/sources/compiler.h"
 #include "cli/support/console.h"
 #include "host/standard_paths.h"
 #include "os/strings.h"
-#include "rules/rule.h"
+#include "rules/modules/replace_dir.h"
+#include "rules/modules/substitutes.h"
 
 #include <stdio.h>
 
@@ -13,6 +15,7 @@
 static bool load_rules(struct job *job, struct contender *contender) {
     struct rule_set set = {0};
     rule_set_load(job, &set, &contender->rules, 1);
+    rule_set_load_substitutes(job, &set, module_load);
     for (uint32_t i = 0; i < set.faults.count; i++)
         say("%s", set.faults.items[i]);
     for (uint32_t i = 0; i < set.rules.count; i++)
@@ -25,11 +28,10 @@ static bool load_rules(struct job *job, struct contender *contender) {
 }
 
 static bool holds_replacements(struct job *job, const char *folder) {
-    string_vector names;
-    int error = job_list_folder(job, folder, &names);
-    for (uint32_t i = 0; i < names.count; i++)
-        if (string_matches_glob(names.items[i], "*.spv"))
-            return true;
+    replace_dir files;
+    int error = replace_dir_read(job, folder, &files);
+    if (files.count)
+        return true;
     say_error("no shader can be replaced from %s: %s", folder,
               error ? error_text(error) : "it holds no file named HASH.spv");
     return false;
@@ -81,30 +83,20 @@ static struct string_set set_of(struct job *job, string_vector strings) {
     return set;
 }
 
-/* The hashes for which the folder has a file. */
-static struct string_set replaceable_shaders(struct job *job, const char *folder) {
-    string_vector names = {0};
-    if (folder)
-        (void)job_list_folder(job, folder, &names);
-    struct string_set hashes = {0};
-    for (uint32_t i = 0; i < names.count; i++)
-        if (strlen(names.items[i]) > HASH_DIGITS && strcmp(names.items[i] + HASH_DIGITS, ".spv") == 0)
-            string_set_add(job, &hashes, job_printf(job, "%.*s", HASH_DIGITS, names.items[i]));
-    return hashes;
-}
-
 void contender_require_effect(struct job *job, const struct contender *contender, enum side side,
                               const struct launch_outcome *outcome, bool of_twins) {
     if (!contender->replace_dir && !contender->rule_names.count)
         return;
     struct string_set names = set_of(job, contender->rule_names);
-    struct string_set replaceable = replaceable_shaders(job, contender->replace_dir);
+    replace_dir files = {0};
+    if (contender->replace_dir)
+        (void)replace_dir_read(job, contender->replace_dir, &files);
     bool has_shaders = false, has_fired = false, has_replaced = false;
     FOR_EACH_RECORD(record, outcome, "shader") {
         if (field_flag(record, "twin") != of_twins)
             continue;
         bool fired = fired_any(job, record, &names);
-        bool is_in_folder = string_set_has(job, &replaceable, field_text(record, "hash"));
+        bool is_in_folder = replace_dir_find(&files, field_text(record, "hash"));
         const char *refusal = fired || is_in_folder ? replacement_warning(record) : NULL;
         if (!refusal && is_in_folder && !field_is(record, "result", "replaced"))
             refusal = field_text(record, "reason");
@@ -114,6 +106,8 @@ void contender_require_effect(struct job *job, const struct contender *contender
         has_fired |= fired;
         has_replaced |= is_in_folder;
     }
+    if (has_shaders && contender->replace_dir && !has_replaced)
+        launch_warn_of_misses(job, contender->replace_dir, outcome);
     if (has_shaders && contender->replace_dir && !has_replaced)
         job_fail(job, VKHONE_UNSUPPORTED,
                  "no shader was replaced from %s: no file there is named for the hash of one of the "

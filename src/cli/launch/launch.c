@@ -1,5 +1,6 @@
 #include "cli/launch/launch.h"
 
+#include "cli/sources/sources.h"
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
 #include "host/standard_paths.h"
@@ -10,6 +11,8 @@
 #include "os/path.h"
 #include "os/self.h"
 #include "os/strings.h"
+#include "rules/modules/module_file.h"
+#include "rules/modules/replace_dir.h"
 
 #include <errno.h>
 #include <math.h>
@@ -294,6 +297,16 @@ static cJSON *read_records(const struct launch *launch, const char *path) {
     return records;
 }
 
+static bool compile_sources(struct job *job, struct start *start, const char *folder) {
+    if (start->launch->without_layer)
+        return true;
+    struct settings settings = launch_settings(start->launch);
+    bool compiled = sources_compile(job, &settings, folder);
+    settings_free(&settings);
+    set_variable(job, start, RUN_COMPILED_VARIABLE, folder);
+    return compiled;
+}
+
 bool launch_run(struct job *job, const struct launch *launch, struct launch_outcome *outcome) {
     *outcome = (struct launch_outcome){.status = STATUS_NOT_EXECUTABLE, .output = ""};
     const char *folder = scratch_folder_make(job);
@@ -302,6 +315,11 @@ bool launch_run(struct job *job, const struct launch *launch, struct launch_outc
     struct start start = {.launch = launch,
                           .report = job_printf(job, "%s/report.jsonl", folder),
                           .output = job_printf(job, "%s/output", folder)};
+    if (!compile_sources(job, &start, folder)) {
+        (void)folder_remove(folder);
+        outcome->status = EXIT_FAILURE;
+        return false;
+    }
     prepare_variables(job, &start);
     VECTOR_PUSH(job, start.variables, NULL);
     int error = run_program(&start, outcome);
@@ -325,6 +343,17 @@ bool launch_run(struct job *job, const struct launch *launch, struct launch_outc
 void launch_outcome_free(struct launch_outcome *outcome) {
     cJSON_Delete(outcome->records);
     outcome->records = NULL;
+}
+
+void launch_warn_of_misses(struct job *job, const char *folder, const struct launch_outcome *outcome) {
+    replace_dir files;
+    string_vector hashes = {0};
+    (void)replace_dir_read(job, folder, &files);
+    FOR_EACH_RECORD(record, outcome, "shader")
+    VECTOR_PUSH(job, hashes, field_text(record, "hash"));
+    string_vector messages = replace_dir_misses(job, &files, hashes);
+    for (uint32_t i = 0; i < messages.count; i++)
+        say_warning("%s", messages.items[i]);
 }
 
 void launch_explain_absence(const struct launch *launch) {

@@ -52,6 +52,9 @@ static inline bool launch_loaded_layer(const struct launch_outcome *outcome) {
     return outcome->records->child != NULL;
 }
 
+/* Warns of the files in a folder of replacements that named none of the shaders, or several. */
+void launch_warn_of_misses(struct job *job, const char *folder, const struct launch_outcome *outcome);
+
 /* Says that the layer never loaded, and the likely cause. */
 void launch_explain_absence(const struct launch *launch);
 

@@ -2,7 +2,6 @@
 
 #include "cli/support/console.h"
 #include "cli/support/file_kind.h"
-#include "rules/modules/module_file.h"
 #include "host/text.h"
 #include "os/folder.h"
 #include "os/path.h"
@@ -14,7 +13,8 @@
 #define OUTPUT "compiled.spv"
 #define ASSEMBLY_VERSION "; Version: "
 
-/* The compiler works on a copy in a folder of its own, since it takes neither a byte-order mark nor UTF-16. */
+/* The compiler works on a copy in a folder of its own, since it takes neither a byte-order mark nor UTF-16.
+ */
 struct compilation {
     struct job *job;
     const char *path, *folder, *text;
@@ -31,11 +31,11 @@ static const char *stage_in_text(const struct compilation *compilation) {
     static const struct {
         const char *mark, *stage;
     } marks[] = {
-        {"SetMeshOutput", "mesh"},  {"EmitMeshTasks", "task"}, {"local_size_", "comp"},
-        {"numthreads", "comp"},     {"EmitVertex", "geom"},    {"maxvertexcount", "geom"},
-        {"gl_TessCoord", "tese"},   {"gl_TessLevel", "tesc"},  {"SV_Target", "frag"},
-        {"SV_Depth", "frag"},       {"gl_Frag", "frag"},       {"gl_Position", "vert"},
-        {"SV_Position", "vert"},    {"location", "frag"},
+        {"SetMeshOutput", "mesh"}, {"EmitMeshTasks", "task"}, {"local_size_", "comp"},
+        {"numthreads", "comp"},    {"EmitVertex", "geom"},    {"maxvertexcount", "geom"},
+        {"gl_TessCoord", "tese"},  {"gl_TessLevel", "tesc"},  {"SV_Target", "frag"},
+        {"SV_Depth", "frag"},      {"gl_Frag", "frag"},       {"gl_Position", "vert"},
+        {"SV_Position", "vert"},   {"location", "frag"},
     };
     for (size_t i = 0; compilation->role == ROLE_SHADER && i < COUNT_OF(marks); i++)
         if (string_contains_in_any_case(compilation->text, marks[i].mark))
@@ -50,12 +50,13 @@ static void add_glslang_arguments(const struct compilation *compilation, string_
     const char *absolute = job_adopt_string(job, path_absolute(compilation->path));
     const char *includes = job_printf(job, "-I%.*s", (int)(path_name(absolute) - absolute), absolute);
     const char *const common[] = {"-V", "-S", stage ? stage : stage_in_text(compilation), includes};
-    const char *const for_hlsl[] = {"-D", "-e", "main", "-Od"};
+    const char *const for_hlsl[] = {"-D", "-e", "main"};
+    const char *const for_substitute[] = {"--keep-uncalled", "-Od"};
     VECTOR_APPEND(job, *arguments, common, COUNT_OF(common));
     if (compilation->language == SOURCE_HLSL)
         VECTOR_APPEND(job, *arguments, for_hlsl, COUNT_OF(for_hlsl));
     if (compilation->role == ROLE_SUBSTITUTE)
-        VECTOR_PUSH(job, *arguments, "--keep-uncalled");
+        VECTOR_APPEND(job, *arguments, for_substitute, COUNT_OF(for_substitute));
 }
 
 static const char *tool_for(enum source_language language) {
@@ -65,7 +66,11 @@ static const char *tool_for(enum source_language language) {
 /* Returns 0 or an errno value, which is EINVAL if the tool ran and failed. */
 static int run_tool(struct compilation *compilation, const char *target) {
     struct job *job = compilation->job;
-    const char *const common[] = {tool_for(compilation->language), "--target-env", target, "-o", OUTPUT,
+    const char *const common[] = {tool_for(compilation->language),
+                                  "--target-env",
+                                  target,
+                                  "-o",
+                                  OUTPUT,
                                   job_printf(job, "./%s", path_name(compilation->path))};
     string_vector arguments = {0};
     VECTOR_APPEND(job, arguments, common, COUNT_OF(common));
@@ -91,7 +96,8 @@ static int run_tool(struct compilation *compilation, const char *target) {
 static int run_for_oldest_target(struct compilation *compilation) {
     const char *stated = strstr(compilation->text, ASSEMBLY_VERSION);
     if (stated && compilation->language == SOURCE_ASSEMBLY)
-        return run_tool(compilation, job_printf(compilation->job, "spv%.3s", stated + strlen(ASSEMBLY_VERSION)));
+        return run_tool(compilation,
+                        job_printf(compilation->job, "spv%.3s", stated + strlen(ASSEMBLY_VERSION)));
     int error = EINVAL;
     for (size_t i = 0; i < COUNT_OF(targets) && error == EINVAL; i++)
         error = run_tool(compilation, targets[i]);
@@ -110,8 +116,8 @@ static const char *completed(const struct compilation *compilation) {
 static const char *compile_in_folder(struct compilation *compilation, struct file_contents *module) {
     struct job *job = compilation->job;
     const char *text = completed(compilation), *tool = tool_for(compilation->language);
-    int error = file_replace(job_printf(job, "%s/%s", compilation->folder, path_name(compilation->path)), text,
-                             strlen(text), FILE_PRIVATE);
+    int error = file_replace(job_printf(job, "%s/%s", compilation->folder, path_name(compilation->path)),
+                             text, strlen(text), FILE_PRIVATE);
     if (error)
         return job_printf(job, "cannot write in %s: %s", compilation->folder, error_text(error));
     error = run_for_oldest_target(compilation);
@@ -155,10 +161,12 @@ static const char *read_binary(const char *path, struct file_contents *module) {
     return error ? error_text(error) : file_kind_mistaken(module->bytes, module->size);
 }
 
-const char *module_load(struct job *job, const char *path, enum module_role role, struct file_contents *module) {
+const char *module_load(struct job *job, const char *path, enum module_role role,
+                        struct file_contents *module) {
     struct file_contents file = {0};
     const char *fault = source_language(path) ? compile(job, path, role, &file) : read_binary(path, &file);
-    *module = (struct file_contents){fault ? NULL : job_copy(job, file.bytes, file.size, 1), file.size};
+    *module =
+        (struct file_contents){fault ? NULL : job_copy(job, file.bytes, file.size, 1), fault ? 0 : file.size};
     free(file.bytes);
     return fault;
 }

@@ -1,6 +1,5 @@
 #include "rules/modules/module_file.h"
 
-#include "base/job.h"
 #include "host/hash.h"
 #include "os/environment.h"
 #include "os/path.h"
@@ -16,7 +15,8 @@ const char *source_stage(const char *path) {
         char alone[sizeof "*.rahit"], with_language[sizeof "*.rahit.[gh]lsl"];
         (void)snprintf(alone, sizeof alone, "*.%s", stages[i]);
         (void)snprintf(with_language, sizeof with_language, "*.%s.[gh]lsl", stages[i]);
-        if (string_matches_glob(path_name(path), alone) || string_matches_glob(path_name(path), with_language))
+        if (string_matches_glob(path_name(path), alone) ||
+            string_matches_glob(path_name(path), with_language))
             return stages[i];
     }
     return NULL;
@@ -59,5 +59,18 @@ const char *module_file_read(const char *path, struct file_contents *module) {
     if (!error)
         error = file_read(compiled, MODULE_FILE_LIMIT, module);
     free(compiled);
-    return !error ? NULL : error == ENOENT ? "it was not compiled at the start, as it is now" : error_text(error);
+    return !error            ? NULL
+           : error == ENOENT ? "it was not compiled at the start, as it is now"
+                             : error_text(error);
+}
+
+const char *module_file_load(struct job *job, const char *path, enum module_role role,
+                             struct file_contents *module) {
+    (void)role;
+    struct file_contents file;
+    const char *fault = module_file_read(path, &file);
+    *module =
+        (struct file_contents){fault ? NULL : job_copy(job, file.bytes, file.size, 1), fault ? 0 : file.size};
+    free(file.bytes);
+    return fault;
 }

@@ -2,10 +2,12 @@
 #include "cli/commands/doctor/check_rules.h"
 
 #include "cli/launch/launch.h"
+#include "cli/sources/compiler.h"
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
 #include "host/text.h"
 #include "os/strings.h"
+#include "rules/modules/substitutes.h"
 #include "rules/rules.h"
 
 #include <stdio.h>
@@ -16,14 +18,15 @@ static void check_replacement(struct job *job, struct rule_set *set, const struc
     const char *path = rule->clauses[RULE_REPLACE]->text;
     struct file_contents module;
     char fault[MESSAGE_SIZE];
-    int error = file_read(path, SIZE_MAX, &module);
-    if (error || !replacement_fits(module.bytes, module.size, module.bytes, module.size, fault, sizeof fault))
+    const char *unread = module_load(job, path, ROLE_SHADER, &module);
+    if (unread ||
+        !replacement_fits(module.bytes, module.size, module.bytes, module.size, fault, sizeof fault))
         rule_set_add_fault(job, set, "%s:%u: the rule [%s] cannot use %s: %s", rule->file, rule->line,
-                           rule->name, path, error ? error_text(error) : fault);
-    free(module.bytes);
+                           rule->name, path, unread ? unread : fault);
 }
 
 void rule_set_check_replacements(struct job *job, struct rule_set *set) {
+    rule_set_load_substitutes(job, set, module_load);
     for (uint32_t i = 0; i < set->rules.count; i++) {
         const struct clause *replace = set->rules.items[i].clauses[RULE_REPLACE];
         if (replace && *replace->text)

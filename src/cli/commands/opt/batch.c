@@ -67,7 +67,7 @@ static void examine_module(struct job *job, void *context) {
         job_fail(job, VKHONE_MALFORMED, "word %d: SPIR-V 1.%u is too new for --target-env %s",
                  SPV_HEADER_VERSION, module.version >> 8 & 0xff, batch->target);
     if (batch->target && batch->target_version < SPV_VERSION_1_3)
-        task->options.missing_features |= VKHONE_FEATURE_SUBGROUPS;
+        task->options.missing_capabilities |= VKHONE_CAPABILITY_SUBGROUPS;
     task->options.spec_value_count = batch->spec_request_count;
     if (batch->spec_request_count)
         task->options.spec_values = spec_values_resolve(job, task->input.bytes, task->input.size,
@@ -209,6 +209,7 @@ int opt_batch_run(const struct opt_batch *batch) {
         return EXIT_USAGE;
     if (!progress.failed && !progress.substituted)
         for (size_t i = 0; i < batch->options.substitute_count; i++)
-            say_warning("no function in %s fits an instruction, so nothing was replaced", batch->options.substitutes[i].name);
+            say_warning("no function in %s fits an instruction, so nothing was replaced",
+                        batch->options.substitutes[i].name);
     return progress.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -2,8 +2,8 @@
 #include "base/spelling.h"
 #include "cli/commands/opt/batch.h"
 #include "cli/commands/opt/spirv_opt_flags.h"
-#include "cli/support/command.h"
 #include "cli/sources/compiler.h"
+#include "cli/support/command.h"
 #include "cli/support/console.h"
 #include "cli/support/help.h"
 #include "os/file.h"
@@ -56,7 +56,8 @@ static const struct command_option options[] = {
          "Add a guarded variant for these push constants and uniforms, such as push+16=1,0.1+552=0x40"},
     [ASSUME] = {"--assume", NULL, "VALUES",
                 "Fold such values in with no guard; the shader must always get them"},
-    [SUBSTITUTE] = {"--substitute", NULL, "FILE", "Replace operations by the functions named replace_NAME in this module or GLSL file"},
+    [SUBSTITUTE] = {"--substitute", NULL, "FILE",
+                    "Replace operations by the functions named replace_NAME in this module or GLSL file"},
     [TARGET_ENV] = {"--target-env", NULL, "ENV", "Refuse SPIR-V that is too new for ENV, such as vulkan1.2"},
     [MAX_ID_BOUND] = {"--max-id-bound", NULL, "N",
                       "Fail rather than write a module whose id bound is above N"},
@@ -198,7 +199,8 @@ static bool collect_substitutes(const struct invocation *invocation, vkhone_opti
             say_error("%s: %s", given.value, fault);
             return false;
         }
-        VECTOR_PUSH(invocation->job, substitutes, (vkhone_substitute){module.bytes, module.size, given.value});
+        VECTOR_PUSH(invocation->job, substitutes,
+                    (vkhone_substitute){module.bytes, module.size, given.value});
     }
     chosen->substitutes = substitutes.items;
     chosen->substitute_count = substitutes.count;
