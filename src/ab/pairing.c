@@ -1,10 +1,12 @@
 /*
  * Two builds of a program need not have pipelines with the same keys. Of those that only one side used, two
- * are taken for one if nothing else has their shaders or, failing that, their name.
+ * are taken for one if nothing else has their shaders or, failing that, their name. Render passes are
+ * paired by their pipelines. What is left over still counts in the whole.
  */
 #include "ab/comparison.h"
 #include "host/hash.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum trait {
@@ -29,13 +31,41 @@ static struct hash with_strings(struct hash hash, string_vector strings) {
     return hash;
 }
 
-static struct hash traits_of(const struct pipeline *pipeline, unsigned traits) {
+static struct hash pipeline_traits(const struct pipeline *pipeline, unsigned traits) {
     struct hash hash = with_strings((struct hash){0}, pipeline->stages);
     if (traits & TRAIT_SHADERS)
         hash = with_strings(hash, pipeline->shaders);
     if (traits & TRAIT_NAME)
         hash = hash_extend_string(hash, pipeline->name);
     return traits & TRAIT_SPECIALIZATION ? with_strings(hash, pipeline->specialization) : hash;
+}
+
+/* A sum, as the order of the members is no trait. A member without a name goes by its shaders. */
+static struct hash pass_traits(const struct pipeline *pass, unsigned traits) {
+    struct hash sum = {.low = pass->member_count};
+    for (uint32_t i = 0; i < pass->members.count; i++) {
+        const struct pipeline *member = pass->members.items[i];
+        struct hash hash = pipeline_traits(member, member->name ? traits : TRAIT_SHADERS);
+        sum.high += hash.high;
+        sum.low += hash.low;
+    }
+    return sum;
+}
+
+static bool is_single(const struct pipeline *pipeline) {
+    return is_used(pipeline, SIDE_A) != is_used(pipeline, SIDE_B);
+}
+
+static bool has_traits(const struct pipeline *pipeline, unsigned traits) {
+    if (pipeline->series == SERIES_PASS)
+        return pipeline->members.count > 0;
+    return pipeline->shaders.count && (!(traits & TRAIT_NAME) || pipeline->name);
+}
+
+static struct single single_of(struct pipeline *pipeline, unsigned traits) {
+    return (struct single){pipeline->series == SERIES_PASS ? pass_traits(pipeline, traits)
+                                                           : pipeline_traits(pipeline, traits),
+                           is_used(pipeline, SIDE_A) ? SIDE_A : SIDE_B, pipeline};
 }
 
 static int by_traits_and_side(const void *left, const void *right) {
@@ -68,11 +98,8 @@ static void pair_by(struct comparison *comparison, unsigned traits) {
     VECTOR(struct single) singles = {0};
     for (uint32_t i = 0; i < comparison->pipelines.count; i++) {
         struct pipeline *pipeline = comparison->pipelines.items[i];
-        bool has_traits = pipeline->shaders.count && (!(traits & TRAIT_NAME) || pipeline->name);
-        if (has_traits && is_used(pipeline, SIDE_A) != is_used(pipeline, SIDE_B))
-            VECTOR_PUSH(comparison->job, singles,
-                        (struct single){traits_of(pipeline, traits),
-                                        is_used(pipeline, SIDE_A) ? SIDE_A : SIDE_B, pipeline});
+        if (is_single(pipeline) && has_traits(pipeline, traits))
+            VECTOR_PUSH(comparison->job, singles, single_of(pipeline, traits));
     }
     if (singles.count)
         qsort(singles.items, singles.count, sizeof *singles.items, by_traits_and_side);
@@ -86,9 +113,34 @@ static void pair_by(struct comparison *comparison, unsigned traits) {
     VECTOR_RELEASE(comparison->job, singles);
 }
 
+/*
+ * Work that only one build does has no ratio of its own, so it joins the rest of the submitted time. The
+ * other side gets a nanosecond, since a rest of nothing would count as not measured.
+ */
+static void add_to_rest(struct pipeline *rest, const struct pipeline *single) {
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        if (rest->first_use[side].commands > 0)
+            rest->first_use[side].nanoseconds += fmax(single->first_use[side].nanoseconds, 1);
+        if (rest->later_uses[side].commands > 0)
+            rest->later_uses[side].nanoseconds += fmax(single->later_uses[side].nanoseconds, 1);
+    }
+}
+
+static void gather_leftovers(struct comparison *comparison, bool by_pass) {
+    struct pipeline *rest = comparison_rest(comparison, by_pass);
+    for (uint32_t i = 0; i < comparison->pipelines.count; i++) {
+        const struct pipeline *pipeline = comparison->pipelines.items[i];
+        if (pipeline->series == SERIES_PIPELINE && is_single(pipeline) &&
+            !(by_pass && pipeline_draws(pipeline)))
+            add_to_rest(rest, pipeline);
+    }
+}
+
 void comparison_pair_across_builds(struct comparison *comparison) {
     static const unsigned surest_first[] = {TRAIT_SHADERS | TRAIT_NAME, TRAIT_SHADERS,
                                             TRAIT_NAME | TRAIT_SPECIALIZATION, TRAIT_NAME};
     for (size_t i = 0; i < COUNT_OF(surest_first); i++)
         pair_by(comparison, surest_first[i]);
+    gather_leftovers(comparison, false);
+    gather_leftovers(comparison, true);
 }

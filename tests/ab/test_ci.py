@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import textwrap
 import unittest
 
@@ -26,6 +27,21 @@ class Gate(SceneTest):
     def test_two_command_lines_are_paired_by_their_shaders(self):
         report = self.ab(*QUICK, "--b-command", command_line(scene("light-only", 5)), "--", *SCENE)
         self.assertEqual((named(report, "light")["speedup"], report["same_code"]), (1, True))
+
+    def test_the_passes_of_two_builds_are_paired_by_their_pipelines(self):
+        build = self.folder / "build"
+        shutil.copytree(HERE / "shaders", build)
+        shutil.copy(HERE / "much-slower/work.frag.spv", build)
+        other = command_line(scene("render-pass", 3, shaders=build))
+        report = self.ab(*QUICK, "--b-command", other, "--", *scene("render-pass", 3), PRETEND_TILES=1)
+        (row,) = report["pipelines"]
+        self.assertEqual(row["kind"], "pass")
+        self.assertAlmostEqual(row["speedup"], 1 / 20)
+
+    def test_work_that_only_b_does_counts_in_the_whole(self):
+        options = ("--b-command", command_line(scene("compute", 3)), "--fail-if-slower", 100)
+        report = self.ab(*QUICK, *options, "--", *SCENE, status=3)
+        self.assertEqual((named(report, "light")["speedup"], report["whole"]["verdict"]), (1, "slower"))
 
     def test_a_tolerance(self):
         program = shell("test $VK_HONE_PASSES = none && echo 1.0 >out || echo 1.001 >out")
