@@ -53,6 +53,8 @@ static void remember(struct rewriter *rewriter, VkShaderModule handle, struct sh
     module->hash = shader->hash;
     module->source = rewriter->keeps_all_modules ? shader_source_name(shader->code, shader->size) : NULL;
     module->has_alias = shader_has_alias(shader);
+    module->ignores_subgroups =
+        rewriter->keeps_all_modules && shader_ignores_subgroups(shader->code, shader->size);
     module->dumps_uses = dump_wants_uses(rewriter->device, shader);
     build_init(&module->first_build, handle, shader, need);
     module->builds = &module->first_build;

@@ -17,9 +17,10 @@ struct module_build {
 };
 
 struct module {
-    struct hash hash; /* of the application's code */
-    char *name;       /* its debug name, which track/names.c keeps */
-    char *source;     /* see shader_outline; only if the rewriter keeps all modules */
+    struct hash hash;       /* of the application's code */
+    char *name;             /* its debug name, which track/names.c keeps */
+    char *source;           /* see shader_outline; only if the rewriter keeps all modules */
+    bool ignores_subgroups; /* likewise */
     bool dumps_uses;
     bool has_alias; /* see identifiers.h */
     _Atomic(struct module_build *) builds;

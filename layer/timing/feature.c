@@ -54,6 +54,17 @@ static void describe_queues(struct timing *timing, const VkDeviceCreateInfo *inf
     timing->is_device_group = group && group->physicalDeviceCount > 1;
 }
 
+static VkPhysicalDeviceSubgroupSizeControlProperties
+subgroups_on_offer(const struct physical_device *physical) {
+    VkPhysicalDeviceSubgroupSizeControlProperties offer = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+    if (physical->api_version >= VK_API_VERSION_1_3 ||
+        (physical->api_version >= VK_API_VERSION_1_1 &&
+         physical_device_has_extension(physical, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)))
+        physical_device_get_properties(physical, &offer);
+    return offer;
+}
+
 static void prepare(void *state, struct device *device, struct device_request *request) {
     struct timing *timing = state;
     const struct settings *settings = &device->instance->settings;
@@ -68,8 +79,10 @@ static void prepare(void *state, struct device *device, struct device_request *r
     timing->has_statistics = driver_statistics_enable(request);
     timing->subscription = (struct subscription){.observer = &observer, .context = timing};
     timing->tracker = track_subscribe(device, &timing->subscription);
-    timing->results = (struct results){
-        .settings = settings, .subscription = &timing->subscription, .start = clock_nanoseconds()};
+    timing->results = (struct results){.subgroups = subgroups_on_offer(&device->physical),
+                                       .settings = settings,
+                                       .subscription = &timing->subscription,
+                                       .start = clock_nanoseconds()};
 }
 
 static void start(void *state) {

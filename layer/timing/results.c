@@ -82,6 +82,23 @@ static void record_specialization(struct buffer *record, const struct program_st
     }
 }
 
+/* Those that a rule could give the last stage's shader, and so every stage that has that shader. */
+static void record_subgroup_sizes(struct buffer *record,
+                                  const VkPhysicalDeviceSubgroupSizeControlProperties *offer,
+                                  const struct program_stage *stages, uint32_t count) {
+    const struct program_stage *last = &stages[count - 1];
+    if (offer->minSubgroupSize >= offer->maxSubgroupSize ||
+        !(offer->requiredSubgroupSizeStages & last->stage))
+        return;
+    for (const struct program_stage *stage = stages; stage <= last; stage++)
+        if (hash_equal(stage->shader, last->shader) && !stage->suits_any_subgroup)
+            return;
+    record_begin_array(record, "subgroup_sizes");
+    for (uint32_t size = offer->minSubgroupSize; size && size <= offer->maxSubgroupSize; size *= 2)
+        record_number(record, NULL, size);
+    record_end_array(record);
+}
+
 void results_announce(struct results *results, const struct program *program,
                       const struct program_stage *stages, enum variant variant, uint64_t nanoseconds) {
     const struct program_stage *end = stages + program->stage_count;
@@ -112,6 +129,7 @@ void results_announce(struct results *results, const struct program *program,
     for (const struct program_stage *stage = stages; stage < end; stage++)
         record_string(&record, NULL, stage->source);
     record_end_array(&record);
+    record_subgroup_sizes(&record, &results->subgroups, stages, program->stage_count);
     results_write_record(results, &record);
 }
 

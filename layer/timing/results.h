@@ -67,6 +67,7 @@ struct pass_members {
 };
 
 struct results {
+    VkPhysicalDeviceSubgroupSizeControlProperties subgroups; /* zero if the device offers no choice */
     const struct settings *settings;
     const struct subscription *subscription; /* finds a program's tally */
     struct handle_map passes;                /* to tallies, by the low half of their keys */

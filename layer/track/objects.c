@@ -61,6 +61,8 @@ static struct program *program_of(struct job *job, struct tracker *tracker,
     struct program_stage stage = stage_describe(job, info->stage, hash_bytes(info->pCode, info->codeSize),
                                                 info->pName, info->pSpecializationInfo);
     stage.source = shader_outline(job, info->pCode, info->codeSize).source;
+    stage.suits_any_subgroup =
+        !stage_requires_subgroup_size(info) && shader_ignores_subgroups(info->pCode, info->codeSize);
     return program_intern(tracker, &stage, 1);
 }
 

@@ -32,6 +32,9 @@ static bool gather_own_stages(struct job *job, struct tracker *tracker, const vo
         if (!module || module->source)
             described.source =
                 module ? module->source : shader_outline(job, code->pCode, code->codeSize).source;
+        described.suits_any_subgroup =
+            !stage_requires_subgroup_size(stage) &&
+            (module ? module->ignores_subgroups : shader_ignores_subgroups(code->pCode, code->codeSize));
         const VkDebugUtilsObjectNameInfoEXT *name =
             chain_find(stage, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
         if (name || module)

@@ -1,5 +1,6 @@
 #include "track/programs.h"
 
+#include "core/support/chain.h"
 #include "host/job_text.h"
 #include "os/strings.h"
 #include "rewrite/shader.h"
@@ -62,6 +63,10 @@ struct program_stage stage_describe(struct job *job, VkShaderStageFlagBits stage
                                   .values = listed,
                                   .entry_point = entry_point,
                                   .source = ""};
+}
+
+bool stage_requires_subgroup_size(const void *info) {
+    return chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
 }
 
 static int in_pipeline_order(const void *left, const void *right) {

@@ -14,8 +14,9 @@ struct program_stage {
     struct hash use;    /* stands for the entry point and the specialization values */
     const char *values; /* "ID=VALUE" with a space after each */
     const char *entry_point;
-    const char *source; /* see shader_outline */
-    const char *name;   /* the shader's debug name, or NULL; a program does not keep it */
+    const char *source;      /* see shader_outline */
+    const char *name;        /* the shader's debug name, or NULL; a program does not keep it */
+    bool suits_any_subgroup; /* the shader cannot observe the size, and the application requires none */
 };
 
 struct program {
@@ -35,6 +36,9 @@ const struct stage_label *stage_label(VkShaderStageFlagBits stage);
 /* Its `source` is "" until the caller sets it. */
 struct program_stage stage_describe(struct job *job, VkShaderStageFlagBits stage, struct hash shader,
                                     const char *entry_point, const VkSpecializationInfo *values);
+
+/* Whether a stage's or a shader object's create info names a subgroup size. */
+bool stage_requires_subgroup_size(const void *info);
 
 /* A copy in the job's memory of the debug name that is kept there, or NULL. */
 const char *debug_name_copy(struct job *job, struct tracker *tracker, char *const *name);

@@ -58,6 +58,7 @@ struct pipeline {
     const char *kind;
     string_vector shaders, stages; /* parallel */
     string_vector specialization;  /* "STAGE:ID=VALUE" */
+    uint32_t subgroup_sizes;       /* the sum of those that its main shader may be given: see docs/ab.md */
     VECTOR(struct driver_statistic) statistics;
     VECTOR(double) creation_nanoseconds[SIDE_COUNT]; /* of the first few in each run */
     double creation_count, all_creation_nanoseconds; /* of both sides, and in all runs */

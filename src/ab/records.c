@@ -63,10 +63,21 @@ static string_vector offered_names(struct job *job, const cJSON *record) {
     return names;
 }
 
+static uint32_t subgroup_sizes_of(const cJSON *record) {
+    uint32_t sizes = 0;
+    const cJSON *size = NULL;
+    cJSON_ArrayForEach(size, cJSON_GetObjectItemCaseSensitive(record, "subgroup_sizes")) {
+        sizes |= (uint32_t)size->valueint;
+    }
+    return sizes;
+}
+
 static void read_creation(struct job *job, struct pipeline *pipeline, const cJSON *record, enum side side) {
     VECTOR_PUSH(job, pipeline->creation_nanoseconds[side], field_number(record, "nanoseconds"));
     pipeline->creation_count++;
     pipeline->all_creation_nanoseconds += field_number(record, "nanoseconds");
+    pipeline->subgroup_sizes =
+        subgroup_sizes_of(record) & (pipeline->kind ? pipeline->subgroup_sizes : UINT32_MAX);
     if (pipeline->kind)
         return;
     pipeline->kind = job_string(job, field_text(record, "kind"));

@@ -64,3 +64,30 @@ char *shader_source_name(const void *code, size_t size) {
     job_finish(&job);
     return name;
 }
+
+/* Whatever shows a shader its subgroup takes a capability, and each of those has one of these in its name. */
+static bool shows_subgroups(uint32_t capability) {
+    static const char *const marks[] = {"Group", "Subgroup",   "Cooperative",
+                                        "Quad",  "SMBuiltins", "CoreBuiltins"};
+    const struct spv_enumerant *known = spv_enumerant(&spv_kinds[SpvKindCapability], capability);
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (!known || strstr(known->name, marks[i]))
+            return true;
+    return false;
+}
+
+static void require_no_subgroups(struct job *job, void *context) {
+    const struct outlining *outlining = context;
+    struct spv_module module = spv_open(job, outlining->code, outlining->size);
+    for (struct spv_inst inst = {0}; spv_next(job, &module, &inst) && inst.opcode == SpvOpCapability;)
+        if (shows_subgroups(inst.operands[0]))
+            job_fail(job, VKHONE_UNSUPPORTED, "it can observe its subgroup");
+}
+
+bool shader_ignores_subgroups(const void *code, size_t size) {
+    struct job job;
+    job_init(&job, NULL);
+    bool ignores = job_try(&job, require_no_subgroups, &(struct outlining){.code = code, .size = size});
+    job_finish(&job);
+    return ignores;
+}

@@ -18,3 +18,6 @@ struct shader_outline shader_outline(struct job *job, const void *code, size_t s
 
 /* The outline's `source`, for the caller to free. NULL without memory. */
 char *shader_source_name(const void *code, size_t size);
+
+/* Whether the module surely computes the same with subgroups of any size. */
+bool shader_ignores_subgroups(const void *code, size_t size);

@@ -117,6 +117,11 @@ void stage_make_compute(struct stage *stage) {
                                                            : VK_PIPELINE_CREATE_DERIVATIVE_BIT,
                                   .stage = stage_shader(stage, "work.comp", VK_SHADER_STAGE_COMPUTE_BIT,
                                                         weight_specialization(weight)));
+    const char *size = getenv("HEAVY_SUBGROUP_SIZE");
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        .requiredSubgroupSize = size ? strtoul(size, NULL, 10) : 0};
+    infos[HEAVY].stage.pNext = size ? &required : NULL;
     GPU_CHECK(vkCreateComputePipelines(stage->gpu.device, VK_NULL_HANDLE, WEIGHT_COUNT, infos, NULL,
                                        stage->compute));
     for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++) {

@@ -2,6 +2,7 @@
 
 import configparser
 import re
+import struct
 import unittest
 
 from ab.playing import HERE, SceneTest, read_records, replacements, scene, shader_hash
@@ -79,6 +80,28 @@ class Tuning(SceneTest):
     def test_luck_in_the_survey_is_not_kept(self):
         self.assertEqual(self.tune("default,unroll=256", lucky_runs=5), [])
         self.assertIn("confirming", self.done.stderr)
+
+    def test_the_fastest_subgroup_size_is_kept(self):
+        options = ("--runs", 3, "--warm-up", 0, "--time-limit", 0)
+        done = self.vkhone("tune", "-o", "-", *options, "--", *scene("light-only", 2), PRETEND_SUBGROUPS=1)
+        shader = shader_hash(HERE / "shaders/work.comp.spv")
+        self.assertIn(f"shader = {shader}\nsubgroup_size = 16\n", done.stdout)
+        self.assertIn("subgroup_size = 16 is faster than default, 2.00x", done.stderr)
+
+    def test_a_size_that_is_observed_or_required_is_not_on_offer(self):
+        def offers(shaders, **variables):
+            command = ("run", "--timing", "timing", "--", *scene("light-only", 1, shaders=shaders))
+            self.vkhone(*command, PRETEND_SUBGROUPS=1, **variables)
+            records = read_records(self.folder / "timing")
+            (self.folder / "timing").unlink()
+            return [record.get("subgroup_sizes") for record in records if record["event"] == "pipeline"]
+
+        code = (HERE / "shaders/work.comp.spv").read_bytes()
+        header, group_non_uniform = code[:20], struct.pack("=HHI", 17, 2, 61)
+        (self.folder / "work.comp.spv").write_bytes(header + group_non_uniform + code[20:])
+        self.assertEqual(offers("shaders"), [[8, 16], [8, 16]])
+        self.assertEqual(offers(self.folder), [None, None])
+        self.assertEqual(offers("shaders", HEAVY_SUBGROUP_SIZE=8), [[8, 16], None])
 
     def test_a_failing_program_leaves_no_file(self):
         self.vkhone("tune", "-o", "out.rules", "--", "false", status=1)

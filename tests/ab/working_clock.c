@@ -16,6 +16,7 @@ enum {
     TICKS_PER_ROUND = 1000,
     USUAL_SCALE = 100,
     MUCH_SLOWER_SCALE = 2000,
+    LARGEST_SUBGROUP = 16,
     CONSTANT_WORDS = 4,
     FACT_CAPACITY = 1 << 16,
 };
@@ -65,10 +66,27 @@ static uint64_t rounds(const VkSpecializationInfo *values) {
     return values && values->mapEntryCount ? *(const uint32_t *)values->pData : 0;
 }
 
+/* With PRETEND_SUBGROUPS there is a choice of sizes, and any but the largest takes twice as long. */
+static uint64_t subgroup_penalty(const VkPipelineShaderStageCreateInfo *stage) {
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *size = stage->pNext;
+    return getenv("PRETEND_SUBGROUPS") && !(size && size->requiredSubgroupSize == LARGEST_SUBGROUP) ? 2 : 1;
+}
+
+static void GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2 *properties) {
+    REAL(GetPhysicalDeviceProperties2)(physical, properties);
+    VkPhysicalDeviceSubgroupSizeControlProperties *offer = properties->pNext;
+    if (offer && offer->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES &&
+        getenv("PRETEND_SUBGROUPS")) {
+        offer->minSubgroupSize = LARGEST_SUBGROUP / 2;
+        offer->maxSubgroupSize = LARGEST_SUBGROUP;
+    }
+}
+
 static uint64_t cost_of_stages(const VkPipelineShaderStageCreateInfo *stages, uint32_t count) {
     uint64_t cost = 0;
     for (uint32_t i = 0; i < count; i++)
-        cost += *fact(stages[i].module, COST) * rounds(stages[i].pSpecializationInfo);
+        cost += *fact(stages[i].module, COST) * rounds(stages[i].pSpecializationInfo) *
+                subgroup_penalty(&stages[i]);
     return cost;
 }
 
@@ -197,6 +215,7 @@ static VkResult GetQueryPoolResults(VkDevice of, VkQueryPool pool, uint32_t firs
 }
 
 PFN_vkVoidFunction working_clock_command(const char *name) {
+    OFFER(GetPhysicalDeviceProperties2);
     OFFER(CreateShaderModule);
     OFFER(CreateComputePipelines);
     OFFER(CreateGraphicsPipelines);

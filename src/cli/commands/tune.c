@@ -1,6 +1,6 @@
 /*
- * vkhone tune: finds the best pass list, or the values to freeze, for each of the shaders that take the most
- * time.
+ * vkhone tune: finds the best pass list, values to freeze or subgroup size for each of the shaders that take
+ * the most time.
  *
  *     1. A short survey runs every variant, and picks the most promising for each shader. One variant
  *        freezes the values that a run of its own has taught.
@@ -43,8 +43,7 @@ static const char *const bold_variants[] = {
 };
 
 enum {
-    VARIANT_COUNT = COUNT_OF(bold_variants) + 1,
-    FREEZING_VARIANT = VARIANT_COUNT, /* counted from 1, since 0 is the default */
+    LARGEST_SUBGROUP = 128,
     SURVEY_ROUNDS = 4,
     MOST_SUBJECTS = 32,
     /* A variant may compile for ever. It gets this many times the default's run, and some seconds more. */
@@ -55,14 +54,28 @@ enum {
 /* The survey's least gain that is worth confirming. */
 static const double promising_speedup = 1.02;
 
+/* What is done to a shader. */
+struct treatment {
+    const char *label;
+    const char *passes;     /* NULL for no rule */
+    bool freezes;           /* it gets its learned rule too */
+    uint32_t subgroup_size; /* or 0 */
+};
+
+static const struct treatment usual_treatment = {DEFAULT_PASSES, .passes = DEFAULT_PASSES};
+
 /* The pipelines that share their main shader. Rules name shaders, so they can only be tuned together. */
 struct subject {
     const char *main_shader;
     const char *title;
     string_vector shaders; /* those that no other subject uses */
-    const char *passes;    /* NULL for no rule */
-    bool freezes;          /* its shaders get their learned rules too */
-    const char *gains;     /* comment lines */
+    struct treatment treatment;
+    const char *gains; /* comment lines */
+};
+
+struct sizable_shader {
+    const char *hash;
+    uint32_t subgroup_sizes; /* the sum of those that suit all its pipelines */
 };
 
 struct tuning {
@@ -71,6 +84,7 @@ struct tuning {
     const char *output;
     struct device_description device;
     lesson lesson;
+    VECTOR(struct sizable_shader) sizable;
     VECTOR(struct subject) subjects;
 };
 
@@ -124,7 +138,43 @@ static void choose_subjects(struct tuning *tuning, const struct comparison *surv
     }
 }
 
+/* A rule reaches every use of its shader, so one pipeline that fixes the size, or has it in another stage,
+ * rules it out. */
+static void find_sizable_shaders(struct tuning *tuning, const struct comparison *run) {
+    struct job *job = tuning->job;
+    struct string_set seen = {0};
+    for (uint32_t i = 0; i < run->pipelines.count; i++) {
+        const struct pipeline *pipeline = run->pipelines.items[i];
+        for (uint32_t stage = 0; pipeline->series == SERIES_PIPELINE && stage < pipeline->shaders.count;
+             stage++) {
+            const char *hash = pipeline->shaders.items[stage];
+            uint32_t index = string_set_add(job, &seen, hash);
+            if (index == tuning->sizable.count)
+                VECTOR_PUSH(job, tuning->sizable, (struct sizable_shader){hash, UINT32_MAX});
+            tuning->sizable.items[index].subgroup_sizes &=
+                strcmp(hash, pipeline_main_shader(pipeline)) == 0 ? pipeline->subgroup_sizes : 0;
+        }
+    }
+}
+
 /* ---- Rule files ---- */
+
+/* The rule that gives the size to a subject's main shader, or to all if it is NULL. Empty if it suits none.
+ */
+static const char *sizing_rule(const struct tuning *tuning, const struct subject *subject, uint32_t size,
+                               const char *conditions) {
+    struct buffer shaders = {0};
+    for (uint32_t i = 0; i < tuning->sizable.count; i++) {
+        const struct sizable_shader *shader = &tuning->sizable.items[i];
+        if (shader->subgroup_sizes & size && (!subject || strcmp(shader->hash, subject->main_shader) == 0))
+            buffer_printf(&shaders, "%s%s", shaders.length ? ", " : "", shader->hash);
+    }
+    if (!shaders.length && !shaders.failed)
+        return "";
+    const char *list = job_adopt_string(tuning->job, buffer_take(&shaders));
+    return job_printf(tuning->job, "\n[tuned-subgroups-%.16s]\n%sshader = %s\nsubgroup_size = %u\n", list,
+                      conditions, list, size);
+}
 
 /* The learned rules for a subject's shaders, or for all if it is NULL. */
 static const char *learned_rules(const struct tuning *tuning, const struct subject *subject,
@@ -150,20 +200,21 @@ static const char *device_conditions(struct job *job, const struct device_descri
 
 static const char *rule_for(const struct tuning *tuning, const struct subject *subject) {
     const char *conditions = device_conditions(tuning->job, &tuning->device);
-    const char *learned = subject->freezes ? learned_rules(tuning, subject, conditions) : "";
+    const char *learned = subject->treatment.freezes ? learned_rules(tuning, subject, conditions) : "";
+    const char *sizing = sizing_rule(tuning, subject, subject->treatment.subgroup_size, conditions);
     struct buffer rule = {0};
     buffer_printf(&rule, "\n# %s\n%s[tuned-%.16s]\n%s", subject->title, subject->gains, subject->main_shader,
                   conditions);
     for (uint32_t i = 0; i < subject->shaders.count; i++)
         buffer_printf(&rule, "%s%s", i ? ", " : "shader = ", subject->shaders.items[i]);
-    buffer_printf(&rule, "\npasses = %s\n%s", subject->passes, learned);
+    buffer_printf(&rule, "\npasses = %s\n%s%s", subject->treatment.passes, learned, sizing);
     return job_adopt_string(tuning->job, buffer_take(&rule));
 }
 
 static const char *rules_text(const struct tuning *tuning) {
     const char *text = "";
     for (uint32_t i = 0; i < tuning->subjects.count; i++)
-        if (tuning->subjects.items[i].passes)
+        if (tuning->subjects.items[i].treatment.passes)
             text = job_printf(tuning->job, "%s%s", text, rule_for(tuning, &tuning->subjects.items[i]));
     return text;
 }
@@ -190,12 +241,15 @@ static void stop_if_interrupted(const struct tuning *tuning) {
         job_fail(tuning->job, VKHONE_UNSUPPORTED, "interrupted, so no rules were written");
 }
 
-struct survey {
-    struct contender contenders[VARIANT_COUNT + 1]; /* the default, the bold variants, and freezing */
-    bool has_failed[VARIANT_COUNT + 1];
-    struct comparison
-        comparisons[VARIANT_COUNT + 1]; /* each against the default; its own has it on both sides */
+struct variant {
+    struct treatment treatment;
+    struct contender contender;
+    struct comparison comparison; /* against the default, whose own has it on both sides */
+    bool has_failed;
 };
+
+/* The first is the default. */
+typedef VECTOR(struct variant) variant_vector;
 
 /* Gives the contender its rules, and returns whether there are any. Even a run that fails may teach some. */
 static bool learn(struct tuning *tuning, struct contender *contender) {
@@ -218,42 +272,64 @@ static bool learn(struct tuning *tuning, struct contender *contender) {
     tuning->lesson = lesson_draw(job, folder, untimed.skip);
     const char *rules = learned_rules(tuning, NULL, "");
     contender->rules = contender_of(tuning, DEFAULT_PASSES, rules).rules;
-    contender->label = FREEZING;
     if (!*rules)
         say("found no values worth freezing; 'vkhone learn' tells why");
     return *rules;
 }
 
-static void survey_run(struct tuning *tuning, struct survey *survey, size_t index, bool is_measured) {
+static void add_variant(struct tuning *tuning, variant_vector *variants, struct treatment treatment,
+                        const char *rules) {
+    struct variant variant = {treatment, contender_of(tuning, treatment.passes, rules),
+                              .comparison = {.job = tuning->job, .skip_seconds = tuning->experiment.skip}};
+    variant.contender.label = treatment.label;
+    VECTOR_PUSH(tuning->job, *variants, variant);
+}
+
+/* After the default's first run, which shows the subgroup sizes on offer and how long a run should take. */
+static void add_rivals(struct tuning *tuning, variant_vector *variants) {
+    struct job *job = tuning->job;
+    for (size_t i = 0; i < COUNT_OF(bold_variants); i++)
+        add_variant(tuning, variants, (struct treatment){bold_variants[i], .passes = bold_variants[i]}, "");
+    add_variant(tuning, variants, (struct treatment){FREEZING, DEFAULT_PASSES, .freezes = true}, "");
+    struct comparison run = {.job = job};
+    comparison_read(&run, tuning->experiment.timing_file, SIDE_A);
+    find_sizable_shaders(tuning, &run);
+    for (uint32_t size = 1; size <= LARGEST_SUBGROUP; size *= 2) {
+        const char *rule = sizing_rule(tuning, NULL, size, "");
+        const char *label = job_printf(job, "subgroup_size = %u", size);
+        if (*rule)
+            add_variant(tuning, variants, (struct treatment){label, DEFAULT_PASSES, .subgroup_size = size},
+                        rule);
+    }
+    for (uint32_t i = 1; i < variants->count; i++)
+        variants->items[i].contender.patience_seconds =
+            PATIENCE_SECONDS + (unsigned)(PATIENCE_FACTOR * tuning->experiment.last_run_seconds);
+    say("trying %u variants of the default", variants->count - 1);
+}
+
+static void survey_run(struct tuning *tuning, variant_vector *variants, uint32_t index, bool is_measured) {
     struct experiment *experiment = &tuning->experiment;
-    progress_show("trying %s", survey->contenders[index].label);
-    const char *failure = experiment_run(experiment, &survey->contenders[index]);
+    progress_show("trying %s", variants->items[index].contender.label);
+    const char *failure = experiment_run(experiment, &variants->items[index].contender);
     stop_if_interrupted(tuning);
     if (failure && index == 0)
         job_fail(tuning->job, VKHONE_UNSUPPORTED, "the program fails under the default passes: %s", failure);
     if (failure) {
-        say_warning("giving up on %s: %s", survey->contenders[index].label, failure);
-        survey->has_failed[index] = true;
+        say_warning("giving up on %s: %s", variants->items[index].contender.label, failure);
+        variants->items[index].has_failed = true;
         return;
     }
-    for (size_t other = 0; index == 0 && other <= VARIANT_COUNT; other++) {
-        if (other > 0 && !survey->contenders[other].patience_seconds)
-            survey->contenders[other].patience_seconds =
-                PATIENCE_SECONDS + (unsigned)(PATIENCE_FACTOR * experiment->last_run_seconds);
-        if (is_measured)
-            comparison_read(&survey->comparisons[other], experiment->timing_file, SIDE_A);
-    }
+    if (variants->count == 1)
+        add_rivals(tuning, variants);
+    for (uint32_t other = 0; is_measured && index == 0 && other < variants->count; other++)
+        comparison_read(&variants->items[other].comparison, experiment->timing_file, SIDE_A);
     if (is_measured)
-        comparison_read(&survey->comparisons[index], experiment->timing_file, SIDE_B);
+        comparison_read(&variants->items[index].comparison, experiment->timing_file, SIDE_B);
 }
 
-static void run_survey(struct tuning *tuning, struct survey *survey) {
-    for (size_t i = 0; i <= VARIANT_COUNT; i++) {
-        survey->contenders[i] =
-            contender_of(tuning, i && i != FREEZING_VARIANT ? bold_variants[i - 1] : DEFAULT_PASSES, "");
-        survey->comparisons[i] =
-            (struct comparison){.job = tuning->job, .skip_seconds = tuning->experiment.skip};
-    }
+static variant_vector run_survey(struct tuning *tuning) {
+    variant_vector variants = {0};
+    add_variant(tuning, &variants, usual_treatment, "");
     unsigned warm_up = tuning->experiment.warm_up_runs;
     uint64_t start = 0;
     for (unsigned round = 0; round < warm_up + SURVEY_ROUNDS; round++) {
@@ -262,31 +338,39 @@ static void run_survey(struct tuning *tuning, struct survey *survey) {
         if (round == warm_up + ESTIMATE_LEAST_PAIRS &&
             (double)(clock_nanoseconds() - start) / 1e9 >= tuning->experiment.time_limit)
             break;
-        for (size_t turn = 0; turn <= VARIANT_COUNT; turn++) {
-            size_t index = round % 2 ? VARIANT_COUNT - turn : turn;
-            if (round == 0 && index == FREEZING_VARIANT) /* by now the default has set the patience */
-                survey->has_failed[index] = !learn(tuning, &survey->contenders[index]);
-            if (!survey->has_failed[index])
-                survey_run(tuning, survey, index, round >= warm_up);
+        for (uint32_t turn = 0; turn < variants.count; turn++) {
+            uint32_t index = round % 2 ? variants.count - 1 - turn : turn;
+            struct variant *variant = &variants.items[index];
+            if (round == 0 && variant->treatment.freezes)
+                variant->has_failed = !learn(tuning, &variant->contender);
+            if (!variant->has_failed)
+                survey_run(tuning, &variants, index, round >= warm_up);
         }
-        for (size_t i = 0; round >= warm_up && i <= VARIANT_COUNT; i++)
-            comparison_end_pair(&survey->comparisons[i]);
+        for (uint32_t i = 0; round >= warm_up && i < variants.count; i++)
+            comparison_end_pair(&variants.items[i].comparison);
     }
-    for (size_t i = 0; i <= VARIANT_COUNT; i++)
-        comparison_analyze(&survey->comparisons[i]);
+    for (uint32_t i = 0; i < variants.count; i++)
+        comparison_analyze(&variants.items[i].comparison);
+    return variants;
 }
 
-static void pick_promising(struct tuning *tuning, const struct survey *survey, struct subject *subject) {
+static bool applies_to(const struct tuning *tuning, struct treatment treatment,
+                       const struct subject *subject) {
+    if (treatment.subgroup_size)
+        return *sizing_rule(tuning, subject, treatment.subgroup_size, "");
+    return !treatment.freezes || *learned_rules(tuning, subject, "");
+}
+
+static void pick_promising(struct tuning *tuning, variant_vector variants, struct subject *subject) {
     double best = promising_speedup;
-    for (size_t i = 1; i <= VARIANT_COUNT; i++) {
-        struct result result = result_for(tuning, &survey->comparisons[i], subject);
-        bool freezes = i == FREEZING_VARIANT;
-        if (survey->has_failed[i] || (freezes && !*learned_rules(tuning, subject, "")))
+    for (uint32_t i = 1; i < variants.count; i++) {
+        const struct variant *variant = &variants.items[i];
+        if (variant->has_failed || !applies_to(tuning, variant->treatment, subject))
             continue;
+        struct result result = result_for(tuning, &variant->comparison, subject);
         if (result_has_estimate(&result) && result.estimate.speedup > best) {
             best = result.estimate.speedup;
-            subject->passes = freezes ? DEFAULT_PASSES : survey->contenders[i].label;
-            subject->freezes = freezes;
+            subject->treatment = variant->treatment;
         }
     }
 }
@@ -308,7 +392,7 @@ static enum verdict verdict_of(const struct result *result) {
 }
 
 static const char *label_of(const struct subject *subject) {
-    return subject->freezes ? FREEZING : subject->passes ? subject->passes : DEFAULT_PASSES;
+    return subject->treatment.passes ? subject->treatment.label : DEFAULT_PASSES;
 }
 
 static void note_gain(struct job *job, struct subject *subject, struct estimate gain, const char *rival) {
@@ -323,12 +407,10 @@ static void confirm_against_default(struct tuning *tuning) {
     for (uint32_t i = 0; i < tuning->subjects.count; i++) {
         struct subject *subject = &tuning->subjects.items[i];
         struct result result = result_for(tuning, &comparison, subject);
-        if (subject->passes && verdict_of(&result) == VERDICT_FASTER) {
+        if (subject->treatment.passes && verdict_of(&result) == VERDICT_FASTER)
             note_gain(tuning->job, subject, result.estimate, DEFAULT_PASSES);
-        } else {
-            subject->passes = NULL;
-            subject->freezes = false;
-        }
+        else
+            subject->treatment = (struct treatment){0};
     }
 }
 
@@ -341,11 +423,10 @@ static void confirm_against_none(struct tuning *tuning) {
         struct estimate estimate = result.estimate;
         const char *tried = label_of(subject);
         if (verdict_of(&result) == VERDICT_FASTER) {
-            subject->passes = subject->passes ? subject->passes : DEFAULT_PASSES;
+            subject->treatment = subject->treatment.passes ? subject->treatment : usual_treatment;
             note_gain(tuning->job, subject, estimate, NO_PASSES);
         } else if (verdict_of(&result) == VERDICT_SLOWER) {
-            subject->passes = NO_PASSES;
-            subject->freezes = false;
+            subject->treatment = (struct treatment){NO_PASSES, .passes = NO_PASSES};
             subject->gains = "";
             note_gain(tuning->job, subject,
                       (struct estimate){1 / estimate.speedup, 1 / estimate.high, 1 / estimate.low}, tried);
@@ -355,16 +436,15 @@ static void confirm_against_none(struct tuning *tuning) {
 
 static void conduct(struct job *job, void *context) {
     struct tuning *tuning = context;
-    struct survey survey = {0};
-    say("trying the default and %d variants of it", VARIANT_COUNT);
-    run_survey(tuning, &survey);
-    tuning->device = survey.comparisons[0].device;
-    choose_subjects(tuning, &survey.comparisons[0]);
+    say("trying the default");
+    variant_vector variants = run_survey(tuning);
+    tuning->device = variants.items[0].comparison.device;
+    choose_subjects(tuning, &variants.items[0].comparison);
     if (tuning->subjects.count == 0 || !tuning->device.name)
         job_fail(job, VKHONE_UNSUPPORTED, "no pipeline could be timed; 'vkhone ab' tells more");
 
     for (uint32_t i = 0; i < tuning->subjects.count; i++)
-        pick_promising(tuning, &survey, &tuning->subjects.items[i]);
+        pick_promising(tuning, variants, &tuning->subjects.items[i]);
     if (*rules_text(tuning))
         confirm_against_default(tuning);
     confirm_against_none(tuning);
@@ -397,7 +477,8 @@ const struct command tune_command = {
     .summary = "Find what makes each costly shader fastest, and write it as rules",
     .usage = "-o RULES [OPTION]... -- APP [ARGUMENT]...",
     .description =
-        "Runs APP under several pass lists, and with the values frozen that 'vkhone learn' would find. It "
+        "Runs APP under several pass lists, with the values frozen that 'vkhone learn' would find, and with "
+        "each subgroup size that is free to choose. It "
         "picks the most promising for each of the shaders that take the "
         "most time, and keeps it only if fresh runs confirm the gain. A shader that is faster untouched gets "
         "a rule that leaves it alone.\n"

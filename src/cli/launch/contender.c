@@ -124,9 +124,9 @@ void sent_code_add(struct job *job, struct sent_code *sent, enum side side,
                    const struct launch_outcome *outcome) {
     FOR_EACH_RECORD(record, outcome, "shader") {
         enum side sender = field_flag(record, "twin") ? SIDE_B : side;
-        char rewrite[2 * sizeof(struct hash_text)];
-        (void)snprintf(rewrite, sizeof rewrite, "%s %s", field_text(record, "hash"),
-                       field_text(record, "hash_out"));
+        char rewrite[3 * sizeof(struct hash_text)];
+        (void)snprintf(rewrite, sizeof rewrite, "%s %s %.0f", field_text(record, "hash"),
+                       field_text(record, "hash_out"), field_number(record, "subgroup_size"));
         string_set_add(job, &sent->rewrites[sender], rewrite);
         string_set_add(job, &sent->given[sender], field_text(record, "hash"));
     }

@@ -31,7 +31,7 @@ void contender_require_effect(struct job *job, const struct contender *contender
 
 /* What the driver got from each side, over all their runs. A zeroed one is empty. */
 struct sent_code {
-    struct string_set rewrites[SIDE_COUNT]; /* "HASH HASH_OUT" */
+    struct string_set rewrites[SIDE_COUNT]; /* "HASH HASH_OUT SUBGROUP_SIZE" */
     struct string_set given[SIDE_COUNT];
 };
 
