@@ -23,6 +23,8 @@ def check(module, functions, passes, output):
     verdict = is_valid(output)
     require(verdict.returncode == 0, verdict.stderr + verdict.stdout)
     compared = run(INTERPRETER, "compare", module, output, "--seeds", 1, status=None)
+    if "a branch depends on an undefined value" in compared.stdout + compared.stderr:
+        raise Skip("the functions branch on an operand that the shader leaves undefined")
     require(compared.returncode != DIFFERENT, compared.stdout + compared.stderr)
 
 
