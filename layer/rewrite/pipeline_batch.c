@@ -56,7 +56,8 @@ static bool substitute(struct pipeline_batch *batch, size_t index, const void *c
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = code};
     VkShaderModule module = VK_NULL_HANDLE;
     if (rewriter->next.CreateShaderModule(rewriter->device->handle, &info, batch->allocator, &module) !=
-        VK_SUCCESS)
+            VK_SUCCESS ||
+        !module)
         return false;
     destroy_temporary(batch, &batch->stages[index]);
     batch->stages[index].temporary = module;

@@ -55,7 +55,7 @@ struct test_driver {
     bool lacks_features;
     bool forgets_code;
     bool has_disk_cache;         /* which stands in for a missing VkPipelineCache, and outlives devices */
-    const VkResult *rejection;   /* what a rejected stage gives in the place of an error */
+    const VkResult *rejection;   /* what rejected code gives in the place of an error */
     bool stops_at_first_failure; /* among shader objects */
     atomic_long allocations_until_failure; /* see spies.c; 0 is never */
 

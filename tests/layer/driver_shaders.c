@@ -70,7 +70,7 @@ static VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo *i
                               const VkAllocationCallbacks *allocator, VkShaderModule *module) {
     struct code code = {info->pCode, info->codeSize};
     if (test_driver.module_is_accepted && !test_driver.module_is_accepted(code))
-        return VK_ERROR_INVALID_SHADER_NV;
+        return test_driver.rejection ? *test_driver.rejection : VK_ERROR_INVALID_SHADER_NV;
     *module = HANDLE(VkShaderModule, create_object(allocator));
     add_stage(DRIVER_OBJECT(*module), code, info, NULL);
     return VK_SUCCESS;

@@ -61,6 +61,12 @@ static void a_rejected_temporary_module_gives_way_to_the_original(void **state) 
     gpu_close(gpu);
 }
 
+static void a_null_temporary_module_is_a_rejection_whatever_the_result(void **state) {
+    static const VkResult success = VK_SUCCESS;
+    test_driver.rejection = &success;
+    a_rejected_temporary_module_gives_way_to_the_original(state);
+}
+
 /* Three pipelines, of which the driver may dislike the middle one. */
 struct trio {
     struct gpu gpu;
@@ -287,6 +293,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         LAYER_TEST(a_rejected_module_is_sent_again_as_it_was),
         LAYER_TEST(a_rejected_temporary_module_gives_way_to_the_original),
+        LAYER_TEST(a_null_temporary_module_is_a_rejection_whatever_the_result),
         LAYER_TEST(only_the_rejected_pipeline_loses_its_rewrite),
         LAYER_TEST(only_recently_used_originals_are_kept_for_a_second_try),
         LAYER_TEST(a_null_handle_is_a_rejection_whatever_the_result),
