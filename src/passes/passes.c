@@ -29,6 +29,10 @@ static const struct preset {
     uint32_t flag; /* that of its passes; `none` has none, and starts the list afresh */
 } presets[] = {{"none", 0}, {"default", DEFAULT}, {"size", SIZE}};
 
+enum {
+    CHOICE_COUNT = COUNT_OF(presets) + PASS_COUNT
+};
+
 struct text {
     const char *start;
     size_t length;
@@ -86,20 +90,34 @@ static struct text trimmed(const char *start, const char *end) {
     return (struct text){start, (size_t)(end - start)};
 }
 
+static const char *choice_name(size_t index) {
+    return index < COUNT_OF(presets) ? presets[index].name : passes[index - COUNT_OF(presets)].name;
+}
+
+/* A list that was cut would pass for the whole. */
+static void say_choices(struct message *message) {
+    static const char opening[] = "the choices are", separator[] = ", ";
+    size_t end = message->length + strlen(opening);
+    for (size_t i = 0; i < CHOICE_COUNT; i++)
+        end += strlen(separator) + strlen(choice_name(i));
+    if (end > message->capacity) {
+        say(message, "'vkhone passes' lists the choices");
+        return;
+    }
+    say(message, "%s %s", opening, choice_name(0));
+    for (size_t i = 1; i < CHOICE_COUNT; i++)
+        say(message, "%s%s", separator, choice_name(i));
+}
+
 static void say_unknown(struct message *message, struct text name) {
     if (!message->capacity)
         return;
     struct spelling_guess guess = {.word = name.start, .length = name.length};
-    for (size_t i = 0; i < COUNT_OF(presets); i++)
-        spelling_consider(&guess, presets[i].name);
-    for (size_t i = 0; i < PASS_COUNT; i++)
-        spelling_consider(&guess, passes[i].name);
-    say(message, "unknown pass '%.*s' (the nearest is '%s'); the choices are ", (int)name.length, name.start,
-        guess.nearest);
-    for (size_t i = 0; i < COUNT_OF(presets); i++)
-        say(message, "%s, ", presets[i].name);
-    for (size_t i = 0; i < PASS_COUNT; i++)
-        say(message, "%s%s", passes[i].name, i + 1 < PASS_COUNT ? ", " : "");
+    for (size_t i = 0; i < CHOICE_COUNT; i++)
+        spelling_consider(&guess, choice_name(i));
+    say(message, "unknown pass '%.*s' (the nearest is '%s'); ",
+        name.length < MAX_WORD_SIZE ? (int)name.length : MAX_WORD_SIZE, name.start, guess.nearest);
+    say_choices(message);
 }
 
 /* Steps through the parts of a text. `rest` has no start after the last. */

@@ -243,6 +243,19 @@ static void a_message_is_cut_to_fit(void **state) {
     assert_int_equal(message[8], '#');
 }
 
+static void the_choices_are_listed_whole_or_not_at_all(void **state) {
+    (void)state;
+    char whole[2048], message[sizeof whole];
+    assert_int_equal(vkhone_check_passes("fol", whole, sizeof whole), VKHONE_BAD_OPTIONS);
+    for (size_t i = 0; vkhone_pass(i); i++)
+        assert_non_null(strstr(whole, vkhone_pass(i)->name));
+    assert_int_equal(vkhone_check_passes("fol", message, strlen(whole) + 1), VKHONE_BAD_OPTIONS);
+    assert_string_equal(message, whole);
+    assert_int_equal(vkhone_check_passes("fol", message, strlen(whole)), VKHONE_BAD_OPTIONS);
+    assert_string_equal(message,
+                        "unknown pass 'fol' (the nearest is 'fold'); 'vkhone passes' lists the choices");
+}
+
 int main(void) {
     with_calls = test_file_read(MODULES "return-inside-nested-loop.spv");
     with_constants = test_file_read(MODULES "spec-constants-are-not-defaults.spv");
@@ -263,6 +276,7 @@ int main(void) {
         cmocka_unit_test(faulty_values_are_named),
         cmocka_unit_test(every_pass_that_is_listed_can_be_named),
         cmocka_unit_test(a_message_is_cut_to_fit),
+        cmocka_unit_test(the_choices_are_listed_whole_or_not_at_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

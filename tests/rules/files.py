@@ -88,7 +88,9 @@ class RuleFiles(CommandTest):
             "application =": "has no value",
             'application = "Sky': "quotes",
             "uses = OpKil": "nearest is 'OpKill'",
-            "passes = zero-nan-output": "nearest is 'zero-nan-outputs'",
+            "passes = zero-nan-output": "nearest is 'zero-nan-outputs'); 'vkhone passes' lists the choices;",
+            "passes = fold;cse": "unknown pass 'fold;cse' (the nearest is",
+            "passes = float-controls=RTE": "followed by 16, 32 or 64",
             "replace = absent.spv": "No such file",
             "engine = again": "given twice",
         }
