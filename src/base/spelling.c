@@ -27,6 +27,11 @@ static size_t edit_distance(const char *word, size_t length, const char *name, s
     size_t name_length = strlen(name);
     if ((length > name_length ? length - name_length : name_length - length) >= bound)
         return bound;
+    /* A common start adds nothing, and all opcodes have one. */
+    for (; length && *name && lower(*word) == lower(*name); length--) {
+        word++;
+        name++;
+    }
     size_t row[MAX_COMPARED + 1];
     for (size_t i = 0; i <= length; i++)
         row[i] = i;

@@ -12,7 +12,7 @@
 #define RULE_FOLDER "vkhone/rules.d"
 
 enum {
-    MAX_FAULTS_SHOWN = 50
+    MAX_FAULTS_SHOWN = 10 /* finding the nearest opcode costs as much as reading 15 rules */
 };
 
 struct rule_file {
@@ -155,8 +155,8 @@ struct rules *rules_load(const char *setting, const struct log *log) {
     }
     for (uint32_t i = 0; i < rules->set.faults.count; i++)
         log_warn(log, "%s", rules->set.faults.items[i]);
-    if (rules->set.unkept_faults)
-        log_warn(log, "'vkhone rules check' shows the other %u faults", rules->set.unkept_faults);
+    if (rules->set.has_unkept_faults)
+        log_warn(log, "there are more faults; 'vkhone rules check' shows them all");
     if (rules->set.rules.count)
         return rules;
     rules_free(rules);

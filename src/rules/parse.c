@@ -47,7 +47,7 @@ struct parser {
 
 void rule_set_add_fault(struct job *job, struct rule_set *set, const char *format, ...) {
     if (!rule_set_keeps_next_fault(set)) {
-        set->unkept_faults++;
+        set->has_unkept_faults = true;
         return;
     }
     va_list arguments;
@@ -99,7 +99,7 @@ static void read_passes(struct job *job, struct parser *parser, char *list, stru
     struct pass_set passes;
     char message[JOB_REASON_SIZE] = "";
     if (!pass_set_parse(&passes, text, message, rule_set_keeps_next_fault(parser->set) ? sizeof message : 0))
-        job_fail(job, VKHONE_BAD_OPTIONS, "%.*s", (int)strcspn(message, ";"), message);
+        job_fail(job, VKHONE_BAD_OPTIONS, "%s", message);
     parser->rule.enabled_passes = passes.enabled;
 }
 
@@ -264,6 +264,11 @@ static void begin_rule(struct job *job, struct parser *parser) {
         drop_rule(job, parser, parser->line.number, "a rule starts with its [name], alone on a line");
 }
 
+/* The rest of a dropped rule is read only for its further faults. */
+static bool is_worth_reading(const struct parser *parser) {
+    return !parser->faulty || rule_set_keeps_next_fault(parser->set);
+}
+
 void rule_set_parse(struct job *job, struct rule_set *set, const char *path, char *text) {
     struct parser parser = {.set = set, .rule.file = path};
     for (struct text_reader reader = {.rest = text}; text_next_line(&reader, &parser.line);) {
@@ -275,7 +280,7 @@ void rule_set_parse(struct job *job, struct rule_set *set, const char *path, cha
                 rule_set_add_fault(job, set, "%s:%u: '%.80s' comes before any [name], and is ignored", path,
                                    parser.line.number, parser.line.key);
             parser.faulty = true;
-        } else if (!job_try(job, read_assignment, &parser)) {
+        } else if (is_worth_reading(&parser) && !job_try(job, read_assignment, &parser)) {
             if (job->status != VKHONE_BAD_OPTIONS)
                 job_fail(job, job->status, "%s", job->reason);
             drop_rule(job, &parser, parser.line.number, job->reason);

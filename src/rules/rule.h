@@ -98,9 +98,9 @@ struct rule {
 };
 
 struct rule_set {
-    /* Describing a fault costs more than reading a rule, so those that nobody will see are only counted. */
-    bool limits_faults;
-    uint32_t fault_limit, unkept_faults;
+    /* Describing a fault costs more than reading a rule, so those that nobody will see are not kept. */
+    bool limits_faults, has_unkept_faults;
+    uint32_t fault_limit;
     uint32_t *use_table; /* belongs to uses.c */
 
     VECTOR(struct rule) rules;

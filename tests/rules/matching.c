@@ -362,7 +362,7 @@ static void every_opcode_is_found_by_its_names(void **state) {
     job_finish(&job);
 }
 
-static void faults_past_the_limit_are_counted_and_their_rules_dropped(void **state) {
+static void faults_past_the_limit_are_noted_and_their_rules_dropped(void **state) {
     (void)state;
     struct job job;
     job_init(&job, NULL);
@@ -373,7 +373,7 @@ static void faults_past_the_limit_are_counted_and_their_rules_dropped(void **sta
                                     "[good]\nuses = opkill\npasses = none\n"));
     assert_int_equal(set.faults.count, 1);
     assert_non_null(strstr(set.faults.items[0], "the nearest is 'OpKill'"));
-    assert_int_equal(set.unkept_faults, 3);
+    assert_true(set.has_unkept_faults);
     assert_int_equal(set.rules.count, 1);
     job_finish(&job);
 }
@@ -416,7 +416,7 @@ int main(void) {
         cmocka_unit_test(spec_sees_given_values_and_defaults),
         cmocka_unit_test(a_glob_made_for_a_text_matches_it),
         cmocka_unit_test(every_opcode_is_found_by_its_names),
-        cmocka_unit_test(faults_past_the_limit_are_counted_and_their_rules_dropped),
+        cmocka_unit_test(faults_past_the_limit_are_noted_and_their_rules_dropped),
         cmocka_unit_test(a_glob_made_for_a_text_matches_no_other),
         cmocka_unit_test(globs_ignore_the_locale),
     };
