@@ -18,6 +18,17 @@ static const struct device_feature_group buffer_addresses = {
              offsetof(VkPhysicalDeviceVulkan12Features, bufferDeviceAddress)},
 };
 
+/* Once a program enables vulkanMemoryModel, atomics of the device's scope need this in all of its modules. */
+static const struct device_feature_group device_scope = {
+    .count = 1,
+    .core_version = VK_API_VERSION_1_2,
+    .extension = VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME,
+    .own = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES,
+            offsetof(VkPhysicalDeviceVulkanMemoryModelFeatures, vulkanMemoryModelDeviceScope)},
+    .core = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+             offsetof(VkPhysicalDeviceVulkan12Features, vulkanMemoryModelDeviceScope)},
+};
+
 struct enabling {
     struct learner *learner;
     struct device_request *request;
@@ -50,15 +61,28 @@ static VkPhysicalDeviceFeatures *writable_features(struct job *job, VkDeviceCrea
     return features;
 }
 
+static bool has_memory_model(const VkDeviceCreateInfo *info) {
+    const VkPhysicalDeviceVulkanMemoryModelFeatures *own = chain_find(info, device_scope.own.type);
+    const VkPhysicalDeviceVulkan12Features *core = chain_find(info, device_scope.core.type);
+    return (own && own->vulkanMemoryModel) || (core && core->vulkanMemoryModel);
+}
+
+static void require(struct job *job, struct device_request *request, const struct device_feature_group *group,
+                    const char *name) {
+    uint32_t missing = 0;
+    if (!device_request_enable(request, group, &missing))
+        job_fail(job, job->status, "%s", job->reason);
+    if (missing)
+        job_fail(job, VKHONE_UNSUPPORTED, "the driver lacks the feature %s", name);
+}
+
 static void enable(struct job *job, void *context) {
     const struct enabling *enabling = context;
     struct device_request *request = enabling->request;
     check_request(job, &request->info);
-    uint32_t missing = 0;
-    if (!device_request_enable(request, &buffer_addresses, &missing))
-        job_fail(job, job->status, "%s", job->reason);
-    if (missing)
-        job_fail(job, VKHONE_UNSUPPORTED, "the driver lacks the feature bufferDeviceAddress");
+    require(job, request, &buffer_addresses, "bufferDeviceAddress");
+    if (has_memory_model(&request->info))
+        require(job, request, &device_scope, "vulkanMemoryModelDeviceScope");
 
     VkPhysicalDeviceFeatures offered;
     request->physical->instance->next.GetPhysicalDeviceFeatures(request->physical->handle, &offered);

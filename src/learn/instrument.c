@@ -290,15 +290,24 @@ static uint32_t write_note_function(struct writer *writer, uint32_t value_count)
 
 /* ---- Taking notes ---- */
 
-/* Uses only what is allowed of a narrow number in a module that can load it but not compute with it. */
-static uint32_t bits_of(struct writer *writer, uint32_t scalar) {
-    struct edit *edit = writer->edit;
-    struct edit_node *type = edit_type_of(edit, scalar);
-    if (type->opcode != SpvOpTypeFloat || edit_width(edit, type) == 32)
-        return edit_as_uint(edit, scalar);
-    if (type->operand_count > SPV_FLOAT_ENCODING)
+/* Some modules can load narrow numbers, but may do nothing else with them, not even take a vector apart. */
+static uint32_t widened(struct edit *edit, uint32_t value) {
+    struct edit_node *type = edit_type_of(edit, value);
+    const struct edit_node *scalar = edit_scalar_type(edit, type);
+    uint32_t count = edit_component_count(edit, type);
+    if (edit_width(edit, type) == 32)
+        return value;
+    if (edit_width(edit, type) > 32)
+        return EDIT_EMIT(edit, SpvOpBitcast, edit_uint_type(edit, 2), value);
+    if (scalar->opcode != SpvOpTypeFloat)
+        return EDIT_EMIT(edit, SpvOpUConvert, edit_uint_type(edit, count), value);
+    if (scalar->operand_count > SPV_FLOAT_ENCODING)
         job_fail(edit->job, VKHONE_UNSUPPORTED, "it reads a float whose format is not IEEE 754's");
-    uint32_t wide = EDIT_EMIT(edit, SpvOpFConvert, edit_float_type(edit, 1), scalar);
+    return EDIT_EMIT(edit, SpvOpFConvert, edit_float_type(edit, count), value);
+}
+
+static uint32_t bits_of_half(struct writer *writer, uint32_t wide) {
+    struct edit *edit = writer->edit;
     uint32_t pair = EDIT_EMIT(edit, SpvOpCompositeConstruct, edit_float_type(edit, 2), wide, wide);
     return EDIT_EMIT_GLSL(edit, PackHalf2x16, writer->uint_type, pair);
 }
@@ -310,16 +319,16 @@ static void find_values(struct writer *writer, const struct probed_value *probed
         value = EDIT_EMIT(edit, SpvOpCompositeExtract, probed->type->result, value);
         edit_add_operands(edit, edit->cursor, EDIT_VECTOR(probed->path));
     }
-    struct edit_node *type = probed->type;
-    if (edit_width(edit, type) > 32) {
-        type = edit_definition(edit, edit_uint_type(edit, 2));
-        value = EDIT_EMIT(edit, SpvOpBitcast, type->result, value);
-    }
+    bool is_half =
+        edit_scalar_type(edit, probed->type)->opcode == SpvOpTypeFloat && edit_width(edit, probed->type) < 32;
+    value = widened(edit, value);
+    struct edit_node *type = edit_type_of(edit, value);
     uint32_t count = edit_component_count(edit, type);
     uint32_t scalar_type = edit_scalar_type(edit, type)->result;
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = bits_of(
-            writer, count == 1 ? value : EDIT_EMIT(edit, SpvOpCompositeExtract, scalar_type, value, i));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t scalar = count == 1 ? value : EDIT_EMIT(edit, SpvOpCompositeExtract, scalar_type, value, i);
+        values[i] = is_half ? bits_of_half(writer, scalar) : edit_as_uint(edit, scalar);
+    }
 }
 
 /* However wrong an index is, the entry is one of the probe's. */

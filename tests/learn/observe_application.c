@@ -36,7 +36,7 @@ static const struct way {
     const char *extensions[2];
     VkStructureType features; /* its first flag is turned on */
     bool is_old, is_narrow, is_dynamic, is_copied, is_pushed, is_addressed, is_object, is_library;
-    bool is_repeated, is_killed;
+    bool is_repeated, is_killed, has_memory_model, has_names;
 } ways[] = {
     {.name = "set"},
     {"vulkan-1.0", .is_old = true},
@@ -50,6 +50,8 @@ static const struct way {
      {"VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_library"},
      FEATURES(GRAPHICS_PIPELINE_LIBRARY),
      .is_library = true},
+    {"memory-model", .has_memory_model = true},
+    {"named", .has_names = true}, /* the vertex shader's entry point is "corners" */
     {"two-devices", .is_repeated = true},
     {"killed", .is_killed = true},
 };
@@ -86,7 +88,8 @@ static void create_device(void) {
     } own = {way->features, NULL, {VK_TRUE}};
     VkPhysicalDeviceVulkan12Features newer = {
         TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), .pNext = way->features ? (void *)&own : NULL,
-        .uniformAndStorageBuffer8BitAccess = way->is_narrow, .bufferDeviceAddress = way->is_addressed};
+        .uniformAndStorageBuffer8BitAccess = way->is_narrow, .bufferDeviceAddress = way->is_addressed,
+        .vulkanMemoryModel = way->has_memory_model};
     VkPhysicalDeviceVulkan11Features older = {TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), .pNext = &newer,
                                               .uniformAndStorageBuffer16BitAccess = way->is_narrow};
     const VkPhysicalDeviceFeatures2 all = {
@@ -215,8 +218,9 @@ static void bind_buffers(VkPipelineBindPoint point) {
 }
 
 static VkPipelineShaderStageCreateInfo stage_of(struct test_file module, VkShaderStageFlagBits stage) {
-    VkPipelineShaderStageCreateInfo info = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = stage,
-                                            .pName = "main"};
+    VkPipelineShaderStageCreateInfo info = {
+        TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = stage,
+        .pName = way->has_names && stage == VK_SHADER_STAGE_VERTEX_BIT ? "corners" : "main"};
     const VkShaderModuleCreateInfo code = {TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = module.size,
                                            .pCode = module.bytes};
     CHECK(vkCreateShaderModule(device, &code, NULL, &info.module));

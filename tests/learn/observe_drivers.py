@@ -93,7 +93,7 @@ class OnLavapipe(LayerTest):
         self.check_compute("vulkan-1.0", VK_HONE_PASSES="none")
 
     def test_narrow_and_wide_numbers(self):
-        more = block_words(16, 24, 28) | {"0.0+20": (FIRST_WORD + 5) & 0xFF00}
+        more = block_words(16, 24, 28, 192, 196, 200) | {"0.0+20": (FIRST_WORD + 5) & 0xFF00}
         self.check_compute("narrow", self.module("COMPUTE", "NARROW", target="vulkan1.2"), more=more)
 
     def test_dynamic_offset(self):
@@ -123,6 +123,9 @@ class OnLavapipe(LayerTest):
 
     def test_graphics_in_vulkan_1_0(self):
         self.check_graphics("vulkan-1.0")
+
+    def test_memory_model_without_device_scope(self):
+        self.check_graphics("memory-model")
 
     def test_library(self):
         self.check_graphics("library")

@@ -22,6 +22,11 @@ layout(binding = 0) uniform Block {
 #endif
     layout(offset = 32) uvec2 table[8];
     layout(row_major) mat2 rows;
+#ifdef NARROW
+    layout(offset = 192) f16vec2 half_floats;
+    i16vec2 short_ints;
+    u8vec4 bytes;
+#endif
 };
 
 #if defined(COMPUTE)
@@ -36,6 +41,8 @@ void main() {
         sum += only_in_mode_1;
 #ifdef NARROW
     sum += uint(float(half_float)) + uint(int(short_int)) + uint(byte) + uint(wide >> 20);
+    uvec4 lanes = uvec4(vec2(half_floats), ivec2(short_ints)) + uvec4(bytes);
+    sum += lanes.x + lanes.y + lanes.z + lanes.w;
 #endif
     atomicAdd(result, sum);
 }
