@@ -91,6 +91,8 @@ static struct observed *add_observed(struct job *job, const struct attempt *atte
     size_t own = sizeof made + values + probes + name;
     if (own + shared > learner->budget)
         job_fail(job, VKHONE_OVER_LIMIT, "earlier shaders have used up the memory for samples");
+    /* So that the summary can count a shader that never runs. */
+    samples_write(job, learner->folder, attempt->id, &attempt->shader);
     made.reservoir = memory_take(learner, job, shared);
     learner->budget -= own + shared;
 
@@ -128,6 +130,9 @@ static void instrument(struct job *job, void *context) {
     struct spv_module module = spv_open(job, attempt->rewrite->code, attempt->rewrite->size);
     spv_limit_bound(job, &module);
     attempt->plan = instrument_plan(job, &module, attempt->use->entry_point, attempt->use->stage);
+    if (attempt->plan->layout.probes.count == 0 && attempt->plan->has_loads_out_of_reach)
+        job_fail(job, VKHONE_UNSUPPORTED,
+                 "it reaches its uniforms only through an array of descriptors or a computed pointer");
     if (attempt->plan->layout.probes.count == 0)
         return;
     if (learner->refusal[0])

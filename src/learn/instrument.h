@@ -63,7 +63,8 @@ struct reservoir_address {
 };
 
 struct instrumentation {
-    struct slot_layout layout; /* has no probe if the shader reads no word */
+    struct slot_layout layout;   /* has no probe if the shader reads no word */
+    bool has_loads_out_of_reach; /* of uniforms that the pass freeze does not take */
     struct edit *edit;
     struct edit_node *entry;
     VECTOR(struct probed_value) values;

@@ -107,8 +107,18 @@ static void follow_index(const struct edit *edit, struct part *part, uint32_t id
     step_into(edit, part, (uint32_t)index);
 }
 
+static bool points_to_uniforms(const struct edit *edit, uint32_t pointer) {
+    uint32_t storage_class = edit_pointer_class(edit, pointer);
+    struct edit_node *type = edit_pointee(edit, pointer);
+    if (storage_class != SpvStorageClassUniform)
+        return storage_class == SpvStorageClassPushConstant;
+    return !type || !edit_decoration(edit, edit_without_arrays(edit, type)->result, EDIT_NONE,
+                                     SpvDecorationBufferBlock);
+}
+
 /* Returns false unless the load is from a block. */
-static bool find_part(const struct edit *edit, struct edit_node *load, struct part *part) {
+static bool find_part(struct instrumentation *plan, struct edit_node *load, struct part *part) {
+    const struct edit *edit = plan->edit;
     const struct edit_node *chains[MAX_CHAINS];
     uint32_t count = 0;
     const struct edit_node *node = edit_operand(edit, load, SPV_POINTER);
@@ -116,8 +126,10 @@ static bool find_part(const struct edit *edit, struct edit_node *load, struct pa
          node = edit_operand(edit, node, SPV_POINTER))
         chains[count++] = node;
     *part = (struct part){.value.load = load};
-    if (node->opcode != SpvOpVariable || !start_at_block(edit, node, part))
+    if (node->opcode != SpvOpVariable || !start_at_block(edit, node, part)) {
+        plan->has_loads_out_of_reach |= points_to_uniforms(edit, node->result);
         return false;
+    }
     while (count-- > 0)
         for (uint32_t i = SPV_CHAIN_INDICES; i < chains[count]->operand_count; i++)
             follow_index(edit, part, chains[count]->operands[i]);
@@ -233,7 +245,7 @@ struct instrumentation *instrument_plan(struct job *job, const struct spv_module
         struct part part;
         if (node->opcode == SpvOpFunction)
             is_in_entry_point = node->result == edit_word(edit, plan->entry, SPV_ENTRY_FUNCTION);
-        if (node->opcode != SpvOpLoad || !find_part(edit, node, &part))
+        if (node->opcode != SpvOpLoad || !find_part(plan, node, &part))
             continue;
         part.value.is_read_at_start = is_in_entry_point && can_read_at_start(edit, &part);
         add_load(&planner, part);

@@ -9,10 +9,12 @@ import unittest
 
 from ab.playing import SceneTest, read_records
 from support import drivers
-from support.harness import BUILD, VKHONE
+from support.harness import BUILD, SOURCE, VKHONE, run
+from support.spirv import compile_shader
 
 WORKLOAD = (BUILD / "bin/vkhone-workload", "--cpu", "--groups", 4)
 COMBINER = (*WORKLOAD, "--repeats", 12, "combiner")
+APPLICATION = BUILD / "tests/learn/observe_application"
 FRAME, WIDTH, STAGE_COUNT, FIRST_STAGE = "push+0", "push+4", "push+8", "push+12"
 MATERIALS = {(640, 2, 0x417), (640, 3, 0x641), (320, 4, 0x1417)}
 
@@ -67,6 +69,33 @@ class Learning(SceneTest):
         self.assertEqual(self.learn("--skip", 1000, "--", *COMBINER), [])
         self.assertIn("did not run after the time to skip", self.done.stderr)
         self.assertIn("nothing worth freezing", self.done.stderr)
+
+    def module(self, stage, *options):
+        source = SOURCE / "tests/learn/shaders/modes.glsl"
+        options = ["-S", stage[:4].lower(), f"-D{stage}", *options]
+        return compile_shader(source, self.folder / f"{stage}.spv", "vulkan1.0", options)
+
+    def test_it_counts_shaders_that_never_ran(self):
+        self.assertEqual(self.learn("--", APPLICATION, "set", 0, self.module("COMPUTE")), [])
+        self.assertIn("2 shaders did not run", self.done.stderr)
+
+    def test_it_names_shaders_whose_uniforms_are_out_of_reach(self):
+        self.assertEqual(self.learn("--", APPLICATION, "set", 1, self.module("COMPUTE", "-DARRAY")), [])
+        self.assertRegex(self.done.stderr, r"could not observe .* and 1 more: .* array of descriptors")
+
+    def test_each_entry_point_of_a_module_gets_only_its_own_variants(self):
+        both = self.folder / "both.spv"
+        vertex = self.module("VERTEX", "-e", "corners", "--source-entrypoint", "main")
+        run("spirv-link", vertex, self.module("FRAGMENT"), "-o", both)
+        program = (APPLICATION, "named", 64, both, both)
+        rules = self.learn("--", *program)
+        self.assertCountEqual([rule["entry_point"] for rule in rules], ["corners", "main"])
+        self.assertIn("instructions: mode = 2\n", self.text)
+
+        frozen = self.vkhone("run", "--rules", "new/out.rules", "--report", "report", "--", *program)
+        self.assertEqual(frozen.stdout, self.done.stdout)
+        fired = [record["rules"] for record in read_records(self.folder / "report") if record.get("rules")]
+        self.assertCountEqual(fired, [[rule.name] for rule in rules])
 
     def test_the_duration_ends_a_program_and_its_children(self):
         lingering = ("sh", "-c", '"$@"; sleep 1000 & wait', "sh", *COMBINER)

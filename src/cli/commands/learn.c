@@ -71,7 +71,8 @@ static void summarize(struct job *job, const struct learning *learning, const le
     if (!all->count)
         say("no shader was seen that reads push constants or a uniform buffer");
     const char *const why_not[FINDING_COUNT] = {
-        [FINDING_UNUSED] = learning->skip > 0 ? "did not run after the time to skip" : "did not run",
+        [FINDING_UNUSED] = learning->skip > 0 ? "did not run after the time to skip"
+                                              : "did not run, or too briefly to be sampled",
         [FINDING_UNSTABLE] = "had no stable values",
         [FINDING_NO_GAIN] = "had stable values that would save too little, or may not be frozen"};
     for (enum finding finding = 0; finding < FINDING_COUNT; finding++)

@@ -48,14 +48,14 @@ static bool gives(const struct sampled_shader *shader, vkhone_spec_value value) 
 
 /* Just the values that tell this use of a module from its others, so that the rule holds as widely as it can.
  */
-static const char *spec_text(struct job *job, const sampled_shaders *all,
+static const char *spec_text(struct job *job, const sampled_shaders *uses,
                              const struct sampled_shader *shader) {
     const char *text = "";
     for (uint32_t i = 0; i < shader->spec_values.count; i++) {
         vkhone_spec_value value = shader->spec_values.items[i];
         bool tells = false;
-        for (uint32_t j = 0; j < all->count && !tells; j++)
-            tells = hash_equal(all->items[j].hash, shader->hash) && !gives(&all->items[j], value);
+        for (uint32_t j = 0; j < uses->count && !tells; j++)
+            tells = !gives(&uses->items[j], value);
         /* A decimal number would mean other bits if the constant is a float. */
         if (tells)
             text = job_printf(job, "%s%s%u=%#llx", text, *text ? ", " : "", value.id,
@@ -64,14 +64,41 @@ static const char *spec_text(struct job *job, const sampled_shaders *all,
     return text;
 }
 
-static const char *keys_for(struct job *job, const struct sampled_shader *shader, const char *spec) {
+/* Else each entry point of a module would get the variants of all, which may be more than it can have. */
+static bool needs_entry_point(const sampled_shaders *uses, const struct sampled_shader *shader) {
+    for (uint32_t i = 0; i < uses->count; i++)
+        if (strcmp(uses->items[i].entry_point, shader->entry_point) != 0)
+            return true;
+    return false;
+}
+
+/* Those of one module lie side by side. */
+static sampled_shaders uses_like(const sampled_shaders *all, uint32_t index) {
+    uint32_t first = index, end = index + 1;
+    while (first && hash_equal(all->items[first - 1].hash, all->items[index].hash))
+        first--;
+    while (end < all->count && hash_equal(all->items[end].hash, all->items[index].hash))
+        end++;
+    return (sampled_shaders){all->items + first, end - first, end - first};
+}
+
+static const char *keys_for(struct job *job, const struct sampled_shader *shader, const char *entry_point,
+                            const char *spec) {
     const char *program = "";
     if (*shader->application)
         program = job_printf(job, "application = %s\n", glob_for_text(job, shader->application));
     else if (*shader->executable)
         program = job_printf(job, "executable = %s\n", glob_for_text(job, shader->executable));
-    return job_printf(job, "%sshader = %s\n%s", program, hash_text(shader->hash).digits,
+    return job_printf(job, "%sshader = %s\n%s%s", program, hash_text(shader->hash).digits,
+                      *entry_point ? job_printf(job, "entry_point = %s\n", glob_for_text(job, entry_point))
+                                   : "",
                       *spec ? job_printf(job, "spec = %s\n", spec) : "");
+}
+
+static const char *title_for(struct job *job, const struct sampled_shader *shader, const char *entry_point,
+                             const char *spec) {
+    return job_printf(job, "%.8s (%s%s%s%s%s)", hash_text(shader->hash).digits, stage_text(shader->stage),
+                      *entry_point ? " " : "", printable(job, entry_point), *spec ? ", " : "", spec);
 }
 
 /* ---- One shader ---- */
@@ -151,13 +178,13 @@ lesson lesson_draw(struct job *job, const char *folder, double skip_seconds) {
     lesson all = {0};
     for (uint32_t i = 0; i < shaders.count; i++) {
         const struct sampled_shader *shader = &shaders.items[i];
-        const char *spec = spec_text(job, &shaders, shader);
+        sampled_shaders uses = uses_like(&shaders, i);
+        const char *entry_point = needs_entry_point(&uses, shader) ? shader->entry_point : "";
+        const char *spec = spec_text(job, &uses, shader);
         struct shader_lesson learned = {.shader = shader,
                                         .finding = FINDING_UNUSED,
-                                        .title =
-                                            job_printf(job, "%.8s (%s%s%s)", hash_text(shader->hash).digits,
-                                                       stage_text(shader->stage), *spec ? ", " : "", spec),
-                                        .keys = keys_for(job, shader, spec)};
+                                        .title = title_for(job, shader, entry_point, spec),
+                                        .keys = keys_for(job, shader, entry_point, spec)};
         learned = studied((struct study){job, folder, skip_seconds, .learned = learned});
         VECTOR_PUSH(job, all, learned);
     }
@@ -171,5 +198,7 @@ const char *lesson_rule(struct job *job, const struct shader_lesson *learned, co
                         const char *conditions) {
     return job_printf(
         job, "\n%s[%s-%.8s-%.6s]\n%s%s", learned->comment, prefix, hash_text(learned->shader->hash).digits,
-        hash_text(hash_bytes(learned->keys, strlen(learned->keys))).digits, conditions, learned->keys);
+        hash_text(hash_extend_string(hash_bytes(learned->keys, strlen(learned->keys)), learned->title))
+            .digits,
+        conditions, learned->keys);
 }

@@ -88,7 +88,8 @@ static void find_facts(struct job *job, void *context) {
         const char *name = name_of_field(&oracle->module, field), *others = question->facts.name;
         if (values.items[i].known_words == 2 && *name)
             name = job_printf(job, "upper half of %s", name);
-        question->facts.name = *others && *name ? job_printf(job, "%s and %s", others, name) : name;
+        bool is_another = *others && *name && strcmp(others, name) != 0;
+        question->facts.name = is_another ? job_printf(job, "%s and %s", others, name) : name;
         question->facts.is_float = ir_op_of(&oracle->module, field->type) == SpvOpTypeFloat &&
                                    ir_scalar_width(&oracle->module, field->type) == 32;
     }
