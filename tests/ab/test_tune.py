@@ -1,18 +1,26 @@
 """vkhone tune, on a program whose shader is made twenty times slower or not, by the passes that it gets."""
 
 import configparser
+import os
 import re
+import shlex
+import signal
 import struct
+import subprocess
 import unittest
 
 from ab.playing import HERE, SceneTest, read_records, replacements, scene, shader_hash
-from support.harness import BUILD
+from support.harness import BUILD, VKHONE
 
 # Asks the layer which rules the shader gets, and slows it down unless their pass lists match $WINNER.
 RIGGED = r"""
 passes=$(sed -n 's/^passes = //p; s/^freeze = .*/freeze/p' "${VK_HONE_RULES##*:}" | tail -n 1)
 echo >>"runs-$passes"
 if [ -n "$VK_HONE_SAMPLES_DIR" ]; then exec "$@"; fi
+if [ "$passes" = "$WINNER" ] && [ "$(wc -l <"runs-$passes")" = "$STALLED_RUN" ]; then
+    echo >stalled
+    sleep 100
+fi
 if [ "$passes" = "$BROKEN" ]; then exit 3; fi
 if [ "$passes" != "$WINNER" ] || [ "$(wc -l <"runs-$passes")" -gt "$LUCKY_RUNS" ]; then
     export VK_HONE_REPLACE_DIR=slow
@@ -34,13 +42,35 @@ COMBINER = (
 )
 
 
+# Stands in for the times of two shaders. Under unroll=256 they take 30 and 110 in turn, and otherwise 100.
+SEESAW = r"""
+"$@" || exit
+passes=$(sed -n 's/^passes = //p' "${VK_HONE_RULES##*:}" | tail -n 1)
+if [ -z "$VK_HONE_TIMING" ]; then exit; fi
+python3 -S - "$passes" "$(wc -l <"runs-$passes")" <<'END'
+import json, os, sys
+path, is_bold, run = os.environ["VK_HONE_TIMING"], sys.argv[1] == "default,unroll=256", int(sys.argv[2])
+records = [record for record in map(json.loads, open(path)) if record["event"] in ("device", "pipeline")]
+keys = {record["shaders"][-1]: record["pipeline"] for record in records if "shaders" in record}
+for turn, key in enumerate(keys.values(), run):
+    time = (30, 110)[turn % 2] if is_bold else 100
+    records.append({"event": "time", "pipeline": key, "commands": 1, "nanoseconds": time})
+open(path, "w").writelines(json.dumps(record) + "\n" for record in records)
+END
+"""
+
+
+def rigged(program=None):
+    return ("sh", "-c", RIGGED, "sh", *(program or scene("compute", 2)))
+
+
 class Tuning(SceneTest):
     def tune(self, winner, *options, broken="", lucky_runs=1000, program=None):
         """Returns the rules. Runs are slow unless the last pass list in their rule file is the winner."""
         slow = replacements(self.folder / "slow", "much-slower")
         combiner = shader_hash(BUILD / "kernels/combiner.spv")
         (slow / f"{combiner}.spv").write_bytes((HERE / "slow-combiner.comp.spv").read_bytes())
-        command = ("sh", "-c", RIGGED, "sh", *(program or scene("compute", 2)))
+        command = rigged(program)
         rigging = {"WINNER": winner, "BROKEN": broken, "LUCKY_RUNS": lucky_runs}
         self.done = self.vkhone("tune", "-o", "out.rules", "--runs", 8, *options, "--", *command, **rigging)
         self.vkhone("rules", "check", "out.rules")
@@ -80,6 +110,64 @@ class Tuning(SceneTest):
     def test_luck_in_the_survey_is_not_kept(self):
         self.assertEqual(self.tune("default,unroll=256", lucky_runs=5), [])
         self.assertIn("confirming", self.done.stderr)
+
+    def test_a_variant_that_changes_no_code_runs_once(self):
+        self.tune("default,unroll=256", "--runs", 2)
+        self.assertEqual((self.folder / "runs-default,unroll=1024").read_text(), "\n")
+
+    def test_the_time_limit_waits_for_enough_runs_to_confirm_a_gain(self):
+        replacements(self.folder / "slow", "much-slower")
+        options = ("-o", "-", "--warm-up", 0, "--time-limit", 0)
+        self.vkhone("tune", *options, "--", *rigged(), WINNER="default,unroll=256", LUCKY_RUNS=4)
+        surveyed, confirming = 2, 8
+        runs = (self.folder / "runs-default,unroll=256").read_text().count("\n")
+        self.assertEqual(runs, surveyed + confirming)
+
+    def test_picks_that_are_too_noisy_alone_are_judged_together(self):
+        slow = replacements(self.folder / "slow", "much-slower")
+        combiner = shader_hash(BUILD / "kernels/combiner.spv")
+        (slow / f"{combiner}.spv").write_bytes((HERE / "slow-combiner.comp.spv").read_bytes())
+        both = ("sh", "-c", f'{shlex.join(map(str, scene("light-only", 1)))} && "$@"', "sh", *COMBINER)
+        command = (
+            "-o",
+            "-",
+            "--runs",
+            2,
+            "--warm-up",
+            0,
+            "--time-limit",
+            0,
+            "--",
+            *rigged(("sh", "-c", SEESAW, "sh", *both)),
+        )
+        done = self.vkhone("tune", *command, WINNER="default,unroll=256", LUCKY_RUNS=1000)
+        self.assertEqual(done.stdout.count("over default together with other shaders: 1.429x"), 2)
+
+    def interrupted(self, run):
+        """Presses Ctrl-C in that run of the winner, whose first 2 are the survey's. Returns the messages."""
+        replacements(self.folder / "slow", "much-slower")
+        os.mkfifo(self.folder / "stalled")
+        (self.folder / "out.rules").write_text("# earlier")
+        words = (VKHONE, "tune", "-o", "out.rules", "--warm-up", 0, "--time-limit", 0, "--", *rigged())
+        variables = self.variables(WINNER="default,unroll=256", LUCKY_RUNS=1000, STALLED_RUN=run)
+        options = {"cwd": self.folder, "env": variables, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen(list(map(str, words)), **options) as process:
+            (self.folder / "stalled").read_text()
+            process.send_signal(signal.SIGINT)
+            messages = process.stderr.read()
+        self.assertEqual(process.returncode, -signal.SIGINT, messages)
+        return messages
+
+    def test_ctrl_c_writes_what_is_confirmed(self):
+        self.assertIn("unroll=256 is faster than default", self.interrupted(6))
+        self.assertIn("passes = default,unroll=256", (self.folder / "out.rules").read_text())
+
+    def test_ctrl_c_names_an_unconfirmed_pick_and_spares_earlier_rules(self):
+        self.assertIn("unroll=256 looked promising", self.interrupted(3))
+        self.assertEqual((self.folder / "out.rules").read_text(), "# earlier")
+
+    def test_ctrl_c_in_the_first_round(self):
+        self.assertIn("interrupted before a gain was confirmed", self.interrupted(1))
 
     def test_the_fastest_subgroup_size_is_kept(self):
         options = ("--runs", 3, "--warm-up", 0, "--time-limit", 0)

@@ -50,7 +50,7 @@ static struct profile measure(struct job *job, struct profiling *profiling) {
     if (experiment->duration == 0)
         say("profiling until the program exits, or Ctrl-C");
     const char *failure =
-        experiment_run(experiment, &(struct contender){.passes = launch->settings[SETTING_PASSES]});
+        experiment_run(experiment, &(struct contender){.passes = launch->settings[SETTING_PASSES]}, NULL);
     struct profile profile = {.run = {.job = job, .skip_seconds = experiment->skip},
                               .program = launch->program,
                               .failure = experiment->interruption ? NULL : failure};

@@ -4,7 +4,8 @@
  *
  *     1. A short survey runs every variant, and picks the most promising for each shader. One variant
  *        freezes the values that a run of its own has taught.
- *     2. Fresh runs set those picks against the default. Only the clearly faster stay.
+ *     2. Fresh runs set those picks against the default. Those stay that are clearly faster, alone
+ *        or together.
  *     3. Fresh runs set the outcome against untouched shaders. What is clearly slower is left alone.
  *
  * The survey's best is partly luck, so no figure of it reaches the file. Each trial is a real rule file.
@@ -45,6 +46,7 @@ static const char *const bold_variants[] = {
 enum {
     LARGEST_SUBGROUP = 128,
     SURVEY_ROUNDS = 4,
+    CONFIRMING_RUNS = 8, /* an interval from 4 pairs is over twice as wide, and hides most real gains */
     MOST_SUBJECTS = 32,
     /* A variant may compile for ever. It gets this many times the default's run, and some seconds more. */
     PATIENCE_FACTOR = 10,
@@ -106,10 +108,9 @@ static pipeline_vector pipelines_of(const struct comparison *comparison, const c
     return group;
 }
 
-static struct result result_for(const struct tuning *tuning, const struct comparison *comparison,
-                                const struct subject *subject) {
-    return comparison_of_group(comparison, pipelines_of(comparison, subject->main_shader),
-                               tuning->subjects.count);
+static struct result result_for(const struct comparison *comparison, const struct subject *subject,
+                                uint32_t judged_count) {
+    return comparison_of_group(comparison, pipelines_of(comparison, subject->main_shader), judged_count);
 }
 
 static struct subject subject_of(const struct comparison *survey, const struct pipeline *costliest) {
@@ -236,16 +237,12 @@ static struct contender contender_of(struct tuning *tuning, const char *passes, 
 
 /* ---- Measuring ---- */
 
-static void stop_if_interrupted(const struct tuning *tuning) {
-    if (tuning->experiment.interruption)
-        job_fail(tuning->job, VKHONE_UNSUPPORTED, "interrupted, so no rules were written");
-}
-
 struct variant {
     struct treatment treatment;
     struct contender contender;
     struct comparison comparison; /* against the default, whose own has it on both sides */
-    bool has_failed;
+    struct sent_code sent;
+    bool is_out; /* it failed, or repeats another */
 };
 
 /* The first is the default. */
@@ -262,10 +259,11 @@ static bool learn(struct tuning *tuning, struct contender *contender) {
     untimed.launch.settings[SETTING_TIMING] = NULL;
     untimed.launch.settings[SETTING_SAMPLES_DIR] = folder;
     progress_show("learning which values to freeze");
-    const char *failure = experiment_run(&untimed, contender);
+    const char *failure = experiment_run(&untimed, contender, NULL);
     tuning->experiment.warnings = untimed.warnings;
     tuning->experiment.interruption = untimed.interruption;
-    stop_if_interrupted(tuning);
+    if (untimed.interruption)
+        return false;
     if (failure)
         say_warning("the learning run failed: %s", failure);
 
@@ -307,18 +305,28 @@ static void add_rivals(struct tuning *tuning, variant_vector *variants) {
     say("trying %u variants of the default", variants->count - 1);
 }
 
+static bool repeats_an_earlier(struct job *job, variant_vector variants, uint32_t index) {
+    for (uint32_t i = 0; i < index; i++)
+        if (sent_code_is_same(job, &variants.items[i].sent, &variants.items[index].sent, true))
+            return true;
+    return false;
+}
+
 static void survey_run(struct tuning *tuning, variant_vector *variants, uint32_t index, bool is_measured) {
     struct experiment *experiment = &tuning->experiment;
     progress_show("trying %s", variants->items[index].contender.label);
-    const char *failure = experiment_run(experiment, &variants->items[index].contender);
-    stop_if_interrupted(tuning);
+    const char *failure =
+        experiment_run(experiment, &variants->items[index].contender, &variants->items[index].sent);
+    if (experiment->interruption)
+        return;
     if (failure && index == 0)
         job_fail(tuning->job, VKHONE_UNSUPPORTED, "the program fails under the default passes: %s", failure);
     if (failure) {
         say_warning("giving up on %s: %s", variants->items[index].contender.label, failure);
-        variants->items[index].has_failed = true;
+        variants->items[index].is_out = true;
         return;
     }
+    variants->items[index].is_out = repeats_an_earlier(tuning->job, *variants, index);
     if (variants->count == 1)
         add_rivals(tuning, variants);
     for (uint32_t other = 0; is_measured && index == 0 && other < variants->count; other++)
@@ -338,12 +346,12 @@ static variant_vector run_survey(struct tuning *tuning) {
         if (round == warm_up + ESTIMATE_LEAST_PAIRS &&
             (double)(clock_nanoseconds() - start) / 1e9 >= tuning->experiment.time_limit)
             break;
-        for (uint32_t turn = 0; turn < variants.count; turn++) {
+        for (uint32_t turn = 0; turn < variants.count && !tuning->experiment.interruption; turn++) {
             uint32_t index = round % 2 ? variants.count - 1 - turn : turn;
             struct variant *variant = &variants.items[index];
             if (round == 0 && variant->treatment.freezes)
-                variant->has_failed = !learn(tuning, &variant->contender);
-            if (!variant->has_failed)
+                variant->is_out = !learn(tuning, &variant->contender);
+            if (!variant->is_out)
                 survey_run(tuning, &variants, index, round >= warm_up);
         }
         for (uint32_t i = 0; round >= warm_up && i < variants.count; i++)
@@ -354,20 +362,15 @@ static variant_vector run_survey(struct tuning *tuning) {
     return variants;
 }
 
-static bool applies_to(const struct tuning *tuning, struct treatment treatment,
-                       const struct subject *subject) {
-    if (treatment.subgroup_size)
-        return *sizing_rule(tuning, subject, treatment.subgroup_size, "");
-    return !treatment.freezes || *learned_rules(tuning, subject, "");
-}
-
-static void pick_promising(struct tuning *tuning, variant_vector variants, struct subject *subject) {
+/* A variant that leaves a subject's code as it is could only win by luck, and push out one that does not. */
+static void pick_promising(struct job *job, variant_vector variants, struct subject *subject) {
     double best = promising_speedup;
     for (uint32_t i = 1; i < variants.count; i++) {
         const struct variant *variant = &variants.items[i];
-        if (variant->has_failed || !applies_to(tuning, variant->treatment, subject))
+        if (variant->is_out ||
+            !sent_code_changes(job, &variant->sent, &variants.items[0].sent, &subject->shaders))
             continue;
-        struct result result = result_for(tuning, &variant->comparison, subject);
+        struct result result = result_for(&variant->comparison, subject, 1);
         if (result_has_estimate(&result) && result.estimate.speedup > best) {
             best = result.estimate.speedup;
             subject->treatment = variant->treatment;
@@ -380,7 +383,6 @@ static struct comparison challenge(struct tuning *tuning, const char *passes) {
     const struct contender contenders[SIDE_COUNT] = {
         contender_of(tuning, passes, ""), contender_of(tuning, DEFAULT_PASSES, rules_text(tuning))};
     struct ab_report report = experiment_compare(&tuning->experiment, contenders);
-    stop_if_interrupted(tuning);
     if (report.failures.count)
         job_fail(tuning->job, VKHONE_UNSUPPORTED, "a run failed, so no rules were written: %s",
                  report.failures.items[0].reason);
@@ -401,25 +403,64 @@ static void note_gain(struct job *job, struct subject *subject, struct estimate 
     say("%s: %s is faster than %s, %s", subject->title, label_of(subject), rival, estimate_text(job, gain));
 }
 
-static void confirm_against_default(struct tuning *tuning) {
-    say("confirming the promising variants on fresh runs");
-    struct comparison comparison = challenge(tuning, DEFAULT_PASSES);
-    for (uint32_t i = 0; i < tuning->subjects.count; i++) {
-        struct subject *subject = &tuning->subjects.items[i];
-        struct result result = result_for(tuning, &comparison, subject);
-        if (subject->treatment.passes && verdict_of(&result) == VERDICT_FASTER)
-            note_gain(tuning->job, subject, result.estimate, DEFAULT_PASSES);
-        else
-            subject->treatment = (struct treatment){0};
+static void drop_pick(struct job *job, struct subject *subject, const struct result *result) {
+    if (!result_has_estimate(result))
+        say("%s: %s looked promising, but was not measured again", subject->title, label_of(subject));
+    else
+        say("%s: %s is not clearly faster than default, %s", subject->title, label_of(subject),
+            estimate_text(job, result->estimate));
+    subject->treatment = (struct treatment){0};
+}
+
+/*
+ * A program's gain may be spread over many shaders, each too noisy for a verdict of its own. So the picks
+ * without one are judged together as well. A clear winner is not among them, or it would carry the others.
+ */
+static void judge_picks(struct tuning *tuning, const struct comparison *comparison) {
+    struct job *job = tuning->job;
+    VECTOR(struct subject *) picks = {0};
+    for (uint32_t i = 0; i < tuning->subjects.count; i++)
+        if (tuning->subjects.items[i].treatment.passes)
+            VECTOR_PUSH(job, picks, &tuning->subjects.items[i]);
+    struct result *results = JOB_NEW(job, struct result, picks.count + 1);
+    pipeline_vector undecided = {0};
+    for (uint32_t i = 0; i < picks.count; i++) {
+        results[i] = result_for(comparison, picks.items[i], picks.count);
+        pipeline_vector group = pipelines_of(comparison, picks.items[i]->main_shader);
+        for (uint32_t j = 0; j < group.count && verdict_of(&results[i]) == VERDICT_INCONCLUSIVE; j++)
+            VECTOR_PUSH(job, undecided, group.items[j]);
     }
+    struct result together = comparison_of_group(comparison, undecided, 1);
+    for (uint32_t i = 0; i < picks.count; i++) {
+        if (verdict_of(&results[i]) == VERDICT_FASTER)
+            note_gain(job, picks.items[i], results[i].estimate, DEFAULT_PASSES);
+        else if (verdict_of(&together) == VERDICT_FASTER && results[i].estimate.speedup > promising_speedup)
+            note_gain(job, picks.items[i], together.estimate, DEFAULT_PASSES " together with other shaders");
+        else
+            drop_pick(job, picks.items[i], &results[i]);
+    }
+}
+
+static void confirm_against_default(struct tuning *tuning) {
+    struct comparison comparison = {.job = tuning->job};
+    if (!tuning->experiment.interruption) {
+        say("confirming the promising variants on fresh runs");
+        unsigned usual_runs = tuning->experiment.least_runs;
+        tuning->experiment.least_runs = CONFIRMING_RUNS;
+        comparison = challenge(tuning, DEFAULT_PASSES);
+        tuning->experiment.least_runs = usual_runs;
+    }
+    judge_picks(tuning, &comparison);
 }
 
 static void confirm_against_none(struct tuning *tuning) {
     say("comparing the outcome with untouched shaders");
     struct comparison comparison = challenge(tuning, NO_PASSES);
+    if (result_has_estimate(&comparison.whole))
+        say("speed-up of the whole over none: %s", estimate_text(tuning->job, comparison.whole.estimate));
     for (uint32_t i = 0; i < tuning->subjects.count; i++) {
         struct subject *subject = &tuning->subjects.items[i];
-        struct result result = result_for(tuning, &comparison, subject);
+        struct result result = result_for(&comparison, subject, tuning->subjects.count);
         struct estimate estimate = result.estimate;
         const char *tried = label_of(subject);
         if (verdict_of(&result) == VERDICT_FASTER) {
@@ -440,19 +481,26 @@ static void conduct(struct job *job, void *context) {
     variant_vector variants = run_survey(tuning);
     tuning->device = variants.items[0].comparison.device;
     choose_subjects(tuning, &variants.items[0].comparison);
-    if (tuning->subjects.count == 0 || !tuning->device.name)
+    if (!tuning->experiment.interruption && (tuning->subjects.count == 0 || !tuning->device.name))
         job_fail(job, VKHONE_UNSUPPORTED, "no pipeline could be timed; 'vkhone ab' tells more");
 
     for (uint32_t i = 0; i < tuning->subjects.count; i++)
-        pick_promising(tuning, variants, &tuning->subjects.items[i]);
+        pick_promising(job, variants, &tuning->subjects.items[i]);
     if (*rules_text(tuning))
         confirm_against_default(tuning);
-    confirm_against_none(tuning);
+    if (!tuning->experiment.interruption)
+        confirm_against_none(tuning);
 
     const char *rules = rules_text(tuning);
+    if (tuning->experiment.interruption && !*rules)
+        job_fail(job, VKHONE_UNSUPPORTED, "interrupted before a gain was confirmed, so %s is not written",
+                 tuning->output);
     write_rules(job, tuning->output,
-                job_printf(job, "# Measured by vkhone tune on %s. Each gain has its 95%% interval.\n%s",
+                job_printf(job, "# Measured by vkhone tune on %s. Each gain has its 95%% interval.\n%s%s",
                            printable(job, tuning->device.name),
+                           tuning->experiment.interruption
+                               ? "# It was interrupted, so there may be more to gain.\n"
+                               : "",
                            *rules ? rules : "# No variant was clearly faster than another.\n"));
     say("%s %s", *rules ? "the rules are in" : "nothing was clearly faster, so there are no rules in",
         tuning->output);
@@ -482,7 +530,8 @@ const struct command tune_command = {
         "picks the most promising for each of the shaders that take the "
         "most time, and keeps it only if fresh runs confirm the gain. A shader that is faster untouched gets "
         "a rule that leaves it alone.\n"
-        "The rules hold for this device and driver only. The limits apply to each step.",
+        "The rules hold for this device and driver only. The limits apply to each step. Ctrl-C writes the "
+        "rules that are confirmed by then.",
     .options = options,
     .option_count = COUNT_OF(options),
     .flags = COMMAND_RUNS_PROGRAM | COMMAND_TAKES_SETTINGS,

@@ -120,31 +120,50 @@ void contender_require_effect(struct job *job, const struct contender *contender
 
 /* ---- The code that was sent ---- */
 
-void sent_code_add(struct job *job, struct sent_code *sent, enum side side,
-                   const struct launch_outcome *outcome) {
+void sent_code_add(struct job *job, struct sent_code *sent, const struct launch_outcome *outcome,
+                   bool of_twins) {
     FOR_EACH_RECORD(record, outcome, "shader") {
-        enum side sender = field_flag(record, "twin") ? SIDE_B : side;
+        if (field_flag(record, "twin") != of_twins)
+            continue;
         char rewrite[3 * sizeof(struct hash_text)];
         (void)snprintf(rewrite, sizeof rewrite, "%s %s %.0f", field_text(record, "hash"),
                        field_text(record, "hash_out"), field_number(record, "subgroup_size"));
-        string_set_add(job, &sent->rewrites[sender], rewrite);
-        string_set_add(job, &sent->given[sender], field_text(record, "hash"));
+        string_set_add(job, &sent->rewrites, rewrite);
+        string_set_add(job, &sent->given, field_text(record, "hash"));
     }
 }
 
-bool sent_code_is_same(struct job *job, struct sent_code *sent, bool is_one_program) {
+static struct hash_text shader_of(const char *rewrite) {
+    struct hash_text shader;
+    (void)snprintf(shader.digits, sizeof shader.digits, "%s", rewrite);
+    return shader;
+}
+
+/* Whether the two have a rewrite in common, and `other` has all of `sent`'s that matter. */
+static bool is_within(struct job *job, const struct sent_code *sent, struct sent_code *other,
+                      bool is_one_program) {
     bool has_any_in_common = false;
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        enum side other = side == SIDE_A ? SIDE_B : SIDE_A;
-        const string_vector *rewrites = &sent->rewrites[side].strings;
-        for (uint32_t i = 0; i < rewrites->count; i++) {
-            struct hash_text shader;
-            (void)snprintf(shader.digits, sizeof shader.digits, "%s", rewrites->items[i]);
-            if (string_set_has(job, &sent->rewrites[other], rewrites->items[i]))
-                has_any_in_common = true;
-            else if (!is_one_program || string_set_has(job, &sent->given[other], shader.digits))
-                return false;
-        }
+    for (uint32_t i = 0; i < sent->rewrites.strings.count; i++) {
+        const char *rewrite = sent->rewrites.strings.items[i];
+        if (string_set_has(job, &other->rewrites, rewrite))
+            has_any_in_common = true;
+        else if (!is_one_program || string_set_has(job, &other->given, shader_of(rewrite).digits))
+            return false;
     }
     return has_any_in_common;
+}
+
+bool sent_code_is_same(struct job *job, struct sent_code *a, struct sent_code *b, bool is_one_program) {
+    return is_within(job, a, b, is_one_program) && is_within(job, b, a, is_one_program);
+}
+
+bool sent_code_changes(struct job *job, const struct sent_code *sent, struct sent_code *other,
+                       const string_vector *shaders) {
+    for (uint32_t i = 0; i < sent->rewrites.strings.count; i++) {
+        const char *rewrite = sent->rewrites.strings.items[i];
+        if (strings_contain(shaders, shader_of(rewrite).digits) &&
+            !string_set_has(job, &other->rewrites, rewrite))
+            return true;
+    }
+    return false;
 }

@@ -29,15 +29,18 @@ bool contender_check_shared_rules(struct job *job, const struct launch *launch);
 void contender_require_effect(struct job *job, const struct contender *contender, enum side side,
                               const struct launch_outcome *outcome, bool of_twins);
 
-/* What the driver got from each side, over all their runs. A zeroed one is empty. */
+/* What the driver got from a contender, over all its runs. A zeroed one is empty. */
 struct sent_code {
-    struct string_set rewrites[SIDE_COUNT]; /* "HASH HASH_OUT SUBGROUP_SIZE" */
-    struct string_set given[SIDE_COUNT];
+    struct string_set rewrites; /* "HASH HASH_OUT SUBGROUP_SIZE" */
+    struct string_set given;
 };
 
-/* The records of twins count for B. */
-void sent_code_add(struct job *job, struct sent_code *sent, enum side side,
-                   const struct launch_outcome *outcome);
+void sent_code_add(struct job *job, struct sent_code *sent, const struct launch_outcome *outcome,
+                   bool of_twins);
 
 /* With one program, a shader that only one side came to load makes no difference. */
-bool sent_code_is_same(struct job *job, struct sent_code *sent, bool is_one_program);
+bool sent_code_is_same(struct job *job, struct sent_code *a, struct sent_code *b, bool is_one_program);
+
+/* Whether `sent` has a rewrite of one of the shaders that `other` lacks. */
+bool sent_code_changes(struct job *job, const struct sent_code *sent, struct sent_code *other,
+                       const string_vector *shaders);

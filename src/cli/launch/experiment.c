@@ -9,7 +9,7 @@
 
 enum {
     MOST_RUNS = 10000,
-    LEAST_PAIRS_IN_TIME = 4, /* the time limit waits for these, as fewer show next to nothing */
+    LEAST_TELLING_PAIRS = 4, /* fewer show next to nothing */
     MOST_FAILURES = 3,
 };
 
@@ -21,6 +21,7 @@ bool experiment_init(struct experiment *experiment, const struct invocation *inv
                                       .time_limit = 90,
                                       .precision = 2,
                                       .warm_up_runs = 1,
+                                      .least_runs = LEAST_TELLING_PAIRS,
                                       .max_runs = 30};
     experiment->launch.unattended = true;
     for (size_t i = 0; i < COUNT_OF(reserved); i++)
@@ -110,7 +111,7 @@ struct run {
     struct experiment *experiment;
     const struct contender *contender, *twins; /* `twins` only in a live run */
     enum side side;
-    struct sent_code *sent; /* may be NULL */
+    struct sent_code *sent; /* may be NULL; in a live run, one for each side */
     struct launch launch;
     struct launch_outcome outcome;
     const char *failure;
@@ -160,7 +161,9 @@ static void examine(struct job *job, void *context) {
         contender_require_effect(job, run->twins, SIDE_B, outcome, true);
     pass_warnings_on(run->experiment, outcome);
     if (run->sent)
-        sent_code_add(job, run->sent, run->side, outcome);
+        sent_code_add(job, run->sent, outcome, false);
+    if (run->twins)
+        sent_code_add(job, &run->sent[SIDE_B], outcome, true);
 }
 
 /* Returns NULL if all went well, or else why not. */
@@ -180,8 +183,9 @@ static const char *perform(struct run run) {
     return run.failure;
 }
 
-const char *experiment_run(struct experiment *experiment, const struct contender *contender) {
-    return perform((struct run){.experiment = experiment, .contender = contender});
+const char *experiment_run(struct experiment *experiment, const struct contender *contender,
+                           struct sent_code *sent) {
+    return perform((struct run){.experiment = experiment, .contender = contender, .sent = sent});
 }
 
 /* ---- Many runs ---- */
@@ -191,7 +195,7 @@ struct match {
     const struct contender *contenders;
     struct ab_report report;
     struct witness witness;
-    struct sent_code sent;
+    struct sent_code sent[SIDE_COUNT];
 };
 
 static struct witness witness_of(const struct experiment *experiment) {
@@ -225,8 +229,10 @@ static bool run_side(struct match *match, enum side side) {
     if (experiment->checks_standard_output)
         (void)file_remove(experiment->launch.standard_output);
     witness_before_run(&match->witness);
-    const char *failure = perform((struct run){
-        .experiment = experiment, .contender = &match->contenders[side], .side = side, .sent = &match->sent});
+    const char *failure = perform((struct run){.experiment = experiment,
+                                               .contender = &match->contenders[side],
+                                               .side = side,
+                                               .sent = &match->sent[side]});
     if (!failure)
         failure = witness_after_run(&match->witness, side);
     if (failure && !experiment->interruption)
@@ -262,7 +268,7 @@ static const char *reason_to_stop(const struct match *match, double seconds) {
         return "it was interrupted";
     if (match->report.failures.count >= MOST_FAILURES)
         return "too many runs failed";
-    if (pairs >= LEAST_PAIRS_IN_TIME && comparison->compared.count == 0)
+    if (pairs >= LEAST_TELLING_PAIRS && comparison->compared.count == 0)
         return "nothing could be compared";
     if (pairs >= (experiment->exact_runs ? experiment->exact_runs : experiment->max_runs))
         return "the limit on runs was reached";
@@ -270,8 +276,8 @@ static const char *reason_to_stop(const struct match *match, double seconds) {
         return NULL;
     if (comparison_is_tight(comparison, experiment->precision / 100))
         return "the intervals were tight";
-    return pairs >= LEAST_PAIRS_IN_TIME && seconds >= experiment->time_limit ? "the time limit was reached"
-                                                                             : NULL;
+    return pairs >= experiment->least_runs && seconds >= experiment->time_limit ? "the time limit was reached"
+                                                                                : NULL;
 }
 
 /* Where there is no terminal, a long experiment would otherwise look stuck. */
@@ -300,25 +306,26 @@ struct ab_report experiment_compare(struct experiment *experiment, const struct 
     progress_end();
     match.report.output = match.witness.verdict;
     match.report.output_difference = match.witness.difference;
-    match.report.has_same_code = sent_code_is_same(experiment->job, &match.sent, !has_two_programs(&match));
+    match.report.has_same_code = sent_code_is_same(experiment->job, &match.sent[SIDE_A], &match.sent[SIDE_B],
+                                                   !has_two_programs(&match));
     return match.report;
 }
 
 struct ab_report experiment_compare_live(struct experiment *experiment, const struct contender *contenders) {
     struct ab_report report = experiment_new_report(experiment, contenders);
-    struct sent_code sent = {0};
+    struct sent_code sent[SIDE_COUNT] = {0};
     if (experiment->duration == 0)
         say("this goes on until the program exits, or Ctrl-C");
     progress_show("A and B are alternating");
     const char *failure = perform((struct run){.experiment = experiment,
                                                .contender = &contenders[SIDE_A],
                                                .twins = &contenders[SIDE_B],
-                                               .sent = &sent});
+                                               .sent = sent});
     progress_end();
 
     report.comparison.live = true;
     report.stop_reason = "the run ended";
-    report.has_same_code = sent_code_is_same(experiment->job, &sent, true);
+    report.has_same_code = sent_code_is_same(experiment->job, &sent[SIDE_A], &sent[SIDE_B], true);
     if (failure)
         VECTOR_PUSH(experiment->job, report.failures, (struct failed_run){SIDE_COUNT, failure});
     experiment->interruption = 0;

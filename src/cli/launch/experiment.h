@@ -27,7 +27,7 @@ enum {
     [OPTION_RUNS] = {"--runs", NULL, "N", "Measure exactly N runs of each side"},                            \
     [OPTION_MAX_RUNS] = {"--max-runs", NULL, "N", "Stop after N runs of each side (default: 30)"},           \
     [OPTION_TIME_LIMIT] = {"--time-limit", NULL, "SECONDS",                                                  \
-                           "Stop measuring after this long, given 4 runs of each side (default: 90)"},       \
+                           "Stop measuring after this long, given a few runs of each side (default: 90)"},   \
     [OPTION_PRECISION] = {"--precision", NULL, "PERCENT",                                                    \
                           "Stop once the intervals are this tight (default: 2)"}
 
@@ -37,6 +37,7 @@ struct experiment {
     const char *folder, *timing_file;
     double duration, skip, time_limit, precision;
     unsigned warm_up_runs, exact_runs, max_runs;
+    unsigned least_runs; /* of each side, for which the time limit waits */
 
     bool checks_standard_output;
     string_vector checked_files;
@@ -55,8 +56,10 @@ bool experiment_configure(struct experiment *experiment, const struct invocation
 bool experiment_conduct(struct experiment *experiment, void (*conduct)(struct job *job, void *context),
                         void *context);
 
-/* Runs once, into `timing_file`. Returns NULL if all went well, or else why not. */
-const char *experiment_run(struct experiment *experiment, const struct contender *contender);
+/* Runs once, into `timing_file` and, unless it is NULL, `sent`. Returns NULL if all went well, or else why
+ * not. */
+const char *experiment_run(struct experiment *experiment, const struct contender *contender,
+                           struct sent_code *sent);
 
 struct ab_report experiment_new_report(const struct experiment *experiment,
                                        const struct contender *contenders);
