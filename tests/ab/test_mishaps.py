@@ -73,6 +73,9 @@ class Files(SceneTest):
         for option, path in (("--html", "absent/page.html"), ("--json", ".")):
             said = self.vkhone("ab", option, path, "--", "touch", "ran", status=1).stderr
             self.assertIn(f"cannot write {path}", said)
+        for command in ("ab", "profile"):
+            done = self.vkhone(command, "--json", "out", "--html", "out", "--", "touch", "ran", status=1)
+            self.assertIn("two reports would go there", done.stderr)
         self.assertFalse((self.folder / "ran").exists())
 
     def test_a_scratch_folder_without_room(self):

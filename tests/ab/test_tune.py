@@ -114,6 +114,7 @@ class Tuning(SceneTest):
     def test_a_variant_that_changes_no_code_runs_once(self):
         self.tune("default,unroll=256", "--runs", 2)
         self.assertEqual((self.folder / "runs-default,unroll=1024").read_text(), "\n")
+        self.assertIn("default,unroll=1024 makes no new code", self.done.stderr)
 
     def test_the_time_limit_waits_for_enough_runs_to_confirm_a_gain(self):
         replacements(self.folder / "slow", "much-slower")

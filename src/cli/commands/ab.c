@@ -199,8 +199,7 @@ static int run(const struct invocation *invocation) {
         return EXIT_USAGE;
     if (!contender_load(invocation->job, &test.contenders[SIDE_A]) ||
         !contender_load(invocation->job, &test.contenders[SIDE_B]) ||
-        !user_file_can_write(option_value(invocation, JSON)) ||
-        !user_file_can_write(option_value(invocation, HTML)))
+        !user_file_can_write_both(option_value(invocation, JSON), option_value(invocation, HTML)))
         return EXIT_FAILURE;
 
     experiment_conduct(experiment, conduct, &test);

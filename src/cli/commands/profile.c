@@ -93,7 +93,7 @@ static int run(const struct invocation *invocation) {
         return EXIT_USAGE;
     if (experiment->duration > 0 && experiment->skip >= experiment->duration)
         return usage_error(invocation, "--skip leaves nothing of --duration");
-    if (user_file_can_write(profiling.json) && user_file_can_write(profiling.html))
+    if (user_file_can_write_both(profiling.json, profiling.html))
         experiment_conduct(experiment, conduct, &profiling);
     return profiling.status;
 }

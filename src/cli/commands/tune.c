@@ -327,6 +327,8 @@ static void survey_run(struct tuning *tuning, variant_vector *variants, uint32_t
         return;
     }
     variants->items[index].is_out = repeats_an_earlier(tuning->job, *variants, index);
+    if (variants->items[index].is_out)
+        say("%s makes no new code", variants->items[index].contender.label);
     if (variants->count == 1)
         add_rivals(tuning, variants);
     for (uint32_t other = 0; is_measured && index == 0 && other < variants->count; other++)

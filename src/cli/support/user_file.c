@@ -71,6 +71,13 @@ bool user_file_can_write(const char *path) {
     return !error;
 }
 
+bool user_file_can_write_both(const char *path, const char *other) {
+    if (!path || !other || strcmp(path, other) != 0)
+        return user_file_can_write(path) && user_file_can_write(other);
+    say_error("cannot write %s: two reports would go there", path);
+    return false;
+}
+
 bool user_file_make_folder(struct job *job, const char *path) {
     int length = (int)(path_name(path) - path) - 1;
     const char *folder = length > 0 ? job_printf(job, "%.*s", length, path) : NULL;

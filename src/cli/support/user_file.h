@@ -25,5 +25,8 @@ bool user_file_print(const char *path, void (*print)(FILE *stream, const void *c
 /* For a file that is written after a long run, which must not be in vain. A NULL path is no file. */
 bool user_file_can_write(const char *path);
 
-/* The same, after making its folder. */
+/* The same for the two forms of a report, of which one must not overwrite the other. */
+bool user_file_can_write_both(const char *path, const char *other);
+
+/* The same for one, after making its folder. */
 bool user_file_make_folder(struct job *job, const char *path);
