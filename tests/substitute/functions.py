@@ -154,6 +154,17 @@ class Functions(CommandTest):
         self.assertIn("replace_Sin was not used: it takes derivatives", self.said)
         self.assertIn("replace_OpFMul was not used: it needs the capability GroupNonUniform", self.said)
 
+    def test_source_is_completed_by_its_code_and_not_by_its_comments(self):
+        head = "#version 450\nlayout(location = 0) out float c;\n"
+        fragment = self.module("s.frag", f"{head}void main() {{ c = sin(gl_FragCoord.x); }}")
+        for source in (
+            "// It has no #version and no void main().\nfloat replace_Sin(float x) { return cos(x); }",
+            "float replace_Sin(float x) { return cos(x); }\nvoid\nmain () {}",
+            "/* not for gl_Position */ float replace_Sin(float x) { return cos(gl_PointCoord.x); }",
+        ):
+            shape = Shape(self.substituted(fragment, self.write("functions.glsl", source)))
+            self.assertEqual((shape.n("Sin"), shape.n("Cos")), (0, 1))
+
     def test_faulty_functions(self):
         shader = self.kernel("k", "data[0] = 1;")
         faults = {

@@ -18,6 +18,7 @@
 struct compilation {
     struct job *job;
     const char *path, *folder, *text;
+    const char *code; /* the text with its comments blanked out */
     enum source_language language;
     enum module_role role;
     char *said;
@@ -26,22 +27,47 @@ struct compilation {
 /* The oldest that takes a source is used, since nothing tells which the application has asked for. */
 static const char *const targets[] = {"vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"};
 
+static const char *without_comments(struct job *job, const char *text) {
+    char *code = job_printf(job, "%s", text);
+    for (char *at = code; (at = strchr(at, '/'));) {
+        const char *end = at[1] == '/'   ? at + strcspn(at, "\r\n")
+                          : at[1] == '*' ? strstr(at + 2, "*/")
+                                         : NULL;
+        if (end)
+            memset(at, ' ', (size_t)(end - at) + (at[1] == '*' ? strlen("*/") : 0));
+        at++;
+    }
+    return code;
+}
+
+static bool has_main(const char *code) {
+    static const char spaces[] = " \t\r\n";
+    for (const char *at = code; (at = strstr(at, "main")); at++) {
+        const char *after = at + strlen("main");
+        if (at > code && strchr(spaces, at[-1]) && after[strspn(after, spaces)] == '(')
+            return true;
+    }
+    return false;
+}
+
 /* For a name such as x.glsl. A wrong guess is caught when the module is compared with the original. */
 static const char *stage_in_text(const struct compilation *compilation) {
     static const struct {
         const char *mark, *stage;
     } marks[] = {
-        {"SetMeshOutput", "mesh"}, {"EmitMeshTasks", "task"}, {"local_size_", "comp"},
-        {"numthreads", "comp"},    {"EmitVertex", "geom"},    {"maxvertexcount", "geom"},
-        {"gl_TessCoord", "tese"},  {"gl_TessLevel", "tesc"},  {"SV_Target", "frag"},
-        {"SV_Depth", "frag"},      {"gl_Frag", "frag"},       {"gl_Position", "vert"},
-        {"SV_Position", "vert"},   {"location", "frag"},
+        {"SetMeshOutput", "mesh"}, {"EmitMeshTasks", "task"},  {"local_size_", "comp"},
+        {"numthreads", "comp"},    {"EmitVertex", "geom"},     {"maxvertexcount", "geom"},
+        {"gl_TessCoord", "tese"},  {"gl_TessLevel", "tesc"},   {"SV_Target", "frag"},
+        {"SV_Depth", "frag"},      {"gl_Frag", "frag"},        {"gl_Position", "vert"},
+        {"SV_Position", "vert"},   {"gl_VertexIndex", "vert"}, {"gl_InstanceIndex", "vert"},
+        {"gl_Base", "vert"},       {"gl_DrawID", "vert"},      {"gl_FrontFacing", "frag"},
+        {"gl_PointCoord", "frag"}, {"gl_Sample", "frag"},      {"gl_Helper", "frag"},
+        {"dFd", "frag"},           {"fwidth", "frag"},         {"location", "frag"},
     };
-    for (size_t i = 0; compilation->role == ROLE_SHADER && i < COUNT_OF(marks); i++)
-        if (string_contains_in_any_case(compilation->text, marks[i].mark))
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (string_contains_in_any_case(compilation->code, marks[i].mark))
             return marks[i].stage;
-    /* Only a fragment shader may take derivatives. */
-    return strstr(compilation->text, "dFd") || strstr(compilation->text, "fwidth") ? "frag" : "comp";
+    return "comp";
 }
 
 static void add_glslang_arguments(const struct compilation *compilation, string_vector *arguments) {
@@ -108,9 +134,9 @@ static const char *completed(const struct compilation *compilation) {
     const char *text = compilation->text;
     if (compilation->role != ROLE_SUBSTITUTE || compilation->language == SOURCE_ASSEMBLY)
         return text;
-    bool has_version = compilation->language == SOURCE_HLSL || strstr(text, "#version");
+    bool has_version = compilation->language == SOURCE_HLSL || strstr(compilation->code, "#version");
     return job_printf(compilation->job, "%s%s\n%s", has_version ? "" : "#version 460\n#line 1\n", text,
-                      strstr(text, "void main") ? "" : "void main() {}\n");
+                      has_main(compilation->code) ? "" : "void main() {}\n");
 }
 
 static const char *compile_in_folder(struct compilation *compilation, struct file_contents *module) {
@@ -140,8 +166,12 @@ static const char *compile(struct job *job, const char *path, enum module_role r
     int error = text_read_file(path, &text);
     if (error)
         return error_text(error);
-    struct compilation compilation = {job,  path, NULL, job_adopt_string(job, text), source_language(path),
-                                      role, NULL};
+    struct compilation compilation = {.job = job,
+                                      .path = path,
+                                      .text = job_adopt_string(job, text),
+                                      .language = source_language(path),
+                                      .role = role};
+    compilation.code = without_comments(job, compilation.text);
     error = folder_make_temporary(&folder);
     if (error)
         return job_printf(job, "cannot make a temporary folder: %s", error_text(error));
