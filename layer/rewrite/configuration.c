@@ -3,6 +3,7 @@
 #include "core/support/chain.h"
 #include "passes/float_modes.h"
 #include "passes/passes.h"
+#include "spv/grammar.h"
 
 #include <string.h>
 
@@ -77,31 +78,64 @@ static uint32_t missing_float_controls(struct device_request *request) {
                                 VKHONE_FEATURE_ROUNDING_INDEPENDENCE_ALL);
 }
 
-/* What a substitute's function is allowed beyond the capabilities of the shader that it goes into. */
-static uint32_t enable_for_substitutes(struct device_request *request) {
-    static const struct device_feature_group narrow_numbers = {
-        .count = 2,
-        .core_version = VK_API_VERSION_1_2,
-        .extension = VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME,
-        .own = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES,
-                offsetof(VkPhysicalDeviceShaderFloat16Int8Features, shaderFloat16)},
-        .core = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                 offsetof(VkPhysicalDeviceVulkan12Features, shaderFloat16)},
-    };
+#define NARROW_NUMBER(feature)                                                                               \
+    {                                                                                                        \
+        .count = 1, .core_version = VK_API_VERSION_1_2,                                                      \
+        .extension = VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME,                                              \
+        .own = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES,                              \
+                offsetof(VkPhysicalDeviceShaderFloat16Int8Features, feature)},                               \
+        .core = {                                                                                            \
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,                                           \
+            offsetof(VkPhysicalDeviceVulkan12Features, feature)                                              \
+        }                                                                                                    \
+    }
+
+static const struct number_type {
+    uint32_t capability, bit;
+    size_t basic_offset; /* in VkPhysicalDeviceFeatures, if there is no group */
+    struct device_feature_group group;
+} number_types[] = {
+    {SpvCapabilityFloat64, VKHONE_CAPABILITY_FLOAT64,
+     .basic_offset = offsetof(VkPhysicalDeviceFeatures, shaderFloat64)},
+    {SpvCapabilityInt64, VKHONE_CAPABILITY_INT64,
+     .basic_offset = offsetof(VkPhysicalDeviceFeatures, shaderInt64)},
+    {SpvCapabilityInt16, VKHONE_CAPABILITY_INT16,
+     .basic_offset = offsetof(VkPhysicalDeviceFeatures, shaderInt16)},
+    {SpvCapabilityFloat16, VKHONE_CAPABILITY_FLOAT16, .group = NARROW_NUMBER(shaderFloat16)},
+    {SpvCapabilityInt8, VKHONE_CAPABILITY_INT8, .group = NARROW_NUMBER(shaderInt8)},
+};
+
+/* A feature may change how the driver treats every shader, so only those that a substitute declares are
+ * enabled. */
+static uint32_t missing_number_types(const struct device_rules *rules, struct device_request *request) {
+    uint32_t bits = 0;
+    for (const struct number_type *type = number_types; type < number_types + COUNT_OF(number_types);
+         type++) {
+        bool is_wanted = device_rules_may_add_capability(rules, type->capability);
+        uint32_t missing = 1; /* also after a failure; a function that needs it then warns */
+        if (is_wanted && type->group.count)
+            (void)device_request_enable(request, &type->group, &missing);
+        else if (is_wanted)
+            (void)device_request_enable_basic(request, type->basic_offset, 1, &missing);
+        bits |= missing * type->bit;
+    }
+    return bits;
+}
+
+static VkShaderStageFlags subgroup_stages(const struct device_rules *rules,
+                                          const struct physical_device *physical) {
     const VkSubgroupFeatureFlags common_operations =
         VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
         VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT |
         VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT;
-    uint32_t narrow, wide;
-    /* A failure leaves them missing, and a function that needs one then warns. */
-    (void)device_request_enable(request, &narrow_numbers, &narrow);
-    (void)device_request_enable_basic(request, offsetof(VkPhysicalDeviceFeatures, shaderFloat64), 3, &wide);
-    VkPhysicalDeviceSubgroupProperties subgroups = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
-    if (request->physical->api_version >= VK_API_VERSION_1_1)
-        physical_device_get_properties(request->physical, &subgroups);
-    return VKHONE_CAPABILITY_OTHERS | narrow * VKHONE_CAPABILITY_FLOAT16 | wide * VKHONE_CAPABILITY_FLOAT64 |
-           (common_operations & ~subgroups.supportedOperations ? VKHONE_CAPABILITY_SUBGROUPS : 0);
+    VkPhysicalDeviceSubgroupProperties offered = {.sType =
+                                                      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    if (physical->api_version >= VK_API_VERSION_1_1)
+        physical_device_get_properties(physical, &offered);
+    if (!offered.quadOperationsInAllStages &&
+        device_rules_may_add_capability(rules, SpvCapabilityGroupNonUniformQuad))
+        offered.supportedStages &= VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
+    return common_operations & ~offered.supportedOperations ? 0 : offered.supportedStages;
 }
 
 void configuration_enable_features(struct configuration *configuration, struct device_request *request) {
@@ -110,8 +144,11 @@ void configuration_enable_features(struct configuration *configuration, struct d
         configuration->missing_features |= VKHONE_FEATURE_BUFFER_LENGTHS; /* until a use shows otherwise */
     if (may_enable(configuration, PASS_FLOAT_CONTROLS))
         configuration->missing_features |= missing_float_controls(request);
-    if (device_rules_may_substitute(configuration->rewriter->device->rules))
-        configuration->missing_capabilities = enable_for_substitutes(request);
+    const struct device_rules *rules = configuration->rewriter->device->rules;
+    if (device_rules_may_substitute(rules)) {
+        configuration->missing_capabilities = VKHONE_CAPABILITY_OTHERS | missing_number_types(rules, request);
+        configuration->subgroup_stages = subgroup_stages(rules, request->physical);
+    }
     for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++) {
         uint32_t missing = 0;
         if (may_enable(configuration, need->pass) && !device_request_enable(request, &need->group, &missing))

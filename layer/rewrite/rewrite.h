@@ -16,7 +16,8 @@ struct configuration {
     const char *passes;                /* NULL if memory ran out */
     struct replacements *replacements; /* may be NULL */
     uint32_t missing_features; /* the VKHONE_FEATURE_ bits that its workarounds want and the device lacks */
-    uint32_t missing_capabilities; /* the same for substitutes, as VKHONE_CAPABILITY_ bits */
+    uint32_t missing_capabilities;      /* the same for substitutes, as VKHONE_CAPABILITY_ bits */
+    VkShaderStageFlags subgroup_stages; /* those in which a substitute may use subgroup operations */
 };
 
 struct rewriter {

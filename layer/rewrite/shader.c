@@ -4,6 +4,7 @@
 #include "os/clock.h"
 #include "rewrite/plan/adjustments.h"
 #include "rewrite/plan/usefulness.h"
+#include "rules/shader_traits.h"
 #include "spv/module.h"
 
 #include <assert.h>
@@ -173,6 +174,13 @@ bool rewrite_ran_passes(const struct rewrite *rewrite) {
            (rewrite->entry->header.status == VKHONE_OK || rewrite->entry->header.status == STATUS_NO_GAIN);
 }
 
+static uint32_t missing_capabilities_of(const struct shader *shader) {
+    const struct configuration *configuration = shader->configuration;
+    uint32_t stages = shader_stages(&(struct shader_traits){.code = shader->code, .size = shader->size});
+    return configuration->missing_capabilities |
+           (stages & ~configuration->subgroup_stages ? VKHONE_CAPABILITY_SUBGROUPS : 0);
+}
+
 static struct rewrite rewrite_with(const struct shader *shader, const struct shader_use *use,
                                    vkhone_options options) {
     if (!shader->plan.passes)
@@ -189,7 +197,7 @@ static struct rewrite rewrite_with(const struct shader *shader, const struct sha
     options.passes = shader->plan.passes;
     options.substitutes = shader->plan.decision.substitutes;
     options.substitute_count = shader->plan.decision.substitute_count;
-    options.missing_capabilities = options.substitute_count ? shader->configuration->missing_capabilities : 0;
+    options.missing_capabilities = options.substitute_count ? missing_capabilities_of(shader) : 0;
     options.missing_features =
         pass_set_has_workarounds(&shader->passes) ? shader->configuration->missing_features : 0;
     rewrite.measures_buffers = awaits_mappings(shader) && use && !use->maps_addresses;
@@ -297,13 +305,15 @@ static struct rewrite rewrite_unspecialized(const struct shader *shader, const s
 static struct rewrite rewrite_narrowed(struct shader *narrowed, const struct shader_use *use,
                                        struct spec_values values) {
     struct source source = source_of(narrowed);
-    values = plan_adjust_values(&narrowed->plan, source.code, source.size, values);
+    const struct rewriter *rewriter = narrowed->configuration->rewriter;
+    struct shader_user user = {
+        source.code, source.size, {use->entry_point, values}, use->stage, use->requires_full_subgroups};
+    values = user.use.values = plan_adjust_values(&narrowed->plan, rewriter, &user);
     struct rewrite rewrite;
     if (!narrowed->specializable || !specialize(narrowed, use, values, &rewrite))
         rewrite = rewrite_unspecialized(narrowed, use, values_to_freeze(narrowed));
-    const struct subgroup_user user = {
-        rewrite.code, rewrite.size, {use->entry_point, values}, use->stage, use->requires_full_subgroups};
-    const struct rewriter *rewriter = narrowed->configuration->rewriter;
+    user.code = rewrite.code;
+    user.size = rewrite.size;
     plan_adjust_subgroup_size(&narrowed->plan, rewriter, &user);
     if (narrowed->plan.decision.hides && rewriter->hide)
         rewriter->hide(rewriter->device, narrowed->hash, use);

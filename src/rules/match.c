@@ -36,7 +36,8 @@ struct device_rules {
     struct circumstances here;
     struct rule_state *states;
     uint64_t enabled_passes;
-    bool sets_subgroup_size, substitutes;
+    bool sets_subgroup_size;
+    VECTOR(vkhone_substitute) substitutes;
     struct hash fingerprint;
     VECTOR(struct trigger) triggers; /* sorted */
     atomic_bool met_shader;
@@ -91,7 +92,9 @@ static void keep_rule(struct job *job, struct device_rules *device, uint32_t ind
     const struct clause *shaders = rule->clauses[RULE_SHADER];
     device->enabled_passes |= rule->enabled_passes;
     device->sets_subgroup_size |= number_of(rule, RULE_SUBGROUP_SIZE) != 0;
-    device->substitutes |= rule->clauses[RULE_SUBSTITUTE] != NULL;
+    const struct clause *substitutes = rule->clauses[RULE_SUBSTITUTE];
+    for (uint32_t i = 0; substitutes && i < substitutes->term_count; i++)
+        VECTOR_PUSH(job, device->substitutes, substitutes->terms[i].substitute);
     device->fingerprint = hash_extend(device->fingerprint, &rule->fingerprint, sizeof rule->fingerprint);
     const struct clause *uses = rule->clauses[RULE_USES];
     for (uint32_t i = 0; !shaders && i < (uses ? uses->term_count : 1); i++) {
@@ -167,7 +170,16 @@ bool device_rules_may_set_subgroup_size(const struct device_rules *device) {
 }
 
 bool device_rules_may_substitute(const struct device_rules *device) {
-    return device && device->substitutes;
+    return device && device->substitutes.count;
+}
+
+bool device_rules_may_add_capability(const struct device_rules *device, uint32_t capability) {
+    for (uint32_t i = 0; device && i < device->substitutes.count; i++) {
+        const vkhone_substitute *module = &device->substitutes.items[i];
+        if (shader_declares(&(struct shader_traits){.code = module->code, .size = module->size}, capability))
+            return true;
+    }
+    return false;
 }
 
 struct hiding_search {
@@ -318,7 +330,7 @@ static void apply_actions_on_use(const struct rule *rule, struct rule_decision *
 
 /* A clause with no file is `none`, which undoes the earlier ones. */
 static bool add_substitutes(const struct clause *clause, struct rule_decision *decision) {
-    size_t kept = clause->term_count ? decision->substitute_count : 0;
+    size_t kept = clause->resets ? 0 : decision->substitute_count;
     vkhone_substitute *all = realloc(decision->substitutes, (kept + clause->term_count + 1) * sizeof *all);
     if (!all)
         return false;

@@ -150,8 +150,11 @@ static void read_substitutes(struct job *job, struct parser *parser, char *list,
     for (char *item; (item = text_next_item(&list));) {
         struct clause file;
         read_replacement(job, parser, item, &file);
+        clause->resets |= !*file.text;
         if (*file.text)
             VECTOR_PUSH(job, terms, (union term){.substitute.name = file.text});
+        else
+            terms.count = 0;
     }
     clause->terms = terms.items;
     clause->term_count = terms.count;

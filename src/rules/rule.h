@@ -79,6 +79,7 @@ union term {
 struct clause {
     enum rule_key key;
     bool is_negated;
+    bool resets;      /* a list of substitutes has a `none`, and holds only what follows that */
     const char *text; /* as written; for an action, ready to use */
     union term *terms;
     uint32_t term_count;

@@ -39,6 +39,9 @@ bool device_rules_may_enable(const struct device_rules *device, enum pass pass);
 bool device_rules_may_set_subgroup_size(const struct device_rules *device);
 bool device_rules_may_substitute(const struct device_rules *device);
 
+/* Whether the module of some rule's substitute declares this SPIR-V capability. */
+bool device_rules_may_add_capability(const struct device_rules *device, uint32_t capability);
+
 /* What the rules want for one shader. All zero if none matches. */
 struct rule_decision {
     char *passes;            /* the whole pass list to use; NULL leaves the one in force */

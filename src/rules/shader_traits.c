@@ -5,6 +5,7 @@
 
 /* Words within instructions. */
 enum {
+    CAPABILITY_KIND = 1,
     ENTRY_POINT_MODEL = 1,
     ENTRY_POINT_FUNCTION = 2,
     ENTRY_POINT_NAME = 3,
@@ -101,6 +102,28 @@ bool shader_uses(struct shader_traits *traits, uint32_t use) {
     if (!traits->knows_uses)
         learn(traits, false);
     return traits->uses[use / 32] >> use % 32 & 1;
+}
+
+struct capability_search {
+    const struct shader_traits *traits;
+    uint32_t capability;
+    bool found;
+};
+
+static void search_capabilities(struct job *job, void *context) {
+    struct capability_search *search = context;
+    struct spv_module module = spv_open(job, search->traits->code, search->traits->size);
+    for (uint32_t offset = SPV_HEADER_WORDS, length;
+         (length = length_at(&module, offset)) > CAPABILITY_KIND &&
+         (module.words[offset] & SPV_OPCODE_MASK) == SpvOpCapability;
+         offset += length)
+        search->found |= module.words[offset + CAPABILITY_KIND] == search->capability;
+}
+
+bool shader_declares(const struct shader_traits *traits, uint32_t capability) {
+    struct capability_search search = {traits, capability, false};
+    try_reading(search_capabilities, &search);
+    return search.found;
 }
 
 /* ---- Names ---- */

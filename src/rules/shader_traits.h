@@ -13,9 +13,10 @@ struct shader_traits {
     uint32_t uses[USE_LIMIT / 32 + 1];
 };
 
-/* The stage_bit of each entry point. */
+/* The stage_bit of each entry point. They are also Vulkan's bits for the stages. */
 uint32_t shader_stages(struct shader_traits *traits);
 bool shader_uses(struct shader_traits *traits, uint32_t use);
+bool shader_declares(const struct shader_traits *traits, uint32_t capability);
 
 struct name_count {
     uint32_t matching, others;

@@ -28,6 +28,7 @@ add_shader(steered-plain.comp steered.comp ${glslang} -DPLAIN)
 add_shader(sized.comp sized.comp ${glslang})
 add_shader(sized-plain.comp sized.comp ${glslang} -DPLAIN)
 add_shader(needs-features.frag needs-features.frag ${glslang})
+add_shader(doubles.comp doubles.comp ${glslang} --keep-uncalled)
 add_shader(two-stages two-stages.spvasm ${SPIRV_AS} --target-env vulkan1.0)
 
 # `loader` may be missing. Further arguments are options for the compiler.

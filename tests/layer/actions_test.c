@@ -1,5 +1,6 @@
 /* The rule actions that change a use of a shader, as the driver sees them. */
 #include "fixture.h"
+#include "os/file.h"
 
 #define REQUIRED_SIZE VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO
 
@@ -125,6 +126,14 @@ static void values_are_set_by_the_types_of_their_constants(void **state) {
     assert_int_equal(count_lines("log", "set_spec is ignored"), 4);
 }
 
+static void a_workgroup_stays_within_the_limits_of_the_device(void **state) {
+    const struct request request = {.shader = "sized.comp", .constant_0 = 8};
+    assert_int_equal(created_under("passes = none\nset_spec = 0=1024", request).constants[0], 1024);
+    assert_int_equal(created_under("passes = none\nset_spec = 0=1025", request).constants[0], 8);
+    assert_int_equal(created_under("passes = none\nset_spec = 0=0", request).constants[0], 8);
+    assert_int_equal(count_lines("log", "set_spec is ignored: the device allows no workgroup"), 2);
+}
+
 static bool accepts_the_second_try(struct code code) {
     return test_driver.pipeline_calls > 1;
 }
@@ -138,13 +147,23 @@ static void a_rejected_pipeline_gets_the_applications_own_stage(void **state) {
     assert_int_equal(stage.constants[0], 64);
 }
 
+static void a_substitute_gets_only_the_features_that_it_declares(void **state) {
+    const struct code module = shader_named("doubles.comp");
+    assert_int_equal(file_replace("doubles.spv", module.words, module.size, FILE_PRIVATE), 0);
+    gpu_close(open_with("substitute = doubles.spv", VK_API_VERSION_1_3));
+    assert_true(test_driver.float64_enabled);
+    assert_false(test_driver.int64_enabled);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         LAYER_TEST(the_size_takes_the_place_of_the_applications),
         LAYER_TEST(a_size_that_vulkan_forbids_is_ignored),
         LAYER_TEST(shader_objects_are_adjusted_in_the_stages_that_allow_it),
         LAYER_TEST(values_are_set_by_the_types_of_their_constants),
+        LAYER_TEST(a_workgroup_stays_within_the_limits_of_the_device),
         LAYER_TEST(a_rejected_pipeline_gets_the_applications_own_stage),
+        LAYER_TEST(a_substitute_gets_only_the_features_that_it_declares),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

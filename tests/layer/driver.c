@@ -80,6 +80,7 @@ static void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties
         .vendorID = 0x1002,
         .deviceID = DRIVER_FIRST_DEVICE_ID + ((struct dispatchable *)physical)->index - 1,
         .deviceName = "test device",
+        .limits = {.maxComputeWorkGroupInvocations = 1024, .maxComputeWorkGroupSize = {1024, 1024, 64}},
     };
 }
 
@@ -132,6 +133,10 @@ static VkBool32 *size_control_feature(const void *chain) {
     return own ? &own->subgroupSizeControl : NULL;
 }
 
+static void get_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures *features) {
+    *features = (VkPhysicalDeviceFeatures){.shaderFloat64 = VK_TRUE, .shaderInt64 = VK_TRUE};
+}
+
 static void get_features2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features) {
     if (size_control_feature(features))
         *size_control_feature(features) = !test_driver.lacks_features;
@@ -146,6 +151,8 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     test_driver.demote_enabled = demote_feature(info) && *demote_feature(info);
     test_driver.non_uniform_enabled = non_uniform_feature(info) && *non_uniform_feature(info);
     test_driver.size_control_enabled = size_control_feature(info) && *size_control_feature(info);
+    test_driver.float64_enabled = info->pEnabledFeatures && info->pEnabledFeatures->shaderFloat64;
+    test_driver.int64_enabled = info->pEnabledFeatures && info->pEnabledFeatures->shaderInt64;
     test_driver.device_saw_unknown_struct = chain_find(info, UNKNOWN_STRUCTURE_TYPE) != NULL;
     *device = create_dispatchables(1);
     return VK_SUCCESS;
@@ -177,6 +184,7 @@ EXPORT PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const c
     DRIVER_COMMAND(GetPhysicalDeviceProperties, get_properties);
     DRIVER_COMMAND(GetPhysicalDeviceProperties2, get_properties2);
     DRIVER_COMMAND(GetPhysicalDeviceProperties2KHR, get_properties2);
+    DRIVER_COMMAND(GetPhysicalDeviceFeatures, get_features);
     DRIVER_COMMAND(GetPhysicalDeviceFeatures2, get_features2);
     DRIVER_COMMAND(GetPhysicalDeviceFeatures2KHR, get_features2);
     DRIVER_COMMAND(CreateDevice, create_device);

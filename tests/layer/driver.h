@@ -64,6 +64,7 @@ struct test_driver {
     /* Read by tests. */
     atomic_int live_objects, objects_with_allocator, wrong_allocators, pipeline_calls;
     atomic_bool demote_enabled, non_uniform_enabled, size_control_enabled, device_saw_unknown_struct;
+    atomic_bool float64_enabled, int64_enabled;
     atomic_int parses, live_parses; /* see spies.c */
     uint64_t queried_fingerprint;   /* of the pipeline that the last query was about */
 };

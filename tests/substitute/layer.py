@@ -3,8 +3,9 @@
 import os
 
 from support.commands import KERNEL, WORKLOAD, CommandTest, main
-from support.harness import BUILD, run, tool
+from support.harness import BUILD, SOURCE, run, tool
 
+DRAW = BUILD / "tests/workarounds/workaround_draw"
 HLSL = """RWStructuredBuffer<uint> data : register(u0);
 [numthreads(1, 1, 1)] void main() { data[0] = 0x33; }
 """
@@ -40,6 +41,28 @@ class Layer(CommandTest):
         self.assertIn(
             "replace_OpIMul: it fits nothing", self.vkhone("rules", "check", rules, status=1).stderr
         )
+
+    def test_none_undoes_what_came_before_it(self):
+        self.write("sum.glsl", "uint replace_OpIMul(uint a, uint b) { return a + b; }")
+        self.write("other.glsl", "float replace_Sin(float x) { return x; }")
+        for later, word in ("other.glsl", 10), ("none, other.glsl", 21), ("sum.glsl, none", 21):
+            rules = self.write("two.rules", f"[a]\nsubstitute = sum.glsl\n[b]\nsubstitute = {later}\n")
+            self.assertEqual(self.dispatch("--rules", rules)[0], word)
+
+    def test_subgroups_only_in_the_stages_that_have_them(self):
+        """Lavapipe has no quad operations in a vertex shader."""
+        self.write(
+            "quad.glsl",
+            """#extension GL_KHR_shader_subgroup_quad : require
+               bool replace_OpIEqual(int a, int b) { return subgroupQuadBroadcast(a, 0u) == b; }
+               uint replace_OpIMul(uint a, uint b) { return subgroupQuadBroadcast(a, 0u) + b; }""",
+        )
+        rules = self.write("quad.rules", "[quad]\nsubstitute = quad.glsl\n")
+        self.assertEqual(self.dispatch("--rules", rules), (10, ""))
+        vertex = self.compile("cover.vert", (SOURCE / "tests/workarounds/cover.vert").read_text())
+        fragment = self.compile("tint.frag", (SOURCE / "tests/workarounds/cases/tint.frag").read_text())
+        said = self.vkhone("run", "--rules", rules, "--", DRAW, vertex, fragment).stderr
+        self.assertIn("replace_OpIEqual was not used: it needs the capability GroupNonUniform", said)
 
     def test_replacements(self):
         name = self.hash_of(self.shader)

@@ -22,13 +22,36 @@ struct overriding {
     struct plan *plan;
     struct shader_traits traits;
     struct spec_values values;
+    const struct shader_user *user;
+    const VkPhysicalDeviceLimits *limits;
 };
+
+/* A driver need not survive a workgroup that is empty or too large. */
+static void check_resizing(struct job *job, const struct overriding *overriding, struct spec_values values) {
+    const struct rule_use *given = &overriding->user->use;
+    const struct workgroup_size before = shader_workgroup_size(&overriding->traits, given);
+    const struct workgroup_size after =
+        shader_workgroup_size(&overriding->traits, &(struct rule_use){given->entry_point, values});
+    if (memcmp(&before, &after, sizeof after) == 0)
+        return;
+    bool is_compute = overriding->user->stage == VK_SHADER_STAGE_COMPUTE_BIT;
+    uint64_t room = overriding->limits->maxComputeWorkGroupInvocations;
+    for (uint32_t i = 0; i < WORKGROUP_DIMENSIONS; i++) {
+        uint32_t size = after.sizes[i];
+        if ((before.sizes[i] && !size) ||
+            (is_compute && (size > room || size > overriding->limits->maxComputeWorkGroupSize[i])))
+            job_fail(job, VKHONE_UNSUPPORTED, "the device allows no workgroup of %u x %u x %u",
+                     after.sizes[0], after.sizes[1], after.sizes[2]);
+        room /= size ? size : 1;
+    }
+}
 
 /* One block holds the struct, the values, which serve as its data too, and its entries. */
 static void override_values(struct job *job, void *context) {
     struct overriding *overriding = context;
     spec_value_vector values =
         spec_values_override(job, &overriding->plan->decision, &overriding->traits, overriding->values);
+    check_resizing(job, overriding, (struct spec_values){values.items, values.count});
     size_t data_size = values.count * sizeof *values.items;
     VkSpecializationInfo *info =
         malloc(sizeof *info + data_size + values.count * sizeof(VkSpecializationMapEntry));
@@ -44,11 +67,15 @@ static void override_values(struct job *job, void *context) {
     overriding->values = (struct spec_values){data, values.count};
 }
 
-struct spec_values plan_adjust_values(struct plan *plan, const void *code, size_t size,
-                                      struct spec_values given) {
+struct spec_values plan_adjust_values(struct plan *plan, const struct rewriter *rewriter,
+                                      const struct shader_user *user) {
     if (!plan->decision.set_spec_count)
-        return given;
-    struct overriding overriding = {plan, {.code = code, .size = size}, given};
+        return user->use.values;
+    struct overriding overriding = {plan,
+                                    {.code = user->code, .size = user->size},
+                                    user->use.values,
+                                    user,
+                                    &rewriter->device->physical.properties.limits};
     struct job job;
     job_init(&job, NULL);
     if (try_action(&job, plan, "set_spec", override_values, &overriding) && job.warnings)
@@ -85,12 +112,12 @@ void adjustments_prepare(struct rewriter *rewriter, struct device_request *reque
 
 struct sizing {
     const struct rewriter *rewriter;
-    const struct subgroup_user *user;
+    const struct shader_user *user;
     uint32_t size;
 };
 
 static void check_workgroup(struct job *job, const struct sizing *sizing) {
-    const struct subgroup_user *user = sizing->user;
+    const struct shader_user *user = sizing->user;
     struct shader_traits traits = {.code = user->code, .size = user->size};
     const struct workgroup_size workgroup = shader_workgroup_size(&traits, &user->use);
     uint64_t invocations = (uint64_t)workgroup.sizes[0] * workgroup.sizes[1] * workgroup.sizes[2];
@@ -129,7 +156,7 @@ static void check_size(struct job *job, void *context) {
 }
 
 void plan_adjust_subgroup_size(struct plan *plan, const struct rewriter *rewriter,
-                               const struct subgroup_user *user) {
+                               const struct shader_user *user) {
     struct sizing sizing = {rewriter, user, plan->decision.subgroup_size};
     struct job job;
     job_init(&job, NULL);

@@ -10,12 +10,8 @@
 /* Turns on what the device's rules may need. */
 void adjustments_prepare(struct rewriter *rewriter, struct device_request *request);
 
-/* Sets `plan->values`. Returns the values that the use is to have, which live as long as the plan. */
-struct spec_values plan_adjust_values(struct plan *plan, const void *code, size_t size,
-                                      struct spec_values given);
-
-/* A use as the driver will see it. */
-struct subgroup_user {
+/* A use, with its code and its values as they stand. */
+struct shader_user {
     const void *code;
     size_t size;
     struct rule_use use;
@@ -23,9 +19,13 @@ struct subgroup_user {
     bool requires_full_subgroups;
 };
 
+/* Sets `plan->values`. Returns the values that the use is to have, which live as long as the plan. */
+struct spec_values plan_adjust_values(struct plan *plan, const struct rewriter *rewriter,
+                                      const struct shader_user *user);
+
 /* Sets `plan->subgroup_size`. */
 void plan_adjust_subgroup_size(struct plan *plan, const struct rewriter *rewriter,
-                               const struct subgroup_user *user);
+                               const struct shader_user *user);
 
 /* Each changes a copy of the application's struct, which then borrows from the job and the plan. */
 void adjust_stage(struct job *job, struct plan *plan, VkPipelineShaderStageCreateInfo *stage);
