@@ -4,6 +4,7 @@ import re
 
 from support.commands import CommandTest, main
 from support.harness import SOURCE
+from support.spirv import compile_shader
 
 CLEAN = """\
 [sky]
@@ -141,7 +142,10 @@ class RuleFiles(CommandTest):
             self.assertRegex(example.read_text(), "# Source: .*\n# Not tried on that hardware")
 
     def test_the_manual_s_rules_are_valid(self):
-        self.kernel("sky", "").rename(self.write("fixed/sky.spv", ""))
+        source = "#version 450\nfloat replace_Exp2(float x) { return x; }\nvoid main() {}\n"
+        compile_shader(
+            self.write("exp2.comp", source), self.folder / "exp2.spv", options=("--keep-uncalled",)
+        )
         blocks = re.findall(r"(?s)```ini\n(.*?)```", (SOURCE / "docs/rules.md").read_text())
         self.assertTrue(blocks)
         self.vkhone("rules", "check", self.write("manual.rules", "".join(blocks)))

@@ -183,11 +183,11 @@ static void start_again(void *context) {
 static const char *rule_for(struct job *job, struct candidate found) {
     const char *hash = field_text(found.shader, "hash");
     const char *key = *field_text(found.reply, "application") ? "application" : "executable";
-    return job_printf(
-        job,
-        "# Written by vkhone find. To mend the shader, put 'passes' or 'replace' in the place of "
-        "'hide'.\n[found-%.8s]\n%s = %s\nshader = %s\nhide = yes\n",
-        hash, key, glob_for_text(job, field_text(found.reply, key)), hash);
+    return job_printf(job,
+                      "# Written by vkhone find. To mend the shader, put 'passes', 'substitute' or 'replace' "
+                      "in the place of "
+                      "'hide'.\n[found-%.8s]\n%s = %s\nshader = %s\nhide = yes\n",
+                      hash, key, glob_for_text(job, field_text(found.reply, key)), hash);
 }
 
 static void save_module(const struct search *search, const char *hash) {
