@@ -83,7 +83,10 @@ class Layer(CommandTest):
 
         self.write(f"slip/{slip}.spv", sources["spv"][0])
         warning = f"{slip}.spv replaced no shader; the nearest hash is {name}"
-        self.assertIn(warning, self.dispatch("--replace-dir", "slip")[1])
+        self.write(f"slip/{name}.comp.txt", KERNEL)
+        said = self.dispatch("--replace-dir", "slip")[1]
+        self.assertIn(warning, said)
+        self.assertIn(f"{name}.comp.txt replaced no shader", said)
         self.write(f"slip/{name}.comp", KERNEL)
         alone = {"ENABLE_VKHONE": 1, "XDG_DATA_DIRS": BUILD / "share", "VK_HONE_REPLACE_DIR": "slip"}
         said = self.run_program(WORKLOAD, "dispatch", self.shader, variables=alone).stderr

@@ -47,6 +47,12 @@ static bool may_be_replacement(struct job *job, const char *name) {
     return !strchr(stem, '.') || source_language(stem);
 }
 
+/* Editors on Windows add ".txt" unseen. Such a file gets no prefix, and so a warning that shows its name. */
+static bool is_source_saved_as_text(struct job *job, const char *name) {
+    return *prefix_of(name).digits && string_matches_glob(name, "*.txt") &&
+           source_language(job_printf(job, "%.*s", (int)(strlen(name) - strlen(".txt")), name));
+}
+
 static int compare_files(const void *left, const void *right) {
     const struct replacement_file *a = left, *b = right;
     int order = strcmp(a->prefix.digits, b->prefix.digits);
@@ -58,10 +64,12 @@ int replace_dir_read(struct job *job, const char *folder, replace_dir *files) {
     int error = job_list_folder(job, folder, &names);
     *files = (replace_dir){0};
     for (uint32_t i = 0; i < names.count; i++) {
-        if (!may_be_replacement(job, names.items[i]))
+        bool is_misnamed = is_source_saved_as_text(job, names.items[i]);
+        if (!is_misnamed && !may_be_replacement(job, names.items[i]))
             continue;
         const char *path = job_printf(job, "%s/%s", folder, names.items[i]);
-        struct replacement_file file = {path, prefix_of(names.items[i]), rank_of(job, path)};
+        struct replacement_file file = {path, prefix_of(is_misnamed ? "" : names.items[i]),
+                                        rank_of(job, path)};
         VECTOR_PUSH(job, *files, file);
     }
     if (files->count)
