@@ -1,4 +1,4 @@
-"""What Mesa's compilers for AMD and NVIDIA make of the project's own shaders. No time is judged."""
+"""What Mesa's compilers for real GPUs make of the project's own shaders. No time is judged."""
 
 import io
 from contextlib import redirect_stdout
@@ -9,6 +9,7 @@ from stats.shaders import RECENT_SHADERS, SHADERS, compile_all
 from support.commands import CommandTest, main
 from support.gpu_compilers import stats
 from support.harness import BUILD
+from support.spirv import compile_shader
 
 SCRATCH = {"radv": "Scratch size", "nvk": "SLM size"}
 INSTRUCTIONS = {"radv": "Instructions", "nvk": "Instruction count"}
@@ -47,6 +48,11 @@ class Compilers(CommandTest):
                 self.assertLess(
                     sizes[f"{self.folder}/less/{name}.spv"], sizes[f"{self.folder}/{name}.spv"], name
                 )
+
+    def test_a_loop_that_first_breaks_with_a_constant_compiles_for_apple(self):
+        source = Path(__file__).parents[1] / "passes/promote/first-break-with-a-constant-keeps-its-block.frag"
+        (shader,) = stats("apple", compile_shader(source, self.folder / "loop.spv"))["shaders"]
+        self.assertEqual(shader.get("effect"), "identical", shader)
 
     def test_the_benchmark_shows_what_stats_counts(self):
         modules = [KERNELS / "array-by-value.spv", KERNELS / "small-histogram.spv"]

@@ -2,7 +2,8 @@
  * Writes a function's scopes as blocks, and no more blocks than it must:
  *
  *   - An arm that does nothing has no block; the branch goes straight to where the arm would.
- *   - An `if` with an arm that only breaks or continues a loop has no merge block either.
+ *   - An `if` with an arm that only breaks or continues a loop has no merge block either, but see
+ *     needs_own_block.
  *   - A loop's header holds the start of its body.
  *
  * A block scope becomes a switch with only a default. Exits are checked against SPIR-V's rules.
@@ -215,6 +216,29 @@ static bool leaves_loop(const struct flow_writer *flow, uint32_t exit) {
     return exit && flow->insts[flow->insts[exit].scope].op == IR_LOOP;
 }
 
+/*
+ * Whether a test in a loop's header breaks with a constant for a phi. As a bare branch, Mesa 26 peels such a
+ * loop needlessly for NVIDIA's GPUs, and may never finish compiling it for Apple's.
+ */
+static bool needs_own_block(const struct flow_writer *flow, uint32_t exit) {
+    if (!flow->pending_loop || !leaves_loop(flow, exit))
+        return false;
+    uint32_t label = flow->insts[exit].link;
+    uint32_t edge = flow->insts[exit].operands[IR_EXIT_EDGE];
+    if (flow->insts[label].op != IR_END)
+        return false;
+    for (uint32_t phi = label + 1, end = ir_phis_end(flow->writer->body, label); phi < end; phi++)
+        if (edge < flow->insts[phi].count && ir_is_global(flow->insts[phi].operands[edge]))
+            return true;
+    return false;
+}
+
+/* The exit that a branch may take in place of an arm, or 0. */
+static uint32_t shortcut(const struct flow_writer *flow, uint32_t marker) {
+    uint32_t exit = lone_exit(flow, marker);
+    return needs_own_block(flow, exit) ? 0 : exit;
+}
+
 static void write_conditional(struct flow_writer *flow, const struct ir_inst *inst, uint32_t condition,
                               const uint32_t targets[2]) {
     bool negated = inst->operands[IR_NEGATED];
@@ -226,7 +250,7 @@ static void write_conditional(struct flow_writer *flow, const struct ir_inst *in
 static void write_if(struct flow_writer *flow, uint32_t opener) {
     const struct ir_inst *inst = &flow->insts[opener];
     uint32_t arms[2] = {opener, inst->link};
-    uint32_t exits[2] = {lone_exit(flow, arms[0]), lone_exit(flow, arms[1])};
+    uint32_t exits[2] = {shortcut(flow, arms[0]), shortcut(flow, arms[1])};
     bool is_inline = leaves_loop(flow, exits[0]) || leaves_loop(flow, exits[1]);
     if (!is_inline)
         leave_header(flow);
