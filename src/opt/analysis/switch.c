@@ -1,7 +1,7 @@
 #include "opt/analysis/switch.h"
 
 enum {
-    MAX_SPLIT_LITERALS = 4
+    MAX_SPLIT_LITERALS = 8
 };
 
 bool switch_may_split(const struct ir_module *module, const struct ir_body *body, uint32_t opener) {
