@@ -11,6 +11,10 @@ from support.harness import BUILD, VKHONE, environment, require, run, scratch
 NO_DRIVER_CACHES = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
 CPU_GROUPS = 64  # fewer would mostly measure the cost of starting a dispatch
 COLUMNS = ("Result", "Run ms without", "Speed-up", "Cold creation ms without", "Speed-up")
+ROUNDING_NOTE = (
+    "A kernel that computes with floats may differ by the driver's rounding, which Vulkan lets depend on the\n"
+    "surrounding code. ray-march does on lavapipe 22.3. Any difference in an integer kernel is a fault."
+)
 UBERSHADER_FEATURES = {"1 of 24 layers": 0x1, "3 of 24 layers": 0x100021, "6 of 24 layers": 0x111111}
 
 
@@ -51,6 +55,8 @@ class Workload:
     def print(self, title, first_column, rows):
         title = f"{title}; median and range of {self.rounds}; {self.device}"
         print_table(title, (first_column, *COLUMNS), [(name, *cells) for name, cells in rows.items()])
+        if any("DIFFERENT" in cells for cells in rows.values()):
+            print(f"\n{ROUNDING_NOTE}")
 
 
 def kernels(driver, rounds):
