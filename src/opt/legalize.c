@@ -58,8 +58,10 @@ void legalize_exit(struct optimizer *opt, uint32_t target, enum ir_exit_kind kin
     struct construct *constructs = opt->walk.constructs.items;
     uint32_t obstacle = first_obstacle(opt, target);
     bool arrives = obstacle == target;
-    if (!arrives || constructs[target].flags[kind])
-        ir_set(opt->builder, flag_of(opt, &constructs[target], kind), ir_bool(opt->module, !arrives));
+    if (!arrives || constructs[target].flags[kind]) {
+        ir_value is_raised = ir_bool(opt->module, !arrives);
+        ir_set(opt->builder, flag_of(opt, &constructs[target], kind), is_raised);
+    }
     if (!arrives)
         add_detour(opt, &constructs[obstacle], target, kind);
     ir_exit(opt->builder, constructs[obstacle].scope, arrives ? kind : IR_TO_END);

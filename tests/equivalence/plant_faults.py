@@ -160,8 +160,8 @@ FAULTS = {
     ),
     "interleaved formulas take turns in the wrong order": (
         "opt/forward/elements.c",
-        "phase, ir_uint(module, i))",
-        "phase, ir_uint(module, period - i))",
+        "wanted = ir_uint(module, i)",
+        "wanted = ir_uint(module, period - i)",
     ),
     "a copy loop is forwarded though its source was written": (
         "opt/forward/fills.c",

@@ -100,7 +100,8 @@ static ir_value read_interleaved(struct optimizer *opt, const struct ir_inst *ar
         ir_value value = read_series(opt, series, group, read);
         if (!value)
             return 0;
-        ir_value is_chosen = emit_binary(opt, SpvOpIEqual, ir_bool_type(module), phase, ir_uint(module, i));
+        ir_value wanted = ir_uint(module, i);
+        ir_value is_chosen = emit_binary(opt, SpvOpIEqual, ir_bool_type(module), phase, wanted);
         result = i ? emit_select(opt, is_chosen, value, result, 0) : value;
     }
     return result;

@@ -128,8 +128,8 @@ static ir_value index_is(struct optimizer *opt, ir_value index, uint32_t number)
     if (!avoids_equality(opt))
         return compare_index(opt, SpvOpIEqual, index, number);
     ir_value is_reached = compare_index(opt, SpvOpUGreaterThanEqual, index, number);
-    return emit_binary(opt, SpvOpLogicalAnd, ir_bool_type(opt->module), is_reached,
-                       compare_index(opt, SpvOpULessThan, index, number + 1));
+    ir_value is_not_past = compare_index(opt, SpvOpULessThan, index, number + 1);
+    return emit_binary(opt, SpvOpLogicalAnd, ir_bool_type(opt->module), is_reached, is_not_past);
 }
 
 /* An index that is out of range reads the first element or the last, and writes nothing. */

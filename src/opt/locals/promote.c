@@ -177,9 +177,10 @@ void promote_write(struct optimizer *opt, struct part part, struct indices indic
             value = emit_select(opt, condition, value, ir_get(opt->builder, part.slot), 0);
         ir_set(opt->builder, part.slot, value);
     } else if (!indices.count) {
-        for (uint32_t i = 0; i < count; i++)
-            promote_write(opt, promote_subpart(opt, part, i), indices, emit_extract(opt, value, i),
-                          condition);
+        for (uint32_t i = 0; i < count; i++) {
+            ir_value piece = emit_extract(opt, value, i);
+            promote_write(opt, promote_subpart(opt, part, i), indices, piece, condition);
+        }
     } else if (!ir_constant_index(opt->module, indices.values[0], &index)) {
         index_to_select_write(opt, part, indices, value, condition);
     } else if (index < count) {
@@ -294,9 +295,10 @@ bool promote_load(struct optimizer *opt, uint32_t position, const struct local *
 bool promote_store(struct optimizer *opt, uint32_t position, const struct local *local) {
     const struct ir_inst *store = &opt->walk.insts[position];
     ir_value storage[MAX_INDICES];
-    if (local->expires)
-        write_local(opt, local, indices_of(opt, store->operands[SPV_POINTER], storage),
-                    walk_value(opt, store->operands[SPV_STORE_OBJECT]));
+    if (local->expires) {
+        ir_value value = walk_value(opt, store->operands[SPV_STORE_OBJECT]);
+        write_local(opt, local, indices_of(opt, store->operands[SPV_POINTER], storage), value);
+    }
     return local->treatment != SHADOWED;
 }
 
