@@ -31,10 +31,9 @@ static VkResult copy_others(const VkExtensionProperties *all, uint32_t all_count
 }
 
 /* The implicit manifest names this among its pre-instance functions. */
-VkResult
-vk_layerEnumerateInstanceExtensionProperties(const VkEnumerateInstanceExtensionPropertiesChain *chain,
-                                             const char *layer, uint32_t *count,
-                                             VkExtensionProperties *extensions) {
+VKAPI_ATTR VkResult VKAPI_CALL vk_layerEnumerateInstanceExtensionProperties(
+    const VkEnumerateInstanceExtensionPropertiesChain *chain, const char *layer, uint32_t *count,
+    VkExtensionProperties *extensions) {
     if (layer && *layer)
         return chain->pfnNextLayer(chain->pNextLink, layer, count, extensions);
     uint32_t all_count = 0;

@@ -45,6 +45,10 @@ function(add_manifests name library bits)
     describe_settings(settings)
     math(EXPR implementation_version
         "(${PROJECT_VERSION_MAJOR} << 22) | (${PROJECT_VERSION_MINOR} << 12) | ${PROJECT_VERSION_PATCH}")
+    set(library "../../../${library}")
+    if(WIN32)
+        string(REPLACE "/" "\\\\" library "${library}")
+    endif()
     set(switches_explicit "")
     string(CONCAT switches_implicit
         "\n        \"enable_environment\": {\"ENABLE_VKHONE\": \"1\"},"
@@ -58,7 +62,7 @@ function(add_manifests name library bits)
         configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/VkLayer_hone_optimizer.json.in
             ${PROJECT_BINARY_DIR}/${folder}/${name} @ONLY)
         install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
-        if(NOT VKHONE_MOVABLE)
+        if(NOT VKHONE_MOVABLE AND NOT WIN32)
             install(CODE "include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/anchor.cmake]])
                 anchor_manifest([[${PROJECT_BINARY_DIR}]] ${folder}/${name})")
         endif()

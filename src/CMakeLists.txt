@@ -24,6 +24,7 @@ if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "64" AND NOT B
     # A build with -m32 is installed beside the native one, and brings only its layer.
     list(FILTER parts INCLUDE REGEX "/(cache|host|learn|os|rules)/CMakeLists.txt$")
 else()
+    include(cmake/cjson.cmake)
     include(cmake/library.cmake)
 endif()
 foreach(part IN LISTS parts)

@@ -32,7 +32,11 @@ struct command {
 };
 
 #define CALL_ROW(state, name) {"vk" #name, NULL, offsetof(state, next.name)},
-#define HOOK_ROW(state, name, hook) {"vk" #name, (PFN_vkVoidFunction)(hook), offsetof(state, next.name)},
+#define HOOK_ROW(state, name, hook)                                                                          \
+    {"vk" #name, CHECKED_HOOK(hook, ((state *)0)->next.name), offsetof(state, next.name)},
+
+/* The compiler objects unless both have one type, which on 32-bit Windows includes how they are called. */
+#define CHECKED_HOOK(hook, next) ((PFN_vkVoidFunction)(1 ? (hook) : (__typeof__(next))0))
 
 /* Declares a function with the type that Vulkan gives the command. */
 #define DECLARE_HOOK(name, hook) __typeof__ (*(PFN_vk##name)0)(hook);

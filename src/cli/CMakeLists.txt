@@ -1,13 +1,11 @@
-find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)
-find_library(CJSON_LIBRARY cjson REQUIRED)
 find_path(Vulkan_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)
 
-file(GLOB_RECURSE cli_files CONFIGURE_DEPENDS *.c *.h *.def)
+file(GLOB_RECURSE cli_files CONFIGURE_DEPENDS *.c *.h)
 add_executable(vkhone_cli ${cli_files})
 set_target_properties(vkhone_cli PROPERTIES
     OUTPUT_NAME vkhone RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_include_directories(vkhone_cli SYSTEM PRIVATE ${CJSON_INCLUDE_DIR} ${Vulkan_INCLUDE_DIR})
-target_link_libraries(vkhone_cli PRIVATE vkhone_ab vkhone_choose vkhone_diff vkhone_cache vkhone_rules vkhone_os_tool ${CJSON_LIBRARY} m)
+target_include_directories(vkhone_cli SYSTEM PRIVATE ${Vulkan_INCLUDE_DIR})
+target_link_libraries(vkhone_cli PRIVATE vkhone_ab vkhone_choose vkhone_diff vkhone_cache vkhone_rules vkhone_os_tool vkhone_cjson m)
 
 install(TARGETS vkhone_cli RUNTIME DESTINATION bin)
 

@@ -4,6 +4,7 @@
 #include "cli/support/console.h"
 #include "cli/support/help.h"
 #include "cli/support/invoke.h"
+#include "os/terminal.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -51,7 +52,7 @@ static void run_program(struct job *job, void *context) {
 }
 
 int main(int argc, char **argv) {
-    struct program program = {argv + (argc > 0), EXIT_FAILURE};
+    struct program program = {terminal_start(argv) + (argc > 0), EXIT_FAILURE};
     struct job job;
     job_init(&job, NULL);
     if (!job_try(&job, run_program, &program))

@@ -15,8 +15,7 @@ static void copy_strings(struct job *job, void *context) {
         VECTOR_PUSH(job, adoption->strings, job_string(job, adoption->list->items[i]));
 }
 
-/* Moves a list from the heap into the job, and frees it whatever happens. */
-static string_vector adopt(struct job *job, struct string_list *list, int error) {
+string_vector job_adopt_list(struct job *job, struct string_list *list, int error) {
     struct adoption adoption = {.list = list};
     bool copied = error != ENOMEM && job_try(job, copy_strings, &adoption);
     string_list_free(list);
@@ -28,12 +27,12 @@ static string_vector adopt(struct job *job, struct string_list *list, int error)
 string_vector standard_paths(struct job *job, const char *name) {
     struct string_list paths;
     int error = paths_in_standard_folders(name, &paths);
-    return adopt(job, &paths, error);
+    return job_adopt_list(job, &paths, error);
 }
 
 int job_list_folder(struct job *job, const char *path, string_vector *names) {
     struct string_list list;
     int error = folder_list(path, &list);
-    *names = adopt(job, &list, error);
+    *names = job_adopt_list(job, &list, error);
     return error;
 }

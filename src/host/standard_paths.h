@@ -4,6 +4,9 @@
 #include "host/job_text.h"
 #include "os/path.h"
 
+/* Moves a list from the heap into the job, and frees it whatever happens. `error` is that of making it. */
+string_vector job_adopt_list(struct job *job, struct string_list *list, int error);
+
 /* As paths_in_standard_folders. */
 string_vector standard_paths(struct job *job, const char *name);
 

@@ -14,5 +14,8 @@ struct error_stream {
 /* Stands for what standard error is now, unless there are signs that the program has replaced it already. */
 struct error_stream error_stream_pin(void);
 
-/* Writes nothing once the stream is gone, which is no error. Returns 0 or an errno value. */
+/*
+ * Writes nothing once the stream is gone, which is no error. On Windows, where few programs have one, a
+ * debugger gets the text too. Returns 0 or an errno value.
+ */
 int error_stream_write(const struct error_stream *stream, const void *bytes, size_t size);

@@ -17,6 +17,9 @@ int folder_visit(const char *path, uint64_t *position, bool (*visit)(void *conte
 /* Makes the folder and those above it. It is no error if it exists. */
 int folder_make(const char *path, enum file_privacy privacy);
 
+/* The variable that says where temporary files go. */
+extern const char temporary_folder_variable[];
+
 /* Makes a new private folder among the temporary files. The caller frees the path. */
 int folder_make_temporary(char **path);
 

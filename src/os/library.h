@@ -4,9 +4,6 @@
 struct library;
 typedef void (*library_function)(void);
 
-/* The name of the Vulkan loader's library on this system. */
-extern const char vulkan_loader_name[];
-
 /* Takes a path, or a name to search for. Returns NULL on failure, and then `*reason` says why. */
 struct library *library_load(const char *name, const char **reason);
 

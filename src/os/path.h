@@ -35,8 +35,8 @@ enum user_folder {
 char *path_in_user_folder(enum user_folder folder, const char *name);
 
 /*
- * `name` inside each folder that the Vulkan loader searches, from the system's data to the user's
- * configuration. They need not exist. Returns 0, or ENOMEM and an empty list.
+ * `name` inside each folder where programs keep their data and configuration, from the system's data to the
+ * user's configuration. They need not exist. Returns 0, or ENOMEM and an empty list.
  */
 int paths_in_standard_folders(const char *name, struct string_list *paths);
 

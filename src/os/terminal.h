@@ -3,6 +3,12 @@
 
 #include "os/file.h"
 
+/*
+ * For the start of main. Makes the standard streams carry bytes as they are, shown as UTF-8, and returns the
+ * program's arguments in UTF-8.
+ */
+char **terminal_start(char **arguments);
+
 /* Whether a person sees the stream, on a terminal that takes escape sequences. */
 bool terminal_is(enum standard_stream stream);
 

@@ -3,13 +3,12 @@
 #include "cli/sources/sources.h"
 #include "cli/support/console.h"
 #include "cli/support/user_file.h"
-#include "host/standard_paths.h"
 #include "os/clock.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/folder.h"
+#include "os/loader.h"
 #include "os/path.h"
-#include "os/self.h"
 #include "os/strings.h"
 #include "rules/modules/module_file.h"
 #include "rules/modules/replace_dir.h"
@@ -17,9 +16,6 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-
-#define IMPLICIT_LAYERS "vulkan/implicit_layer.d"
-#define MANIFEST "VkLayer_hone_optimizer.json"
 
 enum {
     STATUS_NOT_EXECUTABLE = 126,
@@ -43,24 +39,13 @@ struct start {
     const char *report, *output;
 };
 
-char *own_program(struct job *job) {
-    char *path = self_path();
-    return path ? job_adopt_string(job, path) : job_string(job, "/usr/bin/vkhone");
-}
-
-const char *own_prefix(struct job *job) {
-    char *path = own_program(job);
-    for (int level = 0; level < 2 && path_name(path) > path; level++)
-        path[path_name(path) - path - 1] = '\0';
-    return path;
-}
-
 const char *scratch_folder_make(struct job *job) {
     char *folder;
     int error = folder_make_temporary(&folder);
     if (!error)
         return job_adopt_string(job, folder);
-    say_error("cannot make a temporary folder: %s; set TMPDIR to a writable one", error_text(error));
+    say_error("cannot make a temporary folder: %s; set %s to a writable one", error_text(error),
+              temporary_folder_variable);
     return NULL;
 }
 
@@ -71,7 +56,8 @@ const char *scratch_lack_of_room(struct job *job, const char *path) {
     int error = file_append(path, blank_line, sizeof blank_line);
     if (!error)
         return NULL;
-    return job_printf(job, "cannot write %s: %s; set TMPDIR to a folder with room", path, error_text(error));
+    return job_printf(job, "cannot write %s: %s; set %s to a folder with room", path, error_text(error),
+                      temporary_folder_variable);
 }
 
 struct launch launch_of(const struct invocation *invocation) {
@@ -103,66 +89,6 @@ void launch_add_rules(struct job *job, struct launch *launch, const char *path) 
     settings_free(&settings);
 }
 
-static void set_variable(struct job *job, struct start *start, const char *name, const char *value) {
-    const char *variable = job_printf(job, "%s=%s", name, value);
-    VECTOR_PUSH(job, start->variables, variable);
-}
-
-static const char *list_of(const char *variable, const char *fallback) {
-    const char *value = environment_get(variable);
-    return value && *value ? value : fallback;
-}
-
-/* With `folder` at its head, unless it is there already. */
-static const char *list_with(struct job *job, const char *list, const char *folder) {
-    bool is_there = strstr(job_printf(job, ":%s:", list), job_printf(job, ":%s:", folder));
-    return is_there ? list : job_printf(job, "%s:%s", folder, list);
-}
-
-/* Which installations the loader finds by itself. */
-struct sightings {
-    bool own, another;
-};
-
-static struct sightings look_for_layers(struct job *job, const char *own_manifest) {
-    struct sightings seen = {0};
-    string_vector manifests = standard_paths(job, IMPLICIT_LAYERS "/" MANIFEST);
-    for (uint32_t i = 0; i < manifests.count; i++) {
-        if (file_is_same(manifests.items[i], own_manifest))
-            seen.own = true;
-        else if (file_exists(manifests.items[i]))
-            seen.another = true;
-    }
-    return seen;
-}
-
-/*
- * Loaders stack implicit layers in the order in which they find them, so ours is found last, to see the
- * shaders of the others. Of two layers with one name, old loaders take the last and new ones the first.
- */
-static void show_loader_the_layer(struct job *job, struct start *start) {
-    const char *share = job_printf(job, "%s/share", own_prefix(job));
-    const char *layers = job_printf(job, "%s/" IMPLICIT_LAYERS, share);
-    const struct sightings seen = look_for_layers(job, job_printf(job, "%s/" MANIFEST, layers));
-    const char *data_dirs = list_of("XDG_DATA_DIRS", DEFAULT_DATA_DIRS);
-    if (seen.another) {
-        data_dirs = list_with(job, data_dirs, share);
-        set_variable(job, start, "VK_ADD_IMPLICIT_LAYER_PATH",
-                     list_with(job, list_of("VK_ADD_IMPLICIT_LAYER_PATH", layers), layers));
-    }
-    /* A repeated folder would be dropped, so this mention is spelled differently. */
-    set_variable(job, start, "XDG_DATA_DIRS", job_printf(job, "%s:%s/.", data_dirs, share));
-    bool has_own_path = environment_has("VK_IMPLICIT_LAYER_PATH"); /* new loaders then search nowhere else */
-    if (has_own_path)
-        set_variable(job, start, "VK_IMPLICIT_LAYER_PATH",
-                     list_with(job, list_of("VK_IMPLICIT_LAYER_PATH", layers), layers));
-
-    /* Found early, it can still move down by being named. That must not undo the user's choice of layers. */
-    if ((seen.own || seen.another || has_own_path) && !*list_of("VK_INSTANCE_LAYERS", "") &&
-        !environment_has("VK_LOADER_LAYERS_DISABLE") && !environment_has("DISABLE_VKHONE"))
-        set_variable(job, start, "VK_INSTANCE_LAYERS", LAYER_NAME);
-}
-
 static bool reports_to_standard_output(const struct launch *launch) {
     return launch->settings[SETTING_REPORT] && strcmp(launch->settings[SETTING_REPORT], "-") == 0;
 }
@@ -177,7 +103,7 @@ static void pass_settings_on(struct job *job, struct start *start) {
         if (setting == SETTING_REPORT && reports_to_standard_output(start->launch))
             given = null_device_path; /* the program's output is its own until it ends */
         settings_offer(&settings, setting, given, "the command line");
-        set_variable(job, start, setting_table[setting].variable,
+        set_variable(job, &start->variables, setting_table[setting].variable,
                      settings.values[setting] ? settings.values[setting] : given);
         settings_free(&settings);
     }
@@ -187,12 +113,12 @@ static void prepare_variables(struct job *job, struct start *start) {
     for (const char *const *extra = start->launch->environment; extra && *extra; extra++)
         VECTOR_PUSH(job, start->variables, job_string(job, *extra));
     if (start->launch->without_layer) {
-        set_variable(job, start, "DISABLE_VKHONE", "1");
+        set_variable(job, &start->variables, "DISABLE_VKHONE", "1");
         return;
     }
-    show_loader_the_layer(job, start);
-    set_variable(job, start, "ENABLE_VKHONE", "1");
-    set_variable(job, start, RUN_REPORT_VARIABLE, start->report);
+    installation_show_to_loader(job, &start->variables);
+    set_variable(job, &start->variables, "ENABLE_VKHONE", "1");
+    set_variable(job, &start->variables, RUN_REPORT_VARIABLE, start->report);
     pass_settings_on(job, start);
 }
 
@@ -218,7 +144,7 @@ struct aftermath {
 
 /* A game has Vulkan loaded or is busy starting. What does neither is a daemon, and might never end. */
 static void watch_aftermath(const struct start *start, struct process *process, struct aftermath *aftermath) {
-    struct process_remains remains = process_remains(process, "libvulkan");
+    struct process_remains remains = process_remains(process, loader_facts.library);
     if (!remains.count || aftermath->was_dismissed)
         return;
     const char *name = start->launch->program[0], *ending = remains.count == 1 ? "" : "es";
@@ -303,7 +229,7 @@ static bool compile_sources(struct job *job, struct start *start, const char *fo
     struct settings settings = launch_settings(start->launch);
     bool compiled = sources_compile(job, &settings, folder);
     settings_free(&settings);
-    set_variable(job, start, RUN_COMPILED_VARIABLE, folder);
+    set_variable(job, &start->variables, RUN_COMPILED_VARIABLE, folder);
     return compiled;
 }
 
@@ -361,6 +287,8 @@ void launch_explain_absence(const struct launch *launch) {
         say("the layer never loaded, because DISABLE_VKHONE is set");
     else if (environment_get("VK_LOADER_LAYERS_DISABLE"))
         say("the layer never loaded; VK_LOADER_LAYERS_DISABLE is set, and may be the cause");
+    else if (loader_facts.has_registry && loader_distrusts_user())
+        say("the layer never loaded; as administrator, it only does after 'vkhone register --machine'");
     else
         say("the layer never loaded: %s made no Vulkan instance, or its loader cannot find the layer "
             "('vkhone doctor' checks that)",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ab/fields.h"
+#include "cli/launch/installation.h"
 #include "cli/support/command.h"
 #include "os/process.h"
 
@@ -60,12 +61,6 @@ void launch_explain_absence(const struct launch *launch);
 
 /* For exiting as a program did: returns `status`, unless there is a cause, which then ends vkhone too. */
 int launch_exit_status(int status, process_cause cause);
-
-/* This program's file. */
-char *own_program(struct job *job);
-
-/* The folder above this program's own: the installed prefix, or the build tree. */
-const char *own_prefix(struct job *job);
 
 /* A new private folder, or NULL after saying why not. It is for the caller to remove. */
 const char *scratch_folder_make(struct job *job);

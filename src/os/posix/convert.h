@@ -1,7 +1,7 @@
 /* Between POSIX's types and those of the portable headers. */
 #pragma once
 
-#include "os/file.h"
+#include "os/common/system.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -24,5 +24,4 @@ static inline uint64_t nanoseconds_of(struct timespec time) {
 int posix_open(struct file *file, const char *path, int flags, mode_t mode);
 
 int posix_write_at(struct file file, off_t offset, const void *bytes, size_t size);
-int posix_write_and_close(struct file file, const void *bytes, size_t size);
 int posix_replace(const char *path, const void *bytes, size_t size, mode_t mode);

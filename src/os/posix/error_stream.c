@@ -14,16 +14,12 @@ struct search {
     bool is_found;
 };
 
-static bool identities_equal(struct file_identity a, struct file_identity b) {
-    return a.device == b.device && a.number == b.number;
-}
-
 static bool consider_descriptor(void *context, const char *name) {
     struct search *search = context;
     char *path = string_printf("%s/%s", search->folder, name);
     struct file_status status;
     search->is_found =
-        path && file_examine(path, &status) == 0 && identities_equal(status.identity, search->wanted);
+        path && file_examine(path, &status) == 0 && common_identities_equal(status.identity, search->wanted);
     free(path);
     return !search->is_found;
 }
@@ -70,7 +66,8 @@ struct error_stream error_stream_pin(void) {
 
 int error_stream_write(const struct error_stream *stream, const void *bytes, size_t size) {
     struct file_identity now;
-    if (stream->is_pinned && (stream->is_lost || !identify(&now) || !identities_equal(now, stream->identity)))
+    if (stream->is_pinned &&
+        (stream->is_lost || !identify(&now) || !common_identities_equal(now, stream->identity)))
         return 0;
     return file_write(file_standard(STANDARD_ERROR), bytes, size);
 }

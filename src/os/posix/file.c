@@ -1,20 +1,12 @@
 #include "os/file.h"
 
-#include "os/clock.h"
 #include "os/posix/convert.h"
-#include "os/strings.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum {
-    FIRST_READ_SIZE = 4096
-};
 
 /* ---- Open files ---- */
 
@@ -33,8 +25,8 @@ int file_open(struct file *file, const char *path, enum file_use use) {
     return posix_open(file, path, open_flags[use], 0666);
 }
 
-/* Opening does not wait for the other end of a pipe, but reading and writing wait for one that is there. */
-static int open_at_once(struct file *file, const char *path, enum file_use use) {
+/* Reading and writing still wait for the other end of a pipe, if it is there. */
+int system_open_at_once(struct file *file, const char *path, enum file_use use) {
     int error = posix_open(file, path, open_flags[use] | O_NONBLOCK, 0666);
     if (!error)
         (void)fcntl(descriptor_of(*file), F_SETFL, open_flags[use]);
@@ -51,41 +43,21 @@ struct file file_standard(enum standard_stream stream) {
     return (struct file){descriptors[stream]};
 }
 
-int file_read_rest(struct file file, size_t limit, struct file_contents *contents) {
-    *contents = (struct file_contents){0};
+int system_file_size(struct file file, uint64_t *size) {
     struct stat status;
     if (fstat(descriptor_of(file), &status) != 0)
         return errno;
-    if ((uint64_t)status.st_size > limit)
-        return S_ISDIR(status.st_mode) ? EISDIR : EFBIG;
+    *size = (uint64_t)status.st_size;
+    return S_ISDIR(status.st_mode) ? EISDIR : 0;
+}
 
-    char *bytes = NULL;
-    size_t size = 0, capacity = 0;
-    for (;;) {
-        if (size == capacity) {
-            capacity = capacity ? 2 * capacity : (size_t)status.st_size + FIRST_READ_SIZE;
-            char *grown = capacity > size ? realloc(bytes, capacity) : NULL;
-            if (!grown) {
-                free(bytes);
-                return ENOMEM;
-            }
-            bytes = grown;
-        }
-        ssize_t count = read(descriptor_of(file), bytes + size, capacity - size);
-        if (count < 0 && errno == EINTR)
-            continue;
-        if (count == 0)
-            break;
-        if (count < 0 || (size_t)count > limit - size) {
-            int error = count < 0 ? errno : EFBIG;
-            free(bytes);
-            return error;
-        }
-        size += (size_t)count;
-    }
-    bytes[size] = '\0';
-    *contents = (struct file_contents){bytes, size};
-    return 0;
+int system_read_some(struct file file, void *bytes, size_t size, size_t *count) {
+    ssize_t result;
+    do
+        result = read(descriptor_of(file), bytes, size);
+    while (result < 0 && errno == EINTR);
+    *count = result < 0 ? 0 : (size_t)result;
+    return result < 0 ? errno : 0;
 }
 
 /* A negative offset stands for the file's own position. */
@@ -127,40 +99,14 @@ int posix_write_at(struct file file, off_t offset, const void *bytes, size_t siz
 
 /* ---- Whole files ---- */
 
-int file_read(const char *path, size_t limit, struct file_contents *contents) {
-    *contents = (struct file_contents){0};
-    struct file file;
-    int error = open_at_once(&file, path, FILE_READ);
-    if (error)
-        return error;
-    error = file_read_rest(file, limit, contents);
-    (void)file_close(file);
-    return error;
-}
-
-int posix_write_and_close(struct file file, const void *bytes, size_t size) {
-    int error = file_write(file, bytes, size);
-    int closing_error = file_close(file);
-    return error ? error : closing_error;
-}
-
-int file_append(const char *path, const void *bytes, size_t size) {
-    struct file file;
-    int error = open_at_once(&file, path, FILE_APPEND);
-    return error ? error : posix_write_and_close(file, bytes, size);
-}
-
 int posix_replace(const char *path, const void *bytes, size_t size, mode_t mode) {
-    /* Process ids repeat between containers that share a folder, so the time is in the name too. */
-    static atomic_uint serial;
-    char *temporary = string_printf("%s" FILE_TEMPORARY_MARK "%x-%x-%" PRIx64, path, (unsigned)getpid(),
-                                    serial++ & 0xffff, clock_nanoseconds());
+    char *temporary = common_temporary_name(path);
     if (!temporary)
         return ENOMEM;
     struct file file;
     int error = posix_open(&file, temporary, O_WRONLY | O_CREAT | O_EXCL, mode);
     if (!error) {
-        error = posix_write_and_close(file, bytes, size);
+        error = common_write_and_close(file, bytes, size);
         error = error ? error : error_of(rename(temporary, path));
         if (error)
             unlink(temporary);
@@ -209,10 +155,4 @@ bool file_exists(const char *path) {
 
 bool file_is_readable(const char *path) {
     return access(path, R_OK) == 0;
-}
-
-bool file_is_same(const char *path, const char *other_path) {
-    struct file_status file, other;
-    return file_examine(path, &file) == 0 && file_examine(other_path, &other) == 0 &&
-           file.identity.device == other.identity.device && file.identity.number == other.identity.number;
 }

@@ -11,29 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static int compare_names(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static bool is_dot_name(const char *name) {
     return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
-}
-
-int folder_list(const char *path, struct string_list *names) {
-    *names = (struct string_list){0};
-    DIR *folder = opendir(path);
-    if (!folder)
-        return errno;
-    int error = 0;
-    for (const struct dirent *entry; !error && (entry = readdir(folder));)
-        if (!is_dot_name(entry->d_name))
-            error = string_list_add(names, string_copy(entry->d_name));
-    closedir(folder);
-    if (error)
-        string_list_free(names);
-    if (names->count)
-        qsort(names->items, names->count, sizeof *names->items, compare_names);
-    return error;
 }
 
 _Static_assert(offsetof(struct dirent, d_reclen) == 2 * sizeof(uint64_t),
@@ -83,8 +62,11 @@ int folder_make(const char *path, enum file_privacy privacy) {
     return status.kind == FILE_KIND_FOLDER ? 0 : ENOTDIR;
 }
 
+const char temporary_folder_variable[] = "TMPDIR";
+
 int folder_make_temporary(char **path) {
-    const char *parents[] = {environment_get("TMPDIR"), "/tmp", environment_get("XDG_RUNTIME_DIR")};
+    const char *parents[] = {environment_get(temporary_folder_variable), "/tmp",
+                             environment_get("XDG_RUNTIME_DIR")};
     int error = 0;
     for (size_t i = 0; i < sizeof parents / sizeof *parents; i++) {
         if (!parents[i] || !path_is_absolute(parents[i]))
@@ -99,15 +81,6 @@ int folder_make_temporary(char **path) {
     return error;
 }
 
-int folder_remove(const char *path) {
-    struct string_list names;
-    int error = folder_list(path, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        char *file = path_join(path, names.items[i]);
-        if (file)
-            (void)file_remove(file); /* a failure shows when the folder is not empty */
-        free(file);
-    }
-    string_list_free(&names);
-    return error ? error : error_of(rmdir(path));
+int system_remove_empty_folder(const char *path) {
+    return error_of(rmdir(path));
 }

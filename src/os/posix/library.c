@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-const char vulkan_loader_name[] = "libvulkan.so.1";
-
 struct library *library_load(const char *name, const char **reason) {
     struct library *library = dlopen(name, RTLD_NOW);
     *reason = library ? NULL : dlerror();

@@ -9,7 +9,7 @@
 static int write_in_place(const char *path, const void *bytes, size_t size) {
     struct file file;
     int error = file_open(&file, path, FILE_OVERWRITE);
-    return error ? error : posix_write_and_close(file, bytes, size);
+    return error ? error : common_write_and_close(file, bytes, size);
 }
 
 int output_save(const char *path, const void *bytes, size_t size) {
@@ -33,7 +33,7 @@ int output_check(const char *path) {
     int error = posix_open(&file, path, O_WRONLY | O_CREAT | O_EXCL, 0600);
     if (error)
         return error == EEXIST ? 0 : error; /* a link to a new file, or a file to replace */
-    error = posix_write_and_close(file, "\n", 1);
+    error = common_write_and_close(file, "\n", 1);
     (void)file_remove(path);
     return error;
 }

@@ -10,44 +10,6 @@
 
 const char path_list_separator[] = ":";
 
-/*
- * Any other character in a list stands for itself. So only an item with this start, which nobody would write,
- * has escapes: "%c" for a colon and "%%" for a percent sign.
- */
-static const char escaping_mark[] = "//%/";
-
-char *path_list_item(const char *path) {
-    if (!strchr(path, ':'))
-        return string_copy(path);
-    char *item = malloc(sizeof escaping_mark + 2 * strlen(path));
-    if (!item)
-        return NULL;
-    char *out = stpcpy(item, escaping_mark);
-    for (; *path; path++) {
-        if (*path == ':' || *path == '%')
-            *out++ = '%';
-        *out++ = (char)(*path == ':' ? 'c' : *path);
-    }
-    *out = '\0';
-    return item;
-}
-
-char *path_list_cut(char **rest) {
-    char *path = string_cut(rest, path_list_separator);
-    while (path && !*path)
-        path = string_cut(rest, path_list_separator);
-    if (!path || strncmp(path, escaping_mark, strlen(escaping_mark)) != 0)
-        return path;
-    char *out = path;
-    for (const char *in = path + strlen(escaping_mark); *in; in++) {
-        bool is_escaped = *in == '%' && in[1];
-        in += is_escaped;
-        *out++ = (char)(is_escaped && *in == 'c' ? ':' : *in);
-    }
-    *out = '\0';
-    return path;
-}
-
 bool path_is_absolute(const char *path) {
     return path[0] == '/';
 }
@@ -55,10 +17,6 @@ bool path_is_absolute(const char *path) {
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
-}
-
-char *path_join(const char *folder, const char *name) {
-    return string_printf("%s/%s", folder, name);
 }
 
 char *path_absolute(const char *path) {

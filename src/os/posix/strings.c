@@ -1,6 +1,5 @@
 #include "os/strings.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <locale.h>
 #include <stdio.h>
@@ -19,14 +18,6 @@ char *string_copy_start(const char *text, size_t max_length) {
 char *string_vprintf(const char *format, va_list arguments) {
     char *text = NULL;
     return vasprintf(&text, format, arguments) < 0 ? NULL : text;
-}
-
-char *string_printf(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = string_vprintf(format, arguments);
-    va_end(arguments);
-    return text;
 }
 
 size_t string_length_up_to(const char *text, size_t max_length) {
@@ -66,29 +57,6 @@ bool string_matches_glob(const char *text, const char *glob) {
 
 bool bytes_contain(const void *bytes, size_t size, const void *part, size_t part_size) {
     return memmem(bytes, size, part, part_size) != NULL;
-}
-
-int string_list_add(struct string_list *list, char *string) {
-    if (!string)
-        return ENOMEM;
-    if (list->count == list->capacity) {
-        size_t capacity = 2 * list->capacity + 1;
-        char **items = reallocarray(list->items, capacity, sizeof *items);
-        if (!items) {
-            free(string);
-            return ENOMEM;
-        }
-        *list = (struct string_list){items, list->count, capacity};
-    }
-    list->items[list->count++] = string;
-    return 0;
-}
-
-void string_list_free(struct string_list *list) {
-    for (size_t i = 0; i < list->count; i++)
-        free(list->items[i]);
-    free(list->items);
-    *list = (struct string_list){0};
 }
 
 const char *error_text(int error) {

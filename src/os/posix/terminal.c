@@ -4,6 +4,10 @@
 #include <signal.h>
 #include <unistd.h>
 
+char **terminal_start(char **arguments) {
+    return arguments;
+}
+
 bool terminal_is(enum standard_stream stream) {
     return isatty((int)file_standard(stream).handle);
 }

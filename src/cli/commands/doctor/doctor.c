@@ -3,7 +3,6 @@
 #include "cli/commands/doctor/probe.h"
 #include "cli/launch/launch.h"
 #include "cli/support/console.h"
-#include "host/standard_paths.h"
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/folder.h"
@@ -17,8 +16,6 @@
 #include <vulkan/vulkan_core.h>
 
 #define PROBE_VARIABLE "VKHONE_DOCTOR_PROBE" /* the path of the layer's library */
-#define IMPLICIT_MANIFEST "vulkan/implicit_layer.d/VkLayer_hone_optimizer.json"
-#define EXPLICIT_MANIFEST "vulkan/explicit_layer.d/VkLayer_hone_optimizer.json"
 #define INSTALL_AGAIN "install vkhone again, and keep its bin, lib and share folders together"
 
 enum {
@@ -64,16 +61,12 @@ static void find_damage(struct examination *examination, const char *text) {
 
 /* ---- The installed files ---- */
 
-static const char *own_data_file(const struct examination *examination, const char *name) {
-    return job_printf(examination->job, "%s/share/%s", examination->prefix, name);
-}
-
 static const char *own_library(const struct examination *examination) {
-    return job_printf(examination->job, "%s/lib/libVkLayer_hone_optimizer.so", examination->prefix);
+    return job_printf(examination->job, "%s/%s", examination->prefix, loader_facts.layer_library);
 }
 
-static void check_manifest(struct examination *examination, const char *name) {
-    const char *path = own_data_file(examination, name);
+static void check_manifest(struct examination *examination, bool is_implicit) {
+    const char *path = own_manifest(examination->job, (struct layer_list){.is_implicit = is_implicit});
     struct file_contents contents;
     int error = file_read(path, MAX_MANIFEST_SIZE, &contents);
     cJSON *manifest = cJSON_Parse(contents.bytes);
@@ -92,29 +85,36 @@ static void check_manifest(struct examination *examination, const char *name) {
         find_damage(examination, job_printf(examination->job, "manifest %s %s", path, trouble));
 }
 
-/* The probe gets the set-up of `vkhone run`. This is about the programs that do not. */
-static void check_switches(struct examination *examination) {
-    string_vector manifests = standard_paths(examination->job, IMPLICIT_MANIFEST);
-    bool is_on_path = false, has_rival = false;
-    for (uint32_t i = 0; i < manifests.count; i++) {
-        if (file_is_same(manifests.items[i], own_data_file(examination, IMPLICIT_MANIFEST))) {
-            is_on_path = true;
-        } else if (file_exists(manifests.items[i])) {
-            find(examination, NOTE, "without 'vkhone run', programs may get another installation: %s",
-                 manifests.items[i]);
-            advise("remove the installation that you do not use");
-            has_rival = true;
-        }
-    }
-    if (!has_rival && doctor_loader_lists_layer()) {
-        find(examination, FINE,
-             "the loader finds the layer: ENABLE_VKHONE=1 or VK_INSTANCE_LAYERS turns it on");
-    } else if (!is_on_path) {
+static void explain_unseen(struct examination *examination) {
+    if (loader_facts.has_registry && loader_distrusts_user()) {
+        find(examination, NOTE,
+             "this runs as administrator, so the loader ignores layer paths and the user's registry, and "
+             "the layer is not in the machine's");
+        advise("run 'vkhone register --machine', or start programs without elevation");
+    } else if (loader_facts.has_registry) {
+        find(examination, NOTE, "the layer is not in the registry, so only 'vkhone run' turns it on");
+        advise("run 'vkhone register'");
+    } else {
         find(examination, NOTE, "the loader does not look here, so only 'vkhone run' turns this layer on");
         advise(job_printf(examination->job,
-                          "export XDG_DATA_DIRS=\"%s/share:${XDG_DATA_DIRS:-/usr/local/share:/usr/share}\"",
+                          "export XDG_DATA_DIRS=\"%s/share:${XDG_DATA_DIRS:-" DEFAULT_DATA_DIRS "}\"",
                           examination->prefix));
     }
+}
+
+/* The probe gets the set-up of `vkhone run`. This is about the programs that do not. */
+static void check_switches(struct examination *examination) {
+    const struct sightings seen = installations_found_by_loader(examination->job);
+    for (uint32_t i = 0; i < seen.others.count; i++) {
+        find(examination, NOTE, "without 'vkhone run', programs may get another installation: %s",
+             seen.others.items[i]);
+        advise("remove the installation that you do not use");
+    }
+    if (!seen.others.count && doctor_loader_lists_layer())
+        find(examination, FINE,
+             "the loader finds the layer: ENABLE_VKHONE=1 or VK_INSTANCE_LAYERS turns it on");
+    else if (!seen.own)
+        explain_unseen(examination);
     const char *enable = environment_get("ENABLE_VKHONE");
     if (enable && strcmp(enable, "1") != 0)
         find(examination, NOTE, "ENABLE_VKHONE is '%s', and only 1 turns the layer on", enable);
@@ -144,7 +144,7 @@ static void check_library(struct examination *examination, const cJSON *library)
 static bool check_loader(struct examination *examination, const cJSON *loader) {
     if (*field_text(loader, "error")) {
         find(examination, FAULT, "there is no Vulkan loader: %s", field_text(loader, "error"));
-        advise("install libvulkan1 (Debian, Ubuntu), vulkan-loader (Fedora) or vulkan-icd-loader (Arch)");
+        advise(loader_facts.advice);
         return false;
     }
     uint32_t version = (uint32_t)field_number(loader, "version");
@@ -190,6 +190,8 @@ static const char *advice_on_loading(const struct examination *examination) {
         return "unset DISABLE_VKHONE, which turns the layer off whatever its value";
     if (environment_get("VK_LOADER_LAYERS_DISABLE"))
         return "unset VK_LOADER_LAYERS_DISABLE, or take the layer out of it";
+    if (loader_distrusts_user() && !installations_found_by_loader(examination->job).own)
+        return "run 'vkhone register --machine', which a program that runs as administrator needs";
     return "see what the loader says with: VK_LOADER_DEBUG=error,layer vkhone run -- vulkaninfo --summary";
 }
 
@@ -351,8 +353,8 @@ static int run(const struct invocation *invocation) {
     struct examination examination = {.job = invocation->job, .prefix = own_prefix(invocation->job)};
     printf("vkhone %s\n", vkhone_version());
     check_settings(&examination);
-    check_manifest(&examination, IMPLICIT_MANIFEST);
-    check_manifest(&examination, EXPLICIT_MANIFEST);
+    check_manifest(&examination, true);
+    check_manifest(&examination, false);
     check_vulkan(&examination);
     check_cache(&examination);
     check_rules(&examination);

@@ -5,6 +5,7 @@
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/library.h"
+#include "os/loader.h"
 #include "os/strings.h"
 #include "rules/facts.h"
 #include "spv/module.h"
@@ -33,7 +34,7 @@ struct vulkan {
 /* The loader is opened only here, so that the other commands neither need it nor wait for it. */
 static bool open_loader(struct vulkan *vulkan) {
     *vulkan = (struct vulkan){.version = VK_API_VERSION_1_0};
-    struct library *library = library_load(vulkan_loader_name, &vulkan->trouble);
+    struct library *library = library_load(loader_facts.library, &vulkan->trouble);
     if (library) {
         vulkan->find = (PFN_vkGetInstanceProcAddr)library_find(library, "vkGetInstanceProcAddr");
         vulkan->trouble = vulkan->find ? NULL : "its library lacks vkGetInstanceProcAddr";

@@ -6,6 +6,7 @@
 
 #include "host/job_text.h"
 #include "os/library.h"
+#include "os/loader.h"
 #include "os/strings.h"
 
 enum {
@@ -79,7 +80,7 @@ void require_success(struct job *job, VkResult result, const char *otherwise) {
 static void create_instance(struct job *job, struct compiler *compiler,
                             const struct compiler_request *request) {
     const char *trouble = "it lacks vkGetInstanceProcAddr";
-    struct library *loader = library_load(vulkan_loader_name, &trouble);
+    struct library *loader = library_load(loader_facts.library, &trouble);
     compiler->find = loader ? (PFN_vkGetInstanceProcAddr)library_find(loader, "vkGetInstanceProcAddr") : NULL;
     if (!compiler->find)
         job_fail(job, VKHONE_UNSUPPORTED, "cannot open the Vulkan loader: %s", trouble);

@@ -1,0 +1,17 @@
+# The target vkhone_cjson: the system's library, or its source built into the command line.
+set(VKHONE_CJSON_SOURCE "" CACHE PATH "A folder with cJSON.c and cJSON.h, to use in place of the library")
+
+if(VKHONE_CJSON_SOURCE)
+    configure_file(${VKHONE_CJSON_SOURCE}/cJSON.h cjson/cJSON.h COPYONLY)
+    set(CJSON_INCLUDE_DIR ${CMAKE_CURRENT_BINARY_DIR})
+    add_library(vkhone_cjson STATIC ${VKHONE_CJSON_SOURCE}/cJSON.c)
+    target_compile_options(vkhone_cjson PRIVATE -w)
+    target_compile_definitions(vkhone_cjson PUBLIC CJSON_HIDE_SYMBOLS)
+    install(FILES ${VKHONE_CJSON_SOURCE}/LICENSE DESTINATION share/doc/vkhone RENAME LICENSE.cJSON)
+else()
+    find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)
+    find_library(CJSON_LIBRARY cjson REQUIRED)
+    add_library(vkhone_cjson INTERFACE)
+    target_link_libraries(vkhone_cjson INTERFACE ${CJSON_LIBRARY})
+endif()
+target_include_directories(vkhone_cjson SYSTEM INTERFACE ${CJSON_INCLUDE_DIR})
