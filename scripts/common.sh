@@ -111,37 +111,57 @@ install_real_programs() {
     conda_prefix VKHONE_LLAMA llama 'llama.cpp=9222' || say "no micromamba and no VKHONE_LLAMA: skipping llama.cpp"
 }
 
-# download_gpu_compilers FOLDER: apt works in FOLDER alone, with the mirror that this machine uses for Debian.
-download_gpu_compilers() {
-    local work=$1 mirror package
+# private_apt FOLDER ARCHITECTURE SUITE...: sets `apt` to an apt-get that works in FOLDER alone, with the
+# mirror that this machine uses for Debian. A suite of SUITE:source has source packages.
+private_apt() {
+    local work=$1 architecture=$2 mirror suite kind
+    shift 2
+    command -v apt-get >/dev/null || return 1
     # shellcheck disable=SC2016
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
     [[ -n $mirror ]] && mkdir -p "$work"/{lists,archives}/partial && touch "$work/status" || return 1
-    printf "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s main\n" \
-        "$mirror" trixie "$mirror" trixie-backports >"$work/sources.list"
-    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
-        -o "Dir::State::Lists=$work/lists" -o "Dir::State::status=$work/status" -o "Dir::Cache=$work")
-    "${apt[@]}" update && "${apt[@]}" install -y --download-only --no-install-recommends -t trixie-backports \
-        mesa-vulkan-drivers mesa-drm-shim || return 1
+    for suite; do
+        [[ $suite == *:source ]] && kind=deb-src || kind=deb
+        echo "$kind [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror ${suite%:*} main"
+    done >"$work/sources.list"
+    apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$work/lists" -o "Dir::State::status=$work/status" -o "Dir::Cache=$work"
+        -o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none)
+    [[ $architecture == native ]] || apt+=(-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture")
+    "${apt[@]}" update
+}
+
+# unpack_packages FOLDER APT_ARGUMENT...: after private_apt, unpacks packages and all they need into FOLDER/root.
+unpack_packages() {
+    local work=$1 package
+    "${apt[@]}" install -y --download-only --no-install-recommends "${@:2}" || return 1
     for package in "$work"/archives/*.deb; do
         dpkg-deb -x "$package" "$work/root" || return 1
     done
 }
 
-# Mesa's GPU compilers and its stand-ins for their kernel drivers, unpacked from Debian 13's backports.
-install_gpu_compilers() {
-    local home=$tools_home/gpu-compilers work
-    [[ -z ${VKHONE_GPU_COMPILERS:-} && ! -d $home ]] || return 0
+# keep_download NAME FUNCTION: unless it is there already, has FUNCTION fill the folder `root` inside the one
+# that it is given, which then becomes NAME among the tools.
+keep_download() {
+    local home=$tools_home/$1 work apt status=0
+    [[ ! -d $home ]] || return 0
     mkdir -p "$tools_home"
     work=$(mktemp -d "$home-XXXXXX")
-    chmod 755 "$work" # apt downloads as another user
-    say "unpacking Mesa's GPU compilers into $home"
-    if command -v apt-get >/dev/null && download_gpu_compilers "$work" >&2; then
-        mv -T "$work/root" "$home"
-    else
-        say "apt-get could not fetch them from Debian: skipping what needs the GPU compilers"
-    fi
+    say "unpacking Debian's packages into $home"
+    { "$2" "$work" >&2 && mv -T "$work/root" "$home"; } || status=1
     rm -rf "$work"
+    return $status
+}
+
+download_gpu_compilers() {
+    private_apt "$1" native trixie trixie-backports &&
+        unpack_packages "$1" -t trixie-backports mesa-vulkan-drivers mesa-drm-shim
+}
+
+# Mesa's GPU compilers and its stand-ins for their kernel drivers, unpacked from Debian 13's backports.
+install_gpu_compilers() {
+    [[ -n ${VKHONE_GPU_COMPILERS:-} ]] || keep_download gpu-compilers download_gpu_compilers ||
+        say "apt-get could not fetch them from Debian: skipping what needs the GPU compilers"
 }
 
 # run_python SCRIPT [ARGUMENT...]: a script below tests/, set up as CTest would.

@@ -32,7 +32,7 @@ SHORTENINGS = (
 
 # These install packages and take many minutes, or are running this test. What they start has tests of its
 # own, so here they only have to know the options that they are given.
-LONG_SCRIPTS = ("test", "lint", "bench", "bench-ab", "apps", "fuzz")
+LONG_SCRIPTS = ("test", "test-ports", "package", "lint", "bench", "bench-ab", "apps", "fuzz")
 OPTION_CHECK = """help=$("{script}" --help)
 for word; do case $word in --*) grep -qwe "$word" <<<"$help" ;; esac; done"""
 

@@ -46,14 +46,15 @@ def wine(folder):
         "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
     }
 
-    def run_in_wine(*command, wrapper=(), **variables):
+    def run_in_wine(*command, wrapper=(), status=0, cwd=None, **variables):
         words = [str(word) for word in (*wrapper, launcher, *command)]
         path = folder / "wine-output"
         with path.open("w") as output:  # Wine's services would keep a pipe open
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            done = subprocess.run(words, env=environment(**quiet | variables), check=False, **streams)
+            variables = environment(**quiet | variables)
+            done = subprocess.run(words, env=variables, cwd=cwd, timeout=300, check=False, **streams)
         text = path.read_text(errors="replace")
-        require(done.returncode == 0, f"{command[0]} exited {done.returncode}: {text[-2000:]}")
+        require(status in (None, done.returncode), f"{command[0]} exited {done.returncode}: {text[-2000:]}")
         return text
 
     try:
