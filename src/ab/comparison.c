@@ -250,9 +250,8 @@ static pair_vector summed_pairs(const struct comparison *comparison, pipeline_ve
     return measured;
 }
 
-struct result comparison_of_group(const struct comparison *comparison, pipeline_vector group,
-                                  uint32_t group_count) {
-    struct result result = result_of(comparison, summed_pairs(comparison, group), half_risk / group_count);
+struct result comparison_of_group(const struct comparison *comparison, pipeline_vector group, double risk) {
+    struct result result = result_of(comparison, summed_pairs(comparison, group), risk);
     result.stake = stake_of_group(group);
     return result;
 }
@@ -290,7 +289,7 @@ static void analyze_whole(struct comparison *comparison) {
         analyze_pipeline(comparison, rest, half_risk);
         VECTOR_PUSH(comparison->job, parts, rest);
     }
-    comparison->whole = comparison_of_group(comparison, parts, 1);
+    comparison->whole = comparison_of_group(comparison, parts, half_risk);
 }
 
 void comparison_analyze(struct comparison *comparison) {

@@ -143,9 +143,8 @@ void comparison_drop_pair(struct comparison *comparison);
 /* All the intervals hold together with 95% confidence: the whole's, and every pipeline's. */
 void comparison_analyze(struct comparison *comparison);
 
-/* The result for several pipelines taken together, as one of `group_count` such groups. */
-struct result comparison_of_group(const struct comparison *comparison, pipeline_vector group,
-                                  uint32_t group_count);
+/* The result for several pipelines taken together. Its interval misses the truth with the chance `risk`. */
+struct result comparison_of_group(const struct comparison *comparison, pipeline_vector group, double risk);
 
 /* After comparison_analyze: whether more runs would add little for the pipelines that matter. */
 bool comparison_is_tight(const struct comparison *comparison, double precision);

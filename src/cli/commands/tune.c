@@ -56,6 +56,12 @@ enum {
 /* The survey's least gain that is worth confirming. */
 static const double promising_speedup = 1.02;
 
+/*
+ * Only an interval that lies too high keeps a useless pick, which is half of this chance. So the picks can
+ * share all of it, and their joint test have as much again.
+ */
+static const double risk = 0.05;
+
 /* What is done to a shader. */
 struct treatment {
     const char *label;
@@ -110,7 +116,8 @@ static pipeline_vector pipelines_of(const struct comparison *comparison, const c
 
 static struct result result_for(const struct comparison *comparison, const struct subject *subject,
                                 uint32_t judged_count) {
-    return comparison_of_group(comparison, pipelines_of(comparison, subject->main_shader), judged_count);
+    return comparison_of_group(comparison, pipelines_of(comparison, subject->main_shader),
+                               risk / judged_count);
 }
 
 static struct subject subject_of(const struct comparison *survey, const struct pipeline *costliest) {
@@ -432,7 +439,7 @@ static void judge_picks(struct tuning *tuning, const struct comparison *comparis
         for (uint32_t j = 0; j < group.count && verdict_of(&results[i]) == VERDICT_INCONCLUSIVE; j++)
             VECTOR_PUSH(job, undecided, group.items[j]);
     }
-    struct result together = comparison_of_group(comparison, undecided, 1);
+    struct result together = comparison_of_group(comparison, undecided, risk);
     for (uint32_t i = 0; i < picks.count; i++) {
         if (verdict_of(&results[i]) == VERDICT_FASTER)
             note_gain(job, picks.items[i], results[i].estimate, DEFAULT_PASSES);
@@ -441,6 +448,10 @@ static void judge_picks(struct tuning *tuning, const struct comparison *comparis
         else
             drop_pick(job, picks.items[i], &results[i]);
     }
+    if (verdict_of(&together) == VERDICT_INCONCLUSIVE && together.estimate.speedup > promising_speedup)
+        say("together the dropped picks measured %s; a quieter machine, or a higher --time-limit and "
+            "--max-runs, may prove that",
+            estimate_text(job, together.estimate));
 }
 
 static void confirm_against_default(struct tuning *tuning) {
