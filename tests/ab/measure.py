@@ -2,8 +2,8 @@
 
 import argparse
 import json
+import os
 import statistics
-import time
 
 from ab.playing import replacements, scene
 from ab.slowdown import dolphin
@@ -52,9 +52,11 @@ def planted(trials):
 
 
 def seconds(command, *settings):
-    start = time.perf_counter()
-    run(VKHONE, "run", *settings, "--", *command)
-    return time.perf_counter() - start
+    """CPU time, which on lavapipe includes the device's, and which other work on the machine hardly changes."""
+    before = os.times()
+    run(VKHONE, "run", *settings, "--", *command, timeout=None)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def overhead(_):
@@ -66,11 +68,13 @@ def overhead(_):
     )
     with scratch() as folder:
         for name, command, spans in programs:
-            pairs = [(seconds(command), seconds(command, "--timing", folder / "timing")) for _ in range(7)]
+            pairs = [(seconds(command), seconds(command, "--timing", folder / "timing")) for _ in range(3)]
             off, on = map(statistics.median, zip(*pairs, strict=True))
             each = f"{(on - off) / spans * 1e6:.1f} µs" if spans else ""
             rows.append((name, f"{off:.3f} s", f"{on:.3f} s", each))
-    print_table("The cost of timing", ("Program", "Timing off", "Timing on", "For each span"), rows)
+    print_table(
+        "The cost of timing, in CPU time", ("Program", "Timing off", "Timing on", "For each span"), rows
+    )
 
 
 def tune(_):

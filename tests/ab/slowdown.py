@@ -52,6 +52,13 @@ def slow_down(original, slowed):
     run(tool("spirv-as"), "--target-env", "vulkan1.0", "-o", slowed, "-", input=text)
 
 
+def slowdown_of_pipelines(rows):
+    """Without the copies and clears in the whole, which the rasterizer does not do. A share is the slower side's."""
+    a = sum(row["share"] * min(1, row["speedup"]) for row in rows)
+    b = sum(row["share"] / max(1, row["speedup"]) for row in rows)
+    return b / a
+
+
 def measure(driver, folder):
     def vkhone(*arguments):
         variables = environment(**driver | {"MESA_SHADER_CACHE_DISABLE": "false"})
@@ -74,6 +81,7 @@ def measure(driver, folder):
     return (
         f"{truth:.2f}",
         f"{1 / report['whole']['speedup']:.2f}",
+        f"{slowdown_of_pipelines(report['pipelines']):.2f}",
         "yes" if found else "no",
         len(judged) - found,
     )
@@ -87,5 +95,12 @@ def dolphin(_):
                 rows.append((name, *measure(DRIVERS[name](), folder)))
         except Skip as reason:
             print(f"{name} is skipped: {reason}")
-    header = ("Driver", "By CPU time", "By `ab --live`", "Pipeline found", "Other verdicts")
+    header = (
+        "Driver",
+        "By CPU time",
+        "By `ab --live`",
+        "Its pipelines alone",
+        "Pipeline found",
+        "Other verdicts",
+    )
     print_table("Dolphin's slowdown from one slowed pixel shader", header, rows)
