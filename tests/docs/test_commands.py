@@ -66,6 +66,9 @@ def furnish(folder, home):
     for name in ("optimized.spv", "b.spv"):
         optimize(folder / "a.spv", folder / name)
     (folder / "edited").mkdir()
+    games_shader = BUILD / "kernels/small-histogram.spv"
+    name = run(tool("xxh128sum"), games_shader).stdout.split()[0]
+    optimize(games_shader, folder / f"edited/{name}.spv")
     (folder / "game").symlink_to(home / "bin/game")
 
 

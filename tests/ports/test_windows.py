@@ -148,9 +148,10 @@ def registry(windows):
         require("optimizer.32.json" in windows.run("reg", "query", key), "the 32-bit layer is not registered")
         require("the loader finds the layer" in windows.vkhone("doctor"), "doctor does not see the entry")
         check_workload(windows.play(ENABLE_VKHONE=1), windows.report)
-        logging = {"WINEVK_HONE_LOG": "debug", "WINEDEBUG": "-all,+debugstr"}
+        logging = {"WINEVK_HONE_LOG": "debug", "WINEDEBUG": "-all,warn+seh"}
         output = windows.play(WINEVK_INSTANCE_LAYERS="VK_LAYER_HONE_optimizer", **logging)
         check_workload(output, windows.report)
+        require(re.search(r"^vkhone: ", output, re.MULTILINE), f"standard error gets no log: {output}")
         require(re.search(r"OutputDebugString.*vkhone: ", output), f"a debugger gets no log: {output}")
     finally:
         windows.vkhone("unregister", "--machine")

@@ -11,11 +11,9 @@ uint64_t clock_nanoseconds(void) {
     return ticks / per_second * second + ticks % per_second * second / per_second;
 }
 
+/* Windows counts a process's time in steps of 16 ms, which is longer than most of what we time. */
 uint64_t clock_processor_nanoseconds(void) {
-    FILETIME unused, kernel = {0}, user = {0};
-    GetProcessTimes(GetCurrentProcess(), &unused, &unused, &kernel, &user);
-    return nanoseconds_of(joined(kernel.dwHighDateTime, kernel.dwLowDateTime) +
-                          joined(user.dwHighDateTime, user.dwLowDateTime));
+    return clock_nanoseconds();
 }
 
 void clock_sleep(uint32_t milliseconds) {

@@ -7,12 +7,10 @@
 static bool identify(struct file_identity *identity) {
     struct file file = file_standard(STANDARD_ERROR);
     struct file_status status;
-    if (windows_examine(file, &status) != 0)
-        return false;
-    *identity = status.kind == FILE_KIND_REGULAR
-                    ? status.identity
-                    : (struct file_identity){GetFileType(handle_of(file)), (uint64_t)file.handle};
-    return true;
+    DWORD type = GetFileType(handle_of(file));
+    bool is_named = windows_examine(file, &status) == 0 && status.kind == FILE_KIND_REGULAR;
+    *identity = is_named ? status.identity : (struct file_identity){type, (uint64_t)file.handle};
+    return type != FILE_TYPE_UNKNOWN;
 }
 
 struct error_stream error_stream_pin(void) {

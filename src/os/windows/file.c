@@ -53,10 +53,10 @@ struct file file_standard(enum standard_stream stream) {
 }
 
 int system_file_size(struct file file, uint64_t *size) {
-    struct file_status status;
-    int error = windows_examine(file, &status);
-    *size = status.size;
-    return error;
+    LARGE_INTEGER found;
+    bool is_known = GetFileType(handle_of(file)) == FILE_TYPE_DISK && GetFileSizeEx(handle_of(file), &found);
+    *size = is_known ? (uint64_t)found.QuadPart : 0;
+    return 0;
 }
 
 int system_read_some(struct file file, void *bytes, size_t size, size_t *count) {
