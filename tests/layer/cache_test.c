@@ -265,12 +265,6 @@ static void a_lowered_limit_is_reached_in_steps_while_caching_goes_on(void **sta
     start_next_run(MEDIUM_LIMIT);
     add_all(0, 2000);
     disk_cache_finish(&cache);
-    disk_cache_init(&cache, "cache", SMALL_LIMIT, &warnings);
-    for (uint32_t number = 2000; number < 2020; number++) {
-        uint64_t before = space_taken();
-        assert_true(add(number) && has(number));
-        assert_in_range(space_taken(), before - MEDIUM_LIMIT / 16, before);
-    }
 
     /* A step whose time is already up removes one file. */
     struct store store;
@@ -279,6 +273,13 @@ static void a_lowered_limit_is_reached_in_steps_while_caching_goes_on(void **sta
     assert_int_equal(store_tidy(&store, 0), EAGAIN);
     assert_int_equal(count_files(SEGMENTS), files - 1);
     store_close(&store);
+
+    disk_cache_init(&cache, "cache", SMALL_LIMIT, &warnings);
+    for (uint32_t number = 2000; number < 2020; number++) {
+        uint64_t before = space_taken();
+        assert_true(add(number) && has(number));
+        assert_in_range(space_taken(), before - MEDIUM_LIMIT / 16, before);
+    }
 
     tidy_fully();
     assert_in_range(space_taken(), 1, SMALL_LIMIT);
