@@ -48,13 +48,20 @@ for_windows() {
         "-DCMAKE_C_FLAGS=${2:-}")
 }
 
-# build_port NAME [TARGET...]: leaves the build's folder in `build`.
-build_port() {
+# Sets `options` to those that every such build shares.
+prepare_port() {
     install_packages "${build_packages[@]}" xz-utils
     keep_download sources download_sources
     portable_headers
-    local options=(-DBUILD_TESTING=OFF -DVKHONE_WERROR=ON "-D"{Vulkan,XXHASH}"_INCLUDE_DIR=$ports/include"
-        "-DVKHONE_CJSON_SOURCE=$tools_home/sources/cjson" "-DVKHONE_CMOCKA_SOURCE=$tools_home/sources/cmocka")
+    options=(-DBUILD_TESTING=OFF -DVKHONE_WERROR=ON "-D"{Vulkan,XXHASH}"_INCLUDE_DIR=$ports/include"
+        "-DVKHONE_CJSON_SOURCE=$tools_home/sources/cjson")
+}
+
+# build_port NAME [TARGET...]: leaves the build's folder in `build`.
+build_port() {
+    local options
+    prepare_port
+    options+=("-DVKHONE_CMOCKA_SOURCE=$tools_home/sources/cmocka")
     case $1 in
     linux) for_glibc x86_64 linux-64 ;;
     aarch64)
@@ -64,7 +71,6 @@ build_port() {
         ;;
     windows) for_windows x86_64 ;;
     windows32) for_windows i686 "-msse2 -mfpmath=sse -mstackrealign" ;;
-    musl) install_packages musl-tools && options+=(-DCMAKE_C_COMPILER=musl-gcc -DCMAKE_BUILD_TYPE=None) ;;
     esac
     build=$ports/$1
     configure --no-warn-unused-cli "${options[@]}"

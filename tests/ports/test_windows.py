@@ -7,9 +7,9 @@ from functools import partial
 
 from apps.programs import private_display
 from ports.port import BUILDS, KERNELS, WORK, check_same_output, check_unit_tests, check_workload, unpack
+from ports.wine import PREFIX, wine
 from support.drivers import lavapipe
 from support.harness import BUILD, VKHONE, check_all, require, run, scratch
-from support.wine import MINGW, PREFIX, wine
 
 KERNEL = BUILD / "kernels/median-filter.spv"
 
@@ -51,7 +51,7 @@ def files(windows):
     layer = "vkNegotiateLoaderLayerInterfaceVersion"
     exports = {"bin/VkLayer_hone_optimizer.dll": layer, "bin32/VkLayer_hone_optimizer.dll": layer}
     for name, export in (exports | {"bin/libvkhone.dll": "vkhone_optimize"}).items():
-        text = run(MINGW + "objdump", "--private-headers", windows.prefix / name).stdout
+        text = run("x86_64-w64-mingw32-objdump", "--private-headers", windows.prefix / name).stdout
         needs = {name.lower() for name in re.findall(r"DLL Name: (\S+)", text)}
         require(needs <= {"kernel32.dll", "advapi32.dll", "msvcrt.dll"}, f"{name} needs {needs}")
         exported = re.findall(r"^\t\[ *\d+\] (\S+)$", text, re.MULTILINE)
@@ -159,11 +159,24 @@ def registry(windows):
     require(not windows.report.exists(), "a layer ran though ours is not registered")
 
 
+def linux_layer(folder, run_in_wine):
+    """With Wine's own loader, as under Proton, a Windows program reaches the Linux layer."""
+    game, report, rules = folder / "game.exe", folder / "report", folder / "rules"
+    shutil.copy(BUILDS / "windows/programs/workload.exe", game)
+    rules.write_text("[by-name]\nexecutable = game.exe\npasses = zero-variables\n")
+    variables = lavapipe() | {"VK_HONE_REPORT": report, "VK_HONE_RULES": rules, "VK_HONE_CACHE_SIZE": 0}
+    found = {"ENABLE_VKHONE": 1, "XDG_DATA_DIRS": f"{BUILD}/share:/usr/share"}
+    for way in (found, {"wrapper": (VKHONE, "run", "--")}):
+        for record in check_workload(run_in_wine(game, *WORK, **variables, **way), report):
+            require(record["rules"] == ["by-name"], f"with {way}: {record}")
+
+
 def main():
     with scratch() as folder, private_display(), wine(folder) as run_in_wine:
         windows = Windows(folder, run_in_wine)
         tests = (files, command_line, usual_folders, shared_cache, processes, comparison, learning, registry)
         cases = {
+            "Linux layer": partial(linux_layer, folder, run_in_wine),
             "unit tests": partial(check_unit_tests, "windows", windows.run),
             "same output": partial(check_same_output, windows.vkhone),
         }

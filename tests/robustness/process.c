@@ -81,16 +81,18 @@ static bool refuse_request(const struct sample *sample, size_t request, bool in_
     return refused;
 }
 
+/* Refusing each in turn is quadratic. Without a sanitizer, the samples share that work between them. */
 static void each_allocation_may_fail(void **state) {
     (void)state;
+    const char *sanitizers = getenv("VKHONE_SANITIZE");
+    const size_t stride = sanitizers && *sanitizers ? 1 : 5;
     size_t refusals = 0;
     FOR_EACH_SAMPLE(sample) {
         bool in_two_steps = sample->options.flags & VKHONE_SPECIALIZE;
-        size_t request = 1;
-        while (refuse_request(sample, request, in_two_steps))
-            request++;
-        assert_true(request > 2);
-        refusals += request - 1;
+        size_t request = 1 + (size_t)(sample - samples) % stride;
+        for (; refuse_request(sample, request, in_two_steps); request += stride)
+            refusals++;
+        assert_true(request > stride + 1);
     }
     print_message("%zu allocations refused\n", refusals);
 }
@@ -172,7 +174,14 @@ static void code_may_be_misaligned_or_swapped(void **state) {
         assert_true(is_as_expected(sample, vkhone_optimize(buffer + 1, size, &sample->options)));
         for (size_t i = 0; i < size; i++)
             buffer[i] = bytes[i ^ (sizeof(uint32_t) - 1)];
-        assert_true(is_as_expected(sample, vkhone_optimize(buffer, size, &sample->options)));
+        /* tint paints with the hash of the very bytes. */
+        char passes[1024];
+        snprintf(passes, sizeof passes, "%s,-tint", sample->options.passes);
+        struct sample untinted = *sample;
+        untinted.options.passes = passes;
+        untinted.expected = optimize(&untinted);
+        assert_true(is_as_expected(&untinted, vkhone_optimize(buffer, size, &untinted.options)));
+        vkhone_result_destroy(untinted.expected);
         free(buffer);
     }
 }

@@ -1,39 +1,11 @@
-"""Builds Windows programs with mingw, and runs them under Wine. Each function raises Skip without its tools."""
+"""Runs Windows programs under Wine."""
 
-import re
 import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
 from support.harness import BUILD, environment, require, run, tool
 
-MINGW = "x86_64-w64-mingw32-"
 PREFIX = BUILD / "tests/wine-prefix"  # kept, because making it is slow
-
-
-def compile_with_vulkan(program, sources, headers, *options):
-    """`headers` is the folder that holds vulkan/, where mingw must not find the C library's headers."""
-    compiler, folder = tool(MINGW + "gcc"), program.parent
-    for name in ("vulkan", "vk_video"):
-        (folder / name).symlink_to(Path(headers) / name)
-    commands = set(re.findall(r"VKAPI_CALL (vk\w+)\(", (folder / "vulkan/vulkan_core.h").read_text()))
-    (folder / "vulkan-1.def").write_text(
-        "\n".join(["LIBRARY vulkan-1.dll", "EXPORTS", *sorted(commands), ""])
-    )
-    run(tool(MINGW + "dlltool"), "-d", "vulkan-1.def", "-l", "libvulkan-1.a", cwd=folder)
-    run(
-        compiler,
-        *sources,
-        *options,
-        "-I.",
-        "-L.",
-        "-lvulkan-1",
-        "-static",
-        "-lpthread",
-        "-o",
-        program,
-        cwd=folder,
-    )
 
 
 @contextmanager
