@@ -8,6 +8,7 @@
 
 struct loader_facts {
     const char *library;       /* its name */
+    const char *driver_advice; /* on how to get a driver */
     const char *advice;        /* on how to get it */
     const char *layer_library; /* ours, from the prefix */
     bool has_registry;
@@ -29,5 +30,7 @@ struct layer_list {
 
 /* Leaves out those that are registered as disabled. */
 int layer_list_read(struct layer_list list, struct string_list *manifests);
+
+/* EILSEQ means that the loader could not read that path. */
 int layer_list_add(struct layer_list list, const char *manifest);
 int layer_list_remove(struct layer_list list, const char *manifest);

@@ -40,5 +40,11 @@ char *path_in_user_folder(enum user_folder folder, const char *name);
  */
 int paths_in_standard_folders(const char *name, struct string_list *paths);
 
+/*
+ * Steam's container and Flatpak bring a /usr and an /etc of their own, and show the system's under this
+ * folder. NULL on a system that has no such containers.
+ */
+extern const char *const path_of_host;
+
 /* What an unset XDG_DATA_DIRS stands for. */
 #define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"

@@ -16,6 +16,7 @@ size_t string_length_up_to(const char *text, size_t max_length);
 /* Ends `*rest` at its first separator, and returns that piece. After the last piece, returns NULL. */
 char *string_cut(char **rest, const char *separators);
 
+bool string_is_ascii(const char *text);
 bool string_equals_in_any_case(const char *text, const char *other);
 bool string_contains_in_any_case(const char *text, const char *part);
 

@@ -12,7 +12,7 @@ char **terminal_start(char **arguments);
 /* Whether a person sees the stream, on a terminal that takes escape sequences. */
 bool terminal_is(enum standard_stream stream);
 
-/* Whether reading a byte of standard input would return at once, as it also does at the end. */
+/* Whether a line of standard input has begun to arrive, or its end has. */
 bool terminal_has_input(void);
 
 /* From now on, printing to a stream that nobody reads fails, where it would have ended the program. */

@@ -99,15 +99,14 @@ void rule_set_load(struct job *job, struct rule_set *set, const char *const *pat
     }
 }
 
-/* Steam's container and Flatpak bring a /usr and an /etc of their own, and show the system's elsewhere. */
 static const char *on_host(struct job *job, const char *path) {
-    return job_printf(job, "/run/host%s", path);
+    return job_printf(job, "%s%s", path_of_host, path);
 }
 
 static string_vector standard_folders(struct job *job) {
     static const char *const of_system[] = {"/usr/share", "/usr/local/share", "/etc", "/etc/xdg"};
     string_vector folders = {0}, own = standard_paths(job, RULE_FOLDER);
-    for (size_t i = 0; i < COUNT_OF(of_system); i++) {
+    for (size_t i = 0; path_of_host && i < COUNT_OF(of_system); i++) {
         const char *folder = on_host(job, job_printf(job, "%s/" RULE_FOLDER, of_system[i]));
         VECTOR_PUSH(job, folders, folder);
     }
@@ -123,7 +122,7 @@ void rule_set_load_all(struct job *job, struct rule_set *set, const char *settin
             VECTOR_PUSH(job, paths, standard.items[i]);
     char *list = setting ? job_string(job, setting) : NULL;
     for (const char *path; (path = path_list_cut(&list));) {
-        if (path_is_absolute(path) && !file_exists(path) && file_exists(on_host(job, path)))
+        if (path_of_host && path_is_absolute(path) && !file_exists(path) && file_exists(on_host(job, path)))
             path = on_host(job, path);
         VECTOR_PUSH(job, paths, path);
     }

@@ -83,7 +83,7 @@ def check_needs(prefix):
     newest = (
         28
         if any(name.startswith("VKHONE_SYSROOT_") for name in os.environ) or shutil.which("micromamba")
-        else 36
+        else 34
     )
     for name in ("bin/vkhone", "lib/libVkLayer_hone_optimizer.so", "lib/libvkhone.so"):
         text = run("readelf", "--dynamic", "--version-info", prefix / name).stdout

@@ -137,6 +137,14 @@ def learning(windows):
     require("freeze = " in rules.read_text(), rules.read_text())
 
 
+def other_commands(windows):
+    require("Built 1 of 1" in windows.vkhone("stats", dos(KERNEL)), "stats built nothing")
+    verdict = windows.vkhone(
+        "bisect", "--", "cmd.exe", "/c", f'"{windows.game}" {" ".join(WORK)}', status=None
+    )
+    require("nothing to bisect" in verdict, verdict)
+
+
 def registry(windows):
     windows.vkhone("unregister", "--machine")
     require(
@@ -146,6 +154,7 @@ def registry(windows):
     try:
         key = "HKLM\\Software\\Wow6432Node\\Khronos\\Vulkan\\ImplicitLayers"
         require("optimizer.32.json" in windows.run("reg", "query", key), "the 32-bit layer is not registered")
+        require(windows.run("reg", "query", key).isascii(), "the real loader would garble the path")
         require("the loader finds the layer" in windows.vkhone("doctor"), "doctor does not see the entry")
         check_workload(windows.play(ENABLE_VKHONE=1), windows.report)
         logging = {"WINEVK_HONE_LOG": "debug", "WINEDEBUG": "-all,warn+seh"}
@@ -174,7 +183,17 @@ def linux_layer(folder, run_in_wine):
 def main():
     with scratch() as folder, private_display(), wine(folder) as run_in_wine:
         windows = Windows(folder, run_in_wine)
-        tests = (files, command_line, usual_folders, shared_cache, processes, comparison, learning, registry)
+        tests = (
+            files,
+            command_line,
+            usual_folders,
+            shared_cache,
+            processes,
+            comparison,
+            learning,
+            other_commands,
+            registry,
+        )
         cases = {
             "Linux layer": partial(linux_layer, folder, run_in_wine),
             "unit tests": partial(check_unit_tests, "windows", windows.run),

@@ -4,13 +4,14 @@
 #include <string.h>
 
 /* Picks this system's column of the table. */
-#if UINTPTR_MAX > UINT32_MAX
-#define SIZE_HERE(wide, narrow, packed) wide
-#elif defined(__i386__) && !defined(_WIN32)
-#define SIZE_HERE(wide, narrow, packed) packed
-#else
-#define SIZE_HERE(wide, narrow, packed) narrow
-#endif
+struct aligned_number {
+    char before;
+    uint64_t number;
+};
+#define SIZE_HERE(wide, narrow, packed)                                                                      \
+    (sizeof(void *) == sizeof(uint64_t)                      ? (wide)                                        \
+     : sizeof(struct aligned_number) == 2 * sizeof(uint64_t) ? (narrow)                                      \
+                                                             : (packed))
 
 static const struct known_struct {
     uint32_t type, size;

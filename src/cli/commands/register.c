@@ -49,7 +49,10 @@ static int update_all(const struct invocation *invocation, bool add) {
     for (int is_32_bit = 0; is_32_bit < 2; is_32_bit++)
         for (int is_implicit = 0; !error && is_implicit < 2; is_implicit++)
             error = update(job, (struct layer_list){is_for_machine, is_implicit, is_32_bit}, add);
-    if (error)
+    if (error == EILSEQ)
+        say_error("the Vulkan loader cannot read this path from the registry; move vkhone to one with only "
+                  "ASCII characters");
+    else if (error)
         say_error("cannot change the registry: %s%s", error_text(error),
                   error == EACCES && is_for_machine ? "; run this as administrator" : "");
     else if (add && !is_for_machine && loader_distrusts_user())

@@ -3,6 +3,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
+bool string_is_ascii(const char *text) {
+    while (*text && (unsigned char)*text <= '\x7f')
+        text++;
+    return !*text;
+}
+
 char *string_printf(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

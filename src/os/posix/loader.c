@@ -7,6 +7,8 @@
 const struct loader_facts loader_facts = {
     .library = "libvulkan.so.1",
     .advice = "install libvulkan1 (Debian, Ubuntu), vulkan-loader (Fedora) or vulkan-icd-loader (Arch)",
+    .driver_advice =
+        "install your GPU's Vulkan driver; mesa-vulkan-drivers also has one that runs on the CPU",
     .layer_library = "lib/libVkLayer_hone_optimizer.so",
 };
 

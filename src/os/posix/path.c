@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 const char path_list_separator[] = ":";
+const char *const path_of_host = "/run/host";
 
 bool path_is_absolute(const char *path) {
     return path[0] == '/';

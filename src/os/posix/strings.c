@@ -36,15 +36,10 @@ bool string_contains_in_any_case(const char *text, const char *part) {
     return strcasestr(text, part) != NULL;
 }
 
-static bool is_ascii(const char *text) {
-    while (*text && (unsigned char)*text <= '\x7f')
-        text++;
-    return !*text;
-}
-
 /* What a character is, and its other case, must not depend on the locale that the program chose. */
 bool string_matches_glob(const char *text, const char *glob) {
-    bool is_plain = is_ascii(text) && is_ascii(glob); /* then the built-in locale saves loading one */
+    bool is_plain =
+        string_is_ascii(text) && string_is_ascii(glob); /* then the built-in locale saves loading one */
     locale_t fixed = is_plain ? (locale_t)0 : newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!fixed)
         fixed = newlocale(LC_ALL_MASK, "C", (locale_t)0);

@@ -82,9 +82,18 @@ char *narrow_path(const wchar_t *path) {
     return with_replaced(narrow_text(path), '\\', '/');
 }
 
+wchar_t *whole_path(const wchar_t *path) {
+    DWORD size = path ? GetFullPathNameW(path, 0, NULL, NULL) : 0;
+    wchar_t *whole = size ? calloc(size, sizeof *whole) : NULL;
+    if (whole && GetFullPathNameW(path, size, whole, NULL) < size)
+        return whole;
+    free(whole);
+    return NULL;
+}
+
 /* Behind the prefix nothing is resolved any more, so the path is made whole first. */
 wchar_t *wide_path(const char *path) {
-    wchar_t *given = wide_text(path), *whole = given && *given ? _wfullpath(NULL, given, 0) : NULL;
+    wchar_t *given = wide_text(path), *whole = whole_path(given);
     if (!whole)
         return given;
     free(given);

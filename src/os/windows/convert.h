@@ -33,6 +33,9 @@ char *narrow_text(const wchar_t *text);
 wchar_t *wide_path(const char *path);   /* of any length */
 char *narrow_path(const wchar_t *path); /* with '/' between its names */
 
+/* With its drive and all its folders, for the caller to free. NULL if it is no path. */
+wchar_t *whole_path(const wchar_t *path);
+
 /* Returns the text, in which each `old` has become `new`. Accepts NULL. */
 char *with_replaced(char *text, char old, char new);
 
@@ -40,6 +43,9 @@ char *with_replaced(char *text, char old, char new);
 int windows_open(struct file *file, const char *path, DWORD access, DWORD disposition, DWORD flags);
 
 int windows_examine(struct file file, struct file_status *status);
+
+/* Also true of what belongs to the system. */
+bool windows_is_owned_by_user(struct file file);
 
 /* `place` is NULL for the file's own position. */
 int windows_write(struct file file, OVERLAPPED *place, const void *bytes, size_t size);

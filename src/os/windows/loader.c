@@ -1,5 +1,6 @@
 #include "os/loader.h"
 
+#include "os/path.h"
 #include "os/windows/convert.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
 const struct loader_facts loader_facts = {
     .library = "vulkan-1.dll",
     .advice = "install your GPU's driver, which brings one",
+    .driver_advice = "install the driver from your GPU's maker",
     .layer_library = "bin/VkLayer_hone_optimizer.dll",
     .has_registry = true,
 };
@@ -64,6 +66,21 @@ int layer_list_read(struct layer_list list, struct string_list *manifests) {
     return error;
 }
 
+/* The loader garbles a name in the registry that is not ASCII, so the folders go by their short names. */
+static int name_in_ascii(const char *manifest, char **name) {
+    *name = NULL;
+    char *folder = string_copy_start(manifest, (size_t)(path_name(manifest) - manifest));
+    wchar_t *wide = wide_path(folder), shortened[MAX_PATH];
+    DWORD length = wide ? GetShortPathNameW(wide, shortened, MAX_PATH) : 0;
+    char *short_folder = length && length < MAX_PATH ? narrow_text(shortened) : NULL;
+    if (short_folder && string_is_ascii(short_folder))
+        *name = string_printf("%s%s", short_folder, path_name(manifest));
+    free(short_folder);
+    free(wide);
+    free(folder);
+    return *name ? 0 : EILSEQ;
+}
+
 static int change_list(struct layer_list list, const char *manifest, bool add) {
     char *path = loader_path(manifest);
     wchar_t *name = wide_text(path);
@@ -82,7 +99,11 @@ static int change_list(struct layer_list list, const char *manifest, bool add) {
 }
 
 int layer_list_add(struct layer_list list, const char *manifest) {
-    return change_list(list, manifest, true);
+    char *name = NULL;
+    int error = string_is_ascii(manifest) ? 0 : name_in_ascii(manifest, &name);
+    error = error ? error : change_list(list, name ? name : manifest, true);
+    free(name);
+    return error;
 }
 
 int layer_list_remove(struct layer_list list, const char *manifest) {

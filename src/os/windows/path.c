@@ -6,6 +6,7 @@
 #include <string.h>
 
 const char path_list_separator[] = ";";
+const char *const path_of_host = NULL;
 
 static bool is_separator(char character) {
     return character == '/' || character == '\\';
@@ -32,7 +33,7 @@ char *path_absolute(const char *path) {
     const char *home = environment_get("USERPROFILE");
     bool is_in_home = home && path[0] == '~' && (is_separator(path[1]) || !path[1]);
     char *expanded = is_in_home ? string_printf("%s%s", home, path + 1) : string_copy(path);
-    wchar_t *given = wide_text(expanded), *whole = given ? _wfullpath(NULL, given, 0) : NULL;
+    wchar_t *given = wide_text(expanded), *whole = whole_path(given);
     char *absolute = narrow_path(whole ? whole : given);
     free(whole);
     free(given);
@@ -54,13 +55,26 @@ char *path_in_user_folder(enum user_folder folder, const char *name) {
     return path;
 }
 
+/* Any user may make a folder in ProgramData, and would so choose what other users' programs load. */
+static bool is_another_users(const char *path) {
+    struct file file;
+    if (windows_open(&file, path, READ_CONTROL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS) != 0)
+        return false;
+    bool is_ours = windows_is_owned_by_user(file);
+    (void)file_close(file);
+    return !is_ours;
+}
+
 int paths_in_standard_folders(const char *name, struct string_list *paths) {
     static const char *const variables[] = {"ProgramData", "LOCALAPPDATA", "APPDATA"};
     *paths = (struct string_list){0};
     int error = 0;
     for (size_t i = 0; !error && i < ARRAYSIZE(variables); i++) {
         char *path = path_under(variables[i], name);
-        error = path ? string_list_add(paths, path) : 0;
+        if (path && !is_another_users(path))
+            error = string_list_add(paths, path);
+        else
+            free(path);
     }
     if (error)
         string_list_free(paths);

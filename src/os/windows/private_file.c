@@ -27,7 +27,7 @@ static bool is_ours(PSID owner, TOKEN_INFORMATION_CLASS kind) {
 }
 
 /* What the user makes in an elevated program belongs to the administrators. On FAT nothing has an owner. */
-static bool is_owned_by_user(struct file file) {
+bool windows_is_owned_by_user(struct file file) {
     union {
         SECURITY_DESCRIPTOR descriptor;
         char room[sizeof(SECURITY_DESCRIPTOR) + SECURITY_MAX_SID_SIZE];
@@ -38,7 +38,8 @@ static bool is_owned_by_user(struct file file) {
         !GetSecurityDescriptorOwner(&security, &owner, &(BOOL){0}) || !owner)
         return false;
     return is_ours(owner, TokenUser) || is_ours(owner, TokenOwner) ||
-           IsWellKnownSid(owner, WinBuiltinAdministratorsSid) || IsWellKnownSid(owner, WinWorldSid);
+           IsWellKnownSid(owner, WinBuiltinAdministratorsSid) || IsWellKnownSid(owner, WinLocalSystemSid) ||
+           IsWellKnownSid(owner, WinWorldSid);
 }
 
 int private_file_open(struct private_file *file, const char *path, enum private_use use) {
@@ -49,7 +50,7 @@ int private_file_open(struct private_file *file, const char *path, enum private_
         return error == EISDIR ? EACCES : error;
     struct file_status status;
     if (windows_examine(file->file, &status) != 0 || status.kind != FILE_KIND_REGULAR ||
-        !is_owned_by_user(file->file)) {
+        !windows_is_owned_by_user(file->file)) {
         private_file_close(file);
         return EACCES;
     }

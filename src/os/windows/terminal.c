@@ -21,6 +21,7 @@ char **terminal_start(char **arguments) {
     _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
+    (void)setvbuf(stderr, NULL, _IONBF, 0); /* which it is only on a console */
     usual_code_page = GetConsoleOutputCP();
     if (usual_code_page && atexit(restore_console) == 0)
         SetConsoleOutputCP(CP_UTF8);
@@ -28,11 +29,10 @@ char **terminal_start(char **arguments) {
     int count = 0;
     wchar_t **words = NULL;
     __wgetmainargs(&count, &words, &(wchar_t **){0}, false, &(int){0});
-    for (int i = 0; i < count && arguments[i]; i++) {
-        char *word = narrow_text(words[i]);
-        arguments[i] = word ? word : arguments[i];
-    }
-    return arguments;
+    char **narrow = calloc((size_t)count + 1, sizeof *narrow);
+    for (int i = 0; narrow && i < count; i++)
+        narrow[i] = narrow_text(words[i]);
+    return narrow && count ? narrow : arguments;
 }
 
 bool terminal_is(enum standard_stream stream) {
@@ -42,7 +42,7 @@ bool terminal_is(enum standard_stream stream) {
            (stream == STANDARD_INPUT || SetConsoleMode(handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING));
 }
 
-/* A console gives its input by the line, and keeps the rest of one that has been begun. */
+/* A console gives nothing until the line is whole. */
 static bool console_has_line(HANDLE console) {
     INPUT_RECORD events[256];
     DWORD count = 0;

@@ -16,7 +16,7 @@
 #include <vulkan/vulkan_core.h>
 
 #define PROBE_VARIABLE "VKHONE_DOCTOR_PROBE" /* the path of the layer's library */
-#define INSTALL_AGAIN "install vkhone again, and keep its bin, lib and share folders together"
+#define INSTALL_AGAIN "install vkhone again, and keep its folders together"
 
 enum {
     PROBE_SECONDS = 60,
@@ -160,9 +160,10 @@ static void check_instance(struct examination *examination, const struct launch_
     if (*field_text(instance, "error")) {
         find(examination, FAULT, "Vulkan does not start: %s", field_text(instance, "error"));
         quote_loader(examination, outcome);
-        advise(examination->is_damaged ? INSTALL_AGAIN
-                                       : "mend or remove the layer or driver at fault; "
-                                         "'VK_LOADER_DEBUG=all vulkaninfo' shows what the loader reads");
+        advise(examination->is_damaged
+                   ? INSTALL_AGAIN
+                   : "mend or remove the layer or driver at fault; "
+                     "with VK_LOADER_DEBUG=all set, vulkaninfo shows what the loader reads");
     }
 }
 
@@ -192,7 +193,8 @@ static const char *advice_on_loading(const struct examination *examination) {
         return "unset VK_LOADER_LAYERS_DISABLE, or take the layer out of it";
     if (loader_distrusts_user() && !installations_found_by_loader(examination->job).own)
         return "run 'vkhone register --machine', which a program that runs as administrator needs";
-    return "see what the loader says with: VK_LOADER_DEBUG=error,layer vkhone run -- vulkaninfo --summary";
+    return "set VK_LOADER_DEBUG=error,layer, and see what the loader says in: vkhone run -- vulkaninfo "
+           "--summary";
 }
 
 static const char *advice_on_drivers(struct job *job) {
@@ -204,7 +206,7 @@ static const char *advice_on_drivers(struct job *job) {
     const char *data_dirs = environment_get("XDG_DATA_DIRS");
     if (data_dirs && *data_dirs && !strstr(job_printf(job, ":%s", data_dirs), ":/usr/share"))
         return "add /usr/share, where drivers are installed, to XDG_DATA_DIRS";
-    return "install your GPU's Vulkan driver; mesa-vulkan-drivers also has one that runs on the CPU";
+    return loader_facts.driver_advice;
 }
 
 static void check_device(struct examination *examination, const struct launch_outcome *outcome,
@@ -284,9 +286,10 @@ static void check_vulkan(struct examination *examination) {
              outcome.timed_out ? "hung"
                                : job_printf(job, "ended with '%s'", process_cause_text(outcome.cause)));
         /* The probe's first act is to open the layer's library. */
-        advise(outcome.records->child ? "run 'DISABLE_VKHONE=1 vkhone doctor': if that happens there too, "
-                                        "a driver or another layer is at fault"
-                                      : INSTALL_AGAIN);
+        advise(outcome.records->child
+                   ? "run 'vkhone doctor' with DISABLE_VKHONE=1 set: if that happens there too, "
+                     "a driver or another layer is at fault"
+                   : INSTALL_AGAIN);
     }
     launch_outcome_free(&outcome);
 }

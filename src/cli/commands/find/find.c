@@ -136,9 +136,9 @@ static void list_candidates(struct search *search) {
 static bool read_answer(const struct search *search, char answer[MAX_ANSWER]) {
     size_t length = 0;
     int c;
+    while (!terminal_has_input())
+        wait_a_moment(search);
     do {
-        while (!terminal_has_input())
-            wait_a_moment(search);
         c = getchar();
         if (c > ' ' && length + 1 < MAX_ANSWER)
             answer[length++] = (char)c;
