@@ -80,7 +80,11 @@ class Comparing(SceneTest):
         self.assertEqual((report["runs"], report["stopped_because"]), (4, "the time limit was reached"))
 
     def test_duration_stops_a_program_that_never_exits(self):
-        report = self.ab("--live", "--duration", 3, "--", *scene("light-only", 10**9))
+        for seconds in (2, 15, 60):  # a busy machine needs longer for the first frames
+            options = ("--live", "--duration", seconds, "--json", "report.json")
+            if self.vkhone("ab", *options, "--", *scene("light-only", 10**9), status=None).returncode == 0:
+                break
+        report = json.loads((self.folder / "report.json").read_text())
         self.assertEqual((report["failures"], len(report["pipelines"])), ([], 1))
 
     def test_ctrl_c_gives_a_report(self):

@@ -98,12 +98,12 @@ class Learning(SceneTest):
         self.assertCountEqual(fired, [[rule.name] for rule in rules])
 
     def test_the_duration_ends_a_program_and_its_children(self):
-        lingering = ("sh", "-c", '"$@"; sleep 1000 & wait', "sh", *COMBINER)
+        lingering = ("sh", "-c", '"$@"; echo finished; sleep 1000 & wait', "sh", *COMBINER)
         for seconds in (1.5, 10, 60):  # a busy machine needs longer for the kernel
             done = self.vkhone(
                 "learn", "-o", "new/out.rules", "--duration", seconds, "--", *lingering, status=None
             )
-            if "combiner sum" in done.stdout:
+            if "finished" in done.stdout:
                 break
         self.assertEqual(done.returncode, 0)
         self.check_materials(*self.rules())

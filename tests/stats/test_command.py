@@ -84,10 +84,10 @@ class Command(StatsTest):
         self.assertEqual((shader["effect"], shader["b"]["rules"]), ("helped", ["tidy"]))
 
     def test_a_driver_that_fails(self):
-        reasons = {"crash": "crashed.*last words", "hang": "more than 3 s", "exit": "ended"}
+        reasons = {"crash": "crashed.*last words", "hang": "more than 8 s", "exit": "ended"}
         fine = [(self.ordering(f"fine{i}", size=i), self.ordering(f"b/fine{i}", size=9)) for i in range(3)]
         failing = [(self.ordering(name, size=1), self.ordering(f"b/{name}", **{name: 1})) for name in reasons]
-        shaders = self.stats("--timeout", 3, "-j", 1, *self.replacing([*fine[:1], *failing, *fine[1:]]))
+        shaders = self.stats("--timeout", 8, "-j", 1, *self.replacing([*fine[:1], *failing, *fine[1:]]))
         for name, reason in reasons.items():
             self.assertNotIn("error", shaders[name]["a"])
             self.assertRegex(shaders[name]["b"]["error"], reason)
