@@ -203,6 +203,14 @@ static int run_program(const struct start *start, struct launch_outcome *outcome
     return 0;
 }
 
+void launch_send_record(struct buffer *record) {
+    const char *report = environment_get(RUN_REPORT_VARIABLE);
+    record_end(record);
+    if (report && !record->failed)
+        (void)file_append(report, record->text, record->length);
+    buffer_free(record);
+}
+
 static void pass_records_on(const struct launch *launch, struct file_contents report) {
     const char *outer_report = environment_get(RUN_REPORT_VARIABLE); /* of a vkhone that runs this one */
     if (outer_report && report.size)

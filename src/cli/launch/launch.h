@@ -4,6 +4,7 @@
 #include "ab/fields.h"
 #include "cli/launch/installation.h"
 #include "cli/support/command.h"
+#include "host/report.h"
 #include "os/process.h"
 
 struct launch {
@@ -55,6 +56,9 @@ static inline bool launch_loaded_layer(const struct launch_outcome *outcome) {
 
 /* Warns of the files in a folder of replacements that named none of the shaders, or several. */
 void launch_warn_of_misses(struct job *job, const char *folder, const struct launch_outcome *outcome);
+
+/* For a vkhone that another has launched: ends a record, adds it to that run's report, and frees it. */
+void launch_send_record(struct buffer *record);
 
 /* Says that the layer never loaded, and the likely cause. */
 void launch_explain_absence(const struct launch *launch);

@@ -1,9 +1,8 @@
 #include "cli/commands/doctor/probe.h"
 
+#include "cli/launch/launch.h"
 #include "host/report.h"
 #include "host/settings.h"
-#include "os/environment.h"
-#include "os/file.h"
 #include "os/library.h"
 #include "os/loader.h"
 #include "os/strings.h"
@@ -57,14 +56,6 @@ bool doctor_loader_lists_layer(void) {
             listed |= strcmp(layers[i].layerName, LAYER_NAME) == 0;
     free(layers);
     return listed;
-}
-
-static void send(struct buffer *record) {
-    const char *report = environment_get(RUN_REPORT_VARIABLE);
-    record_end(record);
-    if (report && !record->failed)
-        (void)file_append(report, record->text, record->length);
-    buffer_free(record);
 }
 
 static void record_failure(struct buffer *record, const char *call, VkResult result) {
@@ -150,7 +141,7 @@ static void probe_device(const struct vulkan *vulkan, VkPhysicalDevice physical,
     } else {
         record_failure(&record, "vkCreateDevice", result);
     }
-    send(&record);
+    launch_send_record(&record);
 }
 
 /* A device's layers are those that the instance has turned on. */
@@ -169,7 +160,7 @@ static void probe_layers(const struct vulkan *vulkan, VkPhysicalDevice physical)
             record_string(&record, NULL, layers[i].layerName);
     }
     record_end_array(&record);
-    send(&record);
+    launch_send_record(&record);
 }
 
 static void probe_library(const char *path) {
@@ -178,7 +169,7 @@ static void probe_library(const char *path) {
     const char *trouble;
     if (!library_load(path, &trouble))
         record_string(&record, "error", trouble);
-    send(&record);
+    launch_send_record(&record);
 }
 
 static bool probe_loader(struct vulkan *vulkan) {
@@ -188,7 +179,7 @@ static bool probe_loader(struct vulkan *vulkan) {
         record_number(&record, "version", vulkan->version);
     else
         record_string(&record, "error", vulkan->trouble);
-    send(&record);
+    launch_send_record(&record);
     return is_open;
 }
 
@@ -205,7 +196,7 @@ static bool probe_instance(struct vulkan *vulkan) {
         vulkan->instance = instance;
     else if (result != VK_ERROR_INCOMPATIBLE_DRIVER)
         record_failure(&record, "vkCreateInstance", result);
-    send(&record);
+    launch_send_record(&record);
     return result == VK_SUCCESS;
 }
 

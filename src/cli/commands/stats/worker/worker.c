@@ -2,11 +2,11 @@
 
 #include "ab/fields.h"
 #include "cli/commands/stats/worker/pipeline.h"
+#include "cli/launch/launch.h"
 #include "host/job_text.h"
 #include "host/report.h"
 #include "host/settings.h"
 #include "os/clock.h"
-#include "os/environment.h"
 #include "os/file.h"
 
 #include <inttypes.h>
@@ -24,14 +24,6 @@ struct task {
     struct shader_pipeline pipeline;
     struct buffer record;
 };
-
-static void send(struct buffer *record) {
-    const char *report = environment_get(RUN_REPORT_VARIABLE);
-    record_end(record);
-    if (report && !record->failed)
-        (void)file_append(report, record->text, record->length);
-    buffer_free(record);
-}
 
 static VkSpecializationInfo read_values(struct job *job, const cJSON *values) {
     uint32_t count = 0, most = (uint32_t)cJSON_GetArraySize(values) + 1;
@@ -129,7 +121,7 @@ static void compile(struct job *job, void *context) {
     read_shader(job, task);
     pipeline_prepare(job, &task->pipeline);
     struct buffer mark = record_begin("compiling");
-    send(&mark);
+    launch_send_record(&mark);
     uint64_t start = clock_processor_nanoseconds();
     pipeline_compile(job, &task->pipeline);
     record_number(&task->record, "nanoseconds", clock_processor_nanoseconds() - start);
@@ -145,7 +137,7 @@ static void run_task(const struct compiler *compiler, const cJSON *request) {
     if (!job_try(&job, compile, &task))
         record_string(&task.record, "error", job.reason);
     pipeline_destroy(&task.pipeline); /* first, since a crash in it is this shader's */
-    send(&task.record);
+    launch_send_record(&task.record);
     free(task.file.bytes);
     job_finish(&job);
 }
@@ -174,7 +166,7 @@ void worker_run(struct job *job, const char *batch_path) {
     record_string(&record, "name", opening.compiler.properties.deviceName);
     record_string(&record, "driver", opening.compiler.driver_info);
     record_bool(&record, "has_statistics", opening.compiler.has_statistics);
-    send(&record);
+    launch_send_record(&record);
     if (is_open) {
         const cJSON *request;
         cJSON_ArrayForEach(request, cJSON_GetObjectItem(batch, "shaders"))
