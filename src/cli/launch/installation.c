@@ -48,16 +48,16 @@ static string_vector places_of_implicit_manifests(struct job *job) {
     string_vector paths = registered_manifests(job, list);
     list.is_for_machine = false;
     string_vector users = loader_distrusts_user() ? (string_vector){0} : registered_manifests(job, list);
-    for (uint32_t i = 0; i < users.count; i++)
-        VECTOR_PUSH(job, paths, users.items[i]);
+    VECTOR_APPEND(job, paths, users.items, users.count);
     return paths;
 }
 
 struct sightings installations_found_by_loader(struct job *job) {
     struct sightings seen = {0};
     string_vector manifests = places_of_implicit_manifests(job);
+    const char *own = own_manifest(job, (struct layer_list){.is_implicit = true});
     for (uint32_t i = 0; i < manifests.count; i++) {
-        if (file_is_same(manifests.items[i], own_manifest(job, (struct layer_list){.is_implicit = true})))
+        if (file_is_same(manifests.items[i], own))
             seen.own = true;
         else if (file_exists(manifests.items[i]))
             VECTOR_PUSH(job, seen.others, manifests.items[i]);
